@@ -1,0 +1,25 @@
+package io.keelson.model;
+
+/** The sizes and counts that no setting raises. */
+public final class Limits {
+    public static final int MAX_TOPIC_NAME_CHARS = 249;
+    public static final int MAX_PARTITIONS_PER_TOPIC = 10_000;
+    public static final int MAX_PARTITIONS_PER_CLUSTER = 100_000;
+
+    /** The most that {@code max.message.bytes} can be. */
+    public static final int MAX_BATCH_BYTES = 8 << 20;
+
+    /** The most that a batch's records may take once decompressed. */
+    public static final int MAX_INFLATED_BYTES = 16 << 20;
+
+    /** The largest message from a client: the largest batch and its envelope. */
+    public static final int MAX_REQUEST_BYTES = MAX_BATCH_BYTES + (64 << 10);
+
+    /** The largest message from a node, to a client or to a peer. */
+    public static final int MAX_NODE_MESSAGE_BYTES = 64 << 20;
+
+    /** How many of a producer's batches a partition remembers, and so how many may be in flight to it. */
+    public static final int MAX_BATCHES_IN_FLIGHT = 32;
+
+    private Limits() {}
+}

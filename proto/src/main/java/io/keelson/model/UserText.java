@@ -1,0 +1,32 @@
+package io.keelson.model;
+
+import java.util.HexFormat;
+
+/**
+ * Makes text from outside safe to put in a message: it cannot forge a log line, drive a terminal or run on for ever.
+ */
+public final class UserText {
+    private static final int MAX_SHOWN_CHARS = 260;
+
+    private UserText() {}
+
+    /** The text in single quotes, with control characters escaped, and cut if it is long. */
+    public static String quote(String text) {
+        boolean isLong = text.length() > MAX_SHOWN_CHARS;
+        return "'" + escape(isLong ? text.substring(0, MAX_SHOWN_CHARS) + "..." : text) + "'";
+    }
+
+    /** The text with its control and formatting characters written as Java escapes. */
+    public static String escape(String text) {
+        StringBuilder escaped = new StringBuilder();
+        for (int i = 0; i < text.length(); i++) {
+            char c = text.charAt(i);
+            switch (Character.getType(c)) {
+                case Character.CONTROL, Character.FORMAT, Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR ->
+                    escaped.append("\\u").append(HexFormat.of().toHexDigits(c));
+                default -> escaped.append(c);
+            }
+        }
+        return escaped.toString();
+    }
+}

@@ -1,0 +1,169 @@
+package io.keelson.settings;
+
+import static io.keelson.settings.SettingType.booleans;
+import static io.keelson.settings.SettingType.ints;
+import static io.keelson.settings.SettingType.listOf;
+import static io.keelson.settings.SettingType.longs;
+import static io.keelson.settings.SettingType.text;
+
+import io.keelson.model.Limits;
+import java.util.List;
+
+/** What a node's properties file can set. */
+public final class NodeSettings {
+    public static final Catalog CATALOG = new Catalog("node");
+
+    static final int MAX_NODE_ID = 999_999;
+
+    private static final int MAX_REPLICAS = 15;
+    private static final SettingType<List<ListenerAddress>> LISTENER_LIST = listOf(
+                    "CLIENT://host:port and PEER://host:port, with a comma between", ListenerAddress::parse)
+            .where(ListenerAddress::areDistinct);
+
+    public static final Setting<Integer> NODE_ID = CATALOG.declare(
+            "node.id",
+            ints(0, MAX_NODE_ID),
+            null,
+            "Required. The node's number, which no other node of the cluster has.");
+    public static final Setting<String> DATA_DIR = CATALOG.declare(
+            "data.dir",
+            text("a path"),
+            null,
+            "Required. The folder for all the node's data. A relative path starts at the properties file.");
+    public static final Setting<List<VoterAddress>> CONTROLLER_QUORUM_VOTERS = CATALOG.declare(
+            "controller.quorum.voters",
+            listOf("1, 3 or 5 different id@host:port, with commas between", VoterAddress::parse)
+                    .where(VoterAddress::isQuorum),
+            null,
+            "Required, and the same on every node. The peer listeners of the nodes that found the cluster.");
+    public static final Setting<List<Role>> PROCESS_ROLES = CATALOG.declare(
+            "process.roles",
+            listOf("storage, controller or both, with a comma between", Role::parse),
+            null,
+            "What the node does. By default it is storage, and a controller too if it is among the voters.");
+    public static final Setting<List<ListenerAddress>> LISTENERS = CATALOG.declare(
+            "listeners",
+            LISTENER_LIST,
+            "CLIENT://127.0.0.1:7400,PEER://127.0.0.1:7401",
+            "Where the node listens for clients and for other nodes.");
+    public static final Setting<List<ListenerAddress>> ADVERTISED_LISTENERS = CATALOG.declare(
+            "advertised.listeners",
+            LISTENER_LIST,
+            null,
+            "Where others reach the listeners. By default, where they listen.");
+    public static final Setting<String> BROKER_RACK = CATALOG.declare(
+            "broker.rack",
+            text("a name"),
+            null,
+            "The node's rack or zone. A partition's replicas go to different racks where they can.");
+    public static final Setting<String> PID_FILE = CATALOG.declare(
+            "pid.file",
+            text("a path"),
+            null,
+            "A file in which the running node keeps its process id. A relative path starts at the"
+                    + " properties file.");
+
+    public static final Setting<Boolean> AUTO_CREATE_TOPICS_ENABLE = CATALOG.declare(
+            "auto.create.topics.enable",
+            booleans(),
+            "false",
+            "Creates a topic when a producer first names it. `keelson dev` turns this on.");
+    public static final Setting<Integer> NUM_PARTITIONS = CATALOG.declare(
+            "num.partitions",
+            ints(1, Limits.MAX_PARTITIONS_PER_TOPIC),
+            "1",
+            "The partitions of a topic that is created without a count.");
+    public static final Setting<Integer> DEFAULT_REPLICATION_FACTOR = CATALOG.declare(
+            "default.replication.factor",
+            ints(1, MAX_REPLICAS),
+            null,
+            "The replicas of a topic that is created without a factor. By default 3, or as many as"
+                    + " there are storage nodes if that is less.");
+    public static final Setting<Integer> MIN_INSYNC_REPLICAS = CATALOG.declare(
+            "min.insync.replicas",
+            ints(1, MAX_REPLICAS),
+            "2",
+            "The default for a topic, capped at its replication factor. The controller's value"
+                    + " applies, when a topic is created or altered.");
+    public static final Setting<Integer> MESSAGE_MAX_BYTES = CATALOG.declare(
+            "message.max.bytes",
+            ints(128, Limits.MAX_BATCH_BYTES),
+            "1048588",
+            "The default for a topic's `max.message.bytes`.");
+    public static final Setting<Integer> LOG_SEGMENT_BYTES = CATALOG.declare(
+            "log.segment.bytes",
+            ints(1024, Integer.MAX_VALUE),
+            "1073741824",
+            "The default for a topic's `segment.bytes`.");
+    public static final Setting<Long> LOG_ROLL_MS = CATALOG.declare(
+            "log.roll.ms", longs(1, Long.MAX_VALUE), "604800000", "The default for a topic's `segment.ms`.");
+    public static final Setting<Boolean> UNCLEAN_LEADER_ELECTION_ENABLE = CATALOG.declare(
+            "unclean.leader.election.enable",
+            booleans(),
+            "false",
+            "The default for a topic. The controller's value applies.");
+
+    public static final Setting<Long> REPLICA_LAG_TIME_MAX_MS = CATALOG.declare(
+            "replica.lag.time.max.ms",
+            longs(100, 3_600_000),
+            "30000",
+            "A follower that answers but stays behind for this long leaves the ISR.");
+    public static final Setting<Integer> REPLICA_FETCH_MAX_BYTES = CATALOG.declare(
+            "replica.fetch.max.bytes",
+            ints(1, Limits.MAX_BATCH_BYTES),
+            "1048576",
+            "The most that one replication frame carries for a partition. A larger batch travels alone.");
+    public static final Setting<Long> BROKER_SESSION_TIMEOUT_MS = CATALOG.declare(
+            "broker.session.timeout.ms",
+            longs(1000, 600_000),
+            "2000",
+            "A node that is silent for this long counts as down. One whose port refuses connections"
+                    + " does so at once.");
+    public static final Setting<Boolean> AUTO_LEADER_REBALANCE_ENABLE = CATALOG.declare(
+            "auto.leader.rebalance.enable",
+            booleans(),
+            "true",
+            "Returns leadership to a partition's first replica once that is in sync again.");
+    public static final Setting<Integer> LEADER_IMBALANCE_CHECK_INTERVAL_SECONDS = CATALOG.declare(
+            "leader.imbalance.check.interval.seconds",
+            ints(1, 86_400),
+            "30",
+            "How often the controller looks for leadership to return.");
+    public static final Setting<Long> PRODUCER_ID_EXPIRATION_MS = CATALOG.declare(
+            "producer.id.expiration.ms",
+            longs(1000, Long.MAX_VALUE),
+            "86400000",
+            "A partition forgets a producer that has not written for this long. Keep it far above"
+                    + " `delivery.timeout.ms`.");
+    public static final Setting<Integer> MAX_PRODUCERS_PER_PARTITION = CATALOG.declare(
+            "max.producers.per.partition",
+            ints(1, 1_000_000),
+            "10000",
+            "A partition that remembers this many producers refuses new ones.");
+    public static final Setting<Long> METADATA_LOG_MAX_RECORD_BYTES_BETWEEN_SNAPSHOTS = CATALOG.declare(
+            "metadata.log.max.record.bytes.between.snapshots",
+            longs(1, 1L << 30),
+            "20971520",
+            "The metadata log is trimmed beneath a snapshot when it has grown by this much.");
+
+    public static final Setting<Integer> NUM_NETWORK_THREADS = CATALOG.declare(
+            "num.network.threads",
+            ints(1, 64),
+            null,
+            "The data loops, which serve clients and own the partitions. By default one for every"
+                    + " four processors.");
+    public static final Setting<Integer> NUM_IO_THREADS =
+            CATALOG.declare("num.io.threads", ints(1, 256), "8", "The threads that read, write and sync logs.");
+    public static final Setting<Long> QUEUED_MAX_REQUEST_BYTES = CATALOG.declare(
+            "queued.max.request.bytes",
+            longs(1 << 16, 1L << 40),
+            "33554432",
+            "The node stops reading from producers while this much of theirs awaits its outcome.");
+    public static final Setting<Integer> MAX_CONNECTIONS = CATALOG.declare(
+            "max.connections",
+            ints(1, 1_000_000),
+            "2000",
+            "The most client calls and streams open at once. More are refused, and their clients try again.");
+
+    private NodeSettings() {}
+}

@@ -1,0 +1,16 @@
+package io.keelson.wire;
+
+/** Why a link ended. */
+public record Closure(Kind kind, String description) {
+    /** What a closure proves. */
+    public enum Kind {
+        /** Nothing listens at the address: the process is dead, and nothing that was sent arrived. */
+        REFUSED,
+        /** The connection failed or a deadline passed. What was sent may have arrived. */
+        BROKEN,
+        /** The other end aborted the stream, and the description is its reason. */
+        ABORTED,
+        /** The other end closed the stream. */
+        FINISHED
+    }
+}

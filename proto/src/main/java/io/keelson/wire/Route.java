@@ -1,0 +1,68 @@
+package io.keelson.wire;
+
+import io.grpc.MethodDescriptor;
+import io.keelson.proto.peer.v1.FollowerFrame;
+import io.keelson.proto.peer.v1.LeaderFrame;
+import io.keelson.proto.peer.v1.ReplicationGrpc;
+import io.keelson.proto.v1.AlterTopicRequest;
+import io.keelson.proto.v1.ChangeResponse;
+import io.keelson.proto.v1.ClusterGrpc;
+import io.keelson.proto.v1.CreateTopicRequest;
+import io.keelson.proto.v1.DeleteTopicRequest;
+import io.keelson.proto.v1.DescribeRequest;
+import io.keelson.proto.v1.DescribeResponse;
+import io.keelson.proto.v1.ElectLeaderRequest;
+import io.keelson.proto.v1.FetchRequest;
+import io.keelson.proto.v1.FetchResponse;
+import io.keelson.proto.v1.ListOffsetsRequest;
+import io.keelson.proto.v1.ListOffsetsResponse;
+import io.keelson.proto.v1.NewProducerIdRequest;
+import io.keelson.proto.v1.NewProducerIdResponse;
+import io.keelson.proto.v1.ProduceRequest;
+import io.keelson.proto.v1.ProduceResponse;
+import io.keelson.proto.v1.RecordsGrpc;
+import io.keelson.proto.v1.WatchMetadataRequest;
+import io.keelson.proto.v1.WatchMetadataResponse;
+
+/**
+ * A method of one of Keelson's gRPC services. A unary method is a link that carries one message each way.
+ *
+ * @param <Q> what the dialling end sends
+ * @param <R> what the accepting end sends
+ */
+public record Route<Q, R>(MethodDescriptor<Q, R> method) {
+    public static final Route<ProduceRequest, ProduceResponse> PRODUCE = new Route<>(RecordsGrpc.getProduceMethod());
+    public static final Route<FetchRequest, FetchResponse> FETCH = new Route<>(RecordsGrpc.getFetchMethod());
+    public static final Route<ListOffsetsRequest, ListOffsetsResponse> LIST_OFFSETS =
+            new Route<>(RecordsGrpc.getListOffsetsMethod());
+    public static final Route<NewProducerIdRequest, NewProducerIdResponse> NEW_PRODUCER_ID =
+            new Route<>(RecordsGrpc.getNewProducerIdMethod());
+
+    public static final Route<WatchMetadataRequest, WatchMetadataResponse> WATCH_METADATA =
+            new Route<>(ClusterGrpc.getWatchMetadataMethod());
+    public static final Route<DescribeRequest, DescribeResponse> DESCRIBE =
+            new Route<>(ClusterGrpc.getDescribeMethod());
+    public static final Route<CreateTopicRequest, ChangeResponse> CREATE_TOPIC =
+            new Route<>(ClusterGrpc.getCreateTopicMethod());
+    public static final Route<AlterTopicRequest, ChangeResponse> ALTER_TOPIC =
+            new Route<>(ClusterGrpc.getAlterTopicMethod());
+    public static final Route<DeleteTopicRequest, ChangeResponse> DELETE_TOPIC =
+            new Route<>(ClusterGrpc.getDeleteTopicMethod());
+    public static final Route<ElectLeaderRequest, ChangeResponse> ELECT_LEADER =
+            new Route<>(ClusterGrpc.getElectLeaderMethod());
+
+    public static final Route<LeaderFrame, FollowerFrame> REPLICATE = new Route<>(ReplicationGrpc.getReplicateMethod());
+
+    public String name() {
+        return method.getFullMethodName();
+    }
+
+    public boolean isUnary() {
+        return method.getType() == MethodDescriptor.MethodType.UNARY;
+    }
+
+    @Override
+    public String toString() {
+        return name();
+    }
+}

@@ -1,0 +1,105 @@
+package io.keelson.replication.log;
+
+import io.keelson.batch.RecordBatch;
+import io.keelson.model.Refusal;
+import io.keelson.proto.v1.ErrorCode;
+import java.nio.ByteBuffer;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/**
+ * What a partition remembers of its idempotent producers, so that a repeated batch is written once and a missing one is
+ * not skipped. Every replica derives it from its own batches, so it survives failover. Owned by the log's loop.
+ *
+ * <p>Producers expire by the append times of later batches, and never by the removal of their own.
+ */
+public final class ProducerTable {
+    private final long expirationMillis;
+
+    /** The one that has been quiet longest comes first. */
+    private final Map<Long, ProducerHistory> producers = new LinkedHashMap<>();
+
+    private long highestExpiredId = RecordBatch.NO_PRODUCER_ID;
+
+    public ProducerTable(long expirationMillis) {
+        this.expirationMillis = expirationMillis;
+    }
+
+    /** Reads what {@link #encode} wrote. The caller has verified the bytes. */
+    public static ProducerTable decode(ByteBuffer bytes, long expirationMillis) {
+        ProducerTable table = new ProducerTable(expirationMillis);
+        table.highestExpiredId = bytes.getLong();
+        for (int left = bytes.getInt(); left > 0; left--) {
+            table.producers.put(bytes.getLong(), ProducerHistory.decode(bytes));
+        }
+        return table;
+    }
+
+    /** The table as bytes, with no version or checksum of their own. */
+    public ByteBuffer encode() {
+        int size = Long.BYTES + Integer.BYTES;
+        for (ProducerHistory history : producers.values()) {
+            size += Long.BYTES + history.encodedBytes();
+        }
+        ByteBuffer bytes = ByteBuffer.allocate(size).putLong(highestExpiredId).putInt(producers.size());
+        producers.forEach((id, history) -> history.encode(bytes.putLong(id)));
+        return bytes.flip();
+    }
+
+    public int size() {
+        return producers.size();
+    }
+
+    /** Takes note of a batch that is now in the log. */
+    public void apply(RecordBatch batch, long appendTimeMillis) {
+        if (batch.hasProducer()) {
+            ProducerHistory history = producers.remove(batch.producerId());
+            if (history == null || history.epoch() != batch.producerEpoch()) {
+                history = new ProducerHistory(batch.producerEpoch());
+            }
+            history.add(batch, appendTimeMillis);
+            producers.put(batch.producerId(), history);
+        }
+        expire(appendTimeMillis);
+    }
+
+    /** Decides, on the leader, what becomes of a client's batch. Changes nothing. */
+    public Admission admit(RecordBatch batch, int maxProducers, long wallClockMillis) {
+        if (!batch.hasProducer()) {
+            return Admission.APPEND;
+        }
+        ProducerHistory history = producers.get(batch.producerId());
+        if (history != null) {
+            return history.admit(batch);
+        }
+        // Only a producer that may have expired can be in mid-sequence. For any other, its first batch was lost or
+        // refused on the way, and could never be written if this one were.
+        if (batch.baseSequence() != 0 && batch.producerId() > highestExpiredId) {
+            return ProducerHistory.outOfOrder(batch, 0);
+        }
+        if (producers.size() >= maxProducers
+                && !isExpired(producers.values().iterator().next(), wallClockMillis)) {
+            return new Admission.Refuse(Refusal.of(
+                    ErrorCode.TOO_MANY_PRODUCERS,
+                    "The partition already remembers %d producers. Keep one producer for many sends, or raise"
+                            + " max.producers.per.partition, or lower producer.id.expiration.ms.",
+                    producers.size()));
+        }
+        return Admission.APPEND;
+    }
+
+    private void expire(long wallClockMillis) {
+        for (var quietest = producers.entrySet().iterator(); quietest.hasNext(); ) {
+            Map.Entry<Long, ProducerHistory> producer = quietest.next();
+            if (!isExpired(producer.getValue(), wallClockMillis)) {
+                return;
+            }
+            highestExpiredId = Math.max(highestExpiredId, producer.getKey());
+            quietest.remove();
+        }
+    }
+
+    private boolean isExpired(ProducerHistory history, long wallClockMillis) {
+        return wallClockMillis - history.lastAppendTimeMillis() > expirationMillis;
+    }
+}

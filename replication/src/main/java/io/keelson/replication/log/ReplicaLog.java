@@ -1,0 +1,78 @@
+package io.keelson.replication.log;
+
+import io.keelson.batch.RecordBatch;
+import java.util.Optional;
+import java.util.function.Consumer;
+
+/**
+ * One replica's copy of a partition. It belongs to the partition's loop: call it there, and it calls back there, never
+ * from inside a call. No method waits for the disk.
+ *
+ * <p>Invariant: {@code startOffset <= highWatermark <= syncedEndOffset <= endOffset}. A log starts out synced to its
+ * end. Once it has reported a fault or been closed, it ignores every request and runs no further callback, even for
+ * requests made before.
+ */
+public interface ReplicaLog {
+    long startOffset();
+
+    /** The offset after the last batch appended, which may not be on disk yet. */
+    long endOffset();
+
+    /** Everything below this offset survives a power cut. */
+    long syncedEndOffset();
+
+    /** Everything below this offset is committed. After a restart it may be lower than it was. */
+    long highWatermark();
+
+    /** Raises the high watermark, to a batch boundary at or below the synced end. */
+    void advanceHighWatermark(long offset);
+
+    /** The epochs of the batches up to {@link #endOffset}. */
+    EpochHistory epochs();
+
+    /** The producers of the batches up to {@link #endOffset}. Only the log changes the table. */
+    ProducerTable producers();
+
+    /**
+     * Appends a stamped batch that starts at the end offset, and takes over its bytes. The batch is readable at once,
+     * and is synced together with whatever else has arrived by the time the disk is free.
+     *
+     * @param appendTimeMillis the leader's wall clock
+     */
+    void append(RecordBatch batch, long appendTimeMillis);
+
+    /** What {@link #read} would give, or a first part of it, if that is in memory. */
+    Optional<LogSlice> readRecent(long offset, long belowOffset, int maxBytes);
+
+    /**
+     * Reads whole batches, from the one that holds {@code offset}, while they end at or before {@code belowOffset} and
+     * fit in {@code maxBytes}. It gives at least one, however large, and may stop early. Bytes from the disk are
+     * verified first: damage is a fault, and is never returned.
+     *
+     * <p>Requires {@code startOffset <= offset < belowOffset <= endOffset}, with {@code belowOffset} at a batch
+     * boundary. If a truncation overtakes the read, it gives an empty slice.
+     */
+    void read(long offset, long belowOffset, int maxBytes, Consumer<LogSlice> done);
+
+    /** Finds the first record below {@code belowOffset} whose timestamp is at least the one given. */
+    void findByTime(long timestampMillis, long belowOffset, Consumer<Optional<TimedOffset>> done);
+
+    /**
+     * Durably removes every batch that ends after the offset, with what the epochs and producers derived from them, and
+     * lowers the high watermark if it must. Until {@code done} runs, the caller does not append, read, truncate, or
+     * trust any offset. By then the log is synced to its new end.
+     */
+    void truncate(long endOffset, Runnable done);
+
+    /** Sets who hears of syncs and faults. */
+    void listen(Listener listener);
+
+    /** What a log tells its replica. */
+    interface Listener {
+        /** The synced end offset has advanced. */
+        void onSynced();
+
+        /** The log is offline for good. This is the last call. */
+        void onFault(LogFault fault);
+    }
+}
