@@ -1,0 +1,18 @@
+package io.keelson.quorum.image;
+
+/**
+ * A replica that held every committed record when it was listed.
+ *
+ * @param nodeEpoch the run of the node that held them
+ * @param lost whether its copy has since been wiped or damaged, so that it cannot be elected
+ */
+public record Candidate(int nodeId, long nodeEpoch, boolean lost) {
+    /** The current run of the node, with an intact copy. */
+    public static Candidate of(NodeRegistration node) {
+        return new Candidate(node.id(), node.epoch(), false);
+    }
+
+    public Candidate asLost() {
+        return new Candidate(nodeId, nodeEpoch, true);
+    }
+}

@@ -1,0 +1,34 @@
+package io.keelson.quorum.image;
+
+import io.keelson.model.Address;
+import java.util.List;
+import java.util.Optional;
+import io.keelson.settings.Role;
+import java.util.UUID;
+/**
+ * The latest run of a node.
+ *
+ * @param epoch the index of the entry that registered it
+ * @param incarnationId random for each process
+ * @param directoryId random for each data folder
+ * @param fenced whether the controller counts it as down
+ * @param stopping whether it has said that it is stopping, which fences it for the rest of its epoch
+ * @param cleanSinceEpoch every earlier run from this epoch on stopped cleanly, on this same folder
+ * @param formatVersion the newest metadata format that it reads
+ */
+public record NodeRegistration(int id, long epoch, UUID incarnationId, UUID directoryId, List<Role> roles,
+        Optional<String> rack, Address clientAddress, Address peerAddress, boolean fenced, boolean stopping,
+        long cleanSinceEpoch, int formatVersion) {
+    public NodeRegistration {
+        roles = List.copyOf(roles);
+    }
+
+    public boolean isStorage() {
+        return roles.contains(Role.STORAGE);
+    }
+
+    NodeRegistration withFencing(boolean isFenced, boolean isStopping) {
+        return new NodeRegistration(id, epoch, incarnationId, directoryId, roles, rack, clientAddress, peerAddress,
+                isFenced, isStopping, cleanSinceEpoch, formatVersion);
+    }
+}

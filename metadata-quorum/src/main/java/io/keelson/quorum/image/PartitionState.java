@@ -1,0 +1,42 @@
+package io.keelson.quorum.image;
+
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+/**
+ * Who holds and who leads one partition. The leader is in the ISR, which is empty when there is none, and no node is
+ * both in the ISR and eligible.
+ *
+ * @param replicas the first is the preferred leader
+ * @param leaderEpoch rises with every change of leader, also to none, and when a replica reports damage
+ * @param partitionEpoch rises with every change
+ * @param eligible outside the ISR, but the high watermark has not moved since they left it
+ */
+public record PartitionState(List<Integer> replicas, int leader, int leaderEpoch, int partitionEpoch, int minInSync,
+        List<Candidate> isr, List<Candidate> eligible) {
+    public static final int NO_LEADER = -1;
+
+    public PartitionState {
+        replicas = List.copyOf(replicas);
+        isr = List.copyOf(isr);
+        eligible = List.copyOf(eligible);
+    }
+
+    public boolean hasLeader() {
+        return leader != NO_LEADER;
+    }
+
+    /** Whether that very run of the node leads. A later run never resumes its leadership. */
+    public boolean isLedBy(int nodeId, long nodeEpoch) {
+        return leader == nodeId && isr.contains(new Candidate(nodeId, nodeEpoch, false));
+    }
+
+    public boolean isInSync(int nodeId) {
+        return isr.stream().anyMatch(member -> member.nodeId() == nodeId);
+    }
+
+    /** The node's entry in the ISR or among the eligible replicas. */
+    public Optional<Candidate> candidate(int nodeId) {
+        return Stream.concat(isr.stream(), eligible.stream()).filter(each -> each.nodeId() == nodeId).findFirst();
+    }
+}

@@ -1,0 +1,24 @@
+package io.keelson.quorum.image;
+
+import java.util.List;
+import java.util.Optional;
+import io.keelson.settings.Settings;
+import io.keelson.model.TopicId;
+/**
+ * A topic and its partitions, by index.
+ *
+ * @param settings only what is set on the topic itself
+ */
+public record Topic(TopicId id, String name, Settings settings, List<PartitionState> partitions) {
+    public Topic {
+        partitions = List.copyOf(partitions);
+    }
+
+    public int replicationFactor() {
+        return partitions.get(0).replicas().size();
+    }
+
+    public Optional<PartitionState> partition(int index) {
+        return index >= 0 && index < partitions.size() ? Optional.of(partitions.get(index)) : Optional.empty();
+    }
+}
