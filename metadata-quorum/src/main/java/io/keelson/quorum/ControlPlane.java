@@ -1,17 +1,18 @@
 package io.keelson.quorum;
 
-import io.keelson.proto.v1.AlterTopicRequest;
 import io.keelson.model.Answer;
+import io.keelson.proto.peer.v1.PartitionRequest;
+import io.keelson.proto.v1.AlterTopicRequest;
 import io.keelson.proto.v1.ChangeResponse;
-import java.util.function.Consumer;
 import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.DeleteTopicRequest;
 import io.keelson.proto.v1.ElectLeaderRequest;
+import io.keelson.quorum.image.MetadataImage;
+import io.keelson.settings.Settings;
 import io.keelson.wire.Endpoint;
 import java.util.List;
-import io.keelson.quorum.image.MetadataImage;
-import io.keelson.proto.peer.v1.PartitionRequest;
-import io.keelson.settings.Settings;
+import java.util.function.Consumer;
+
 /** A node's part in the metadata quorum. Call everything on the control loop, where all callbacks run too. */
 public final class ControlPlane {
     /** What the rest of the node hears. */
@@ -25,15 +26,47 @@ public final class ControlPlane {
 
     public ControlPlane(LocalNode node, Settings settings, QuorumEnvironment environment, Listener listener) {}
 
-    public Endpoint<?, ?> endpoint() { throw new UnsupportedOperationException(); }
-    public void start() { throw new UnsupportedOperationException(); }
-    public void request(List<PartitionRequest> requests) { throw new UnsupportedOperationException(); }
-    public void createTopic(CreateTopicRequest request, Consumer<ChangeResponse> reply) { throw new UnsupportedOperationException(); }
-    public void alterTopic(AlterTopicRequest request, Consumer<ChangeResponse> reply) { throw new UnsupportedOperationException(); }
-    public void deleteTopic(DeleteTopicRequest request, Consumer<ChangeResponse> reply) { throw new UnsupportedOperationException(); }
-    public void electLeader(ElectLeaderRequest request, Consumer<ChangeResponse> reply) { throw new UnsupportedOperationException(); }
-    public void sync(Consumer<Answer<MetadataImage>> reply) { throw new UnsupportedOperationException(); }
-    public void newProducerId(Consumer<Answer<Long>> reply) { throw new UnsupportedOperationException(); }
-    public void handOver(Runnable done) { throw new UnsupportedOperationException(); }
-    public void close() { throw new UnsupportedOperationException(); }
+    public Endpoint<?, ?> endpoint() {
+        throw new UnsupportedOperationException();
+    }
+
+    public void start() {
+        throw new UnsupportedOperationException();
+    }
+
+    public void request(List<PartitionRequest> requests) {
+        throw new UnsupportedOperationException();
+    }
+
+    public void createTopic(CreateTopicRequest request, Consumer<ChangeResponse> reply) {
+        throw new UnsupportedOperationException();
+    }
+
+    public void alterTopic(AlterTopicRequest request, Consumer<ChangeResponse> reply) {
+        throw new UnsupportedOperationException();
+    }
+
+    public void deleteTopic(DeleteTopicRequest request, Consumer<ChangeResponse> reply) {
+        throw new UnsupportedOperationException();
+    }
+
+    public void electLeader(ElectLeaderRequest request, Consumer<ChangeResponse> reply) {
+        throw new UnsupportedOperationException();
+    }
+
+    public void sync(Consumer<Answer<MetadataImage>> reply) {
+        throw new UnsupportedOperationException();
+    }
+
+    public void newProducerId(Consumer<Answer<Long>> reply) {
+        throw new UnsupportedOperationException();
+    }
+
+    public void handOver(Runnable done) {
+        throw new UnsupportedOperationException();
+    }
+
+    public void close() {
+        throw new UnsupportedOperationException();
+    }
 }

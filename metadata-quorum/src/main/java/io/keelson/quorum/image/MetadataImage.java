@@ -1,12 +1,13 @@
 package io.keelson.quorum.image;
 
-import java.util.function.BiConsumer;
+import io.keelson.model.PartitionId;
+import io.keelson.model.TopicId;
 import java.util.Collections;
 import java.util.Optional;
-import io.keelson.model.PartitionId;
 import java.util.Set;
 import java.util.SortedMap;
-import io.keelson.model.TopicId;
+import java.util.function.BiConsumer;
+
 /**
  * The cluster's metadata after one entry of the log. Any thread may read it. A topic, a partition or a whole map that
  * an entry leaves alone is the same object in the next image, so {@code ==} finds what changed.
@@ -17,12 +18,17 @@ import io.keelson.model.TopicId;
  * @param deletedTopics the last {@link #MAX_DELETED_TOPICS} that were deleted, oldest first
  * @param nextProducerId the lowest that no node has been given
  */
-public record MetadataImage(long offset, SortedMap<Integer, NodeRegistration> nodes, SortedMap<TopicId, Topic> topicsById,
-        SortedMap<String, Topic> topicsByName, Set<TopicId> deletedTopics, long nextProducerId) {
+public record MetadataImage(
+        long offset,
+        SortedMap<Integer, NodeRegistration> nodes,
+        SortedMap<TopicId, Topic> topicsById,
+        SortedMap<String, Topic> topicsByName,
+        Set<TopicId> deletedTopics,
+        long nextProducerId) {
     public static final int MAX_DELETED_TOPICS = 10_000;
 
-    public static final MetadataImage EMPTY = new MetadataImage(0, Collections.emptySortedMap(),
-            Collections.emptySortedMap(), Collections.emptySortedMap(), Set.of(), 0);
+    public static final MetadataImage EMPTY = new MetadataImage(
+            0, Collections.emptySortedMap(), Collections.emptySortedMap(), Collections.emptySortedMap(), Set.of(), 0);
 
     public Optional<NodeRegistration> node(int id) {
         return Optional.ofNullable(nodes.get(id));
@@ -44,12 +50,15 @@ public record MetadataImage(long offset, SortedMap<Integer, NodeRegistration> no
     public void forEachPartition(BiConsumer<PartitionId, PartitionState> visitor) {
         for (Topic topic : topicsById.values()) {
             for (int index = 0; index < topic.partitions().size(); index++) {
-                visitor.accept(new PartitionId(topic.id(), index), topic.partitions().get(index));
+                visitor.accept(
+                        new PartitionId(topic.id(), index), topic.partitions().get(index));
             }
         }
     }
 
     public int partitionCount() {
-        return topicsById.values().stream().mapToInt(topic -> topic.partitions().size()).sum();
+        return topicsById.values().stream()
+                .mapToInt(topic -> topic.partitions().size())
+                .sum();
     }
 }

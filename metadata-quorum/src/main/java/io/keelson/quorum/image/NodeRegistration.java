@@ -1,10 +1,11 @@
 package io.keelson.quorum.image;
 
 import io.keelson.model.Address;
+import io.keelson.settings.Role;
 import java.util.List;
 import java.util.Optional;
-import io.keelson.settings.Role;
 import java.util.UUID;
+
 /**
  * The latest run of a node.
  *
@@ -16,9 +17,19 @@ import java.util.UUID;
  * @param cleanSinceEpoch every earlier run from this epoch on stopped cleanly, on this same folder
  * @param formatVersion the newest metadata format that it reads
  */
-public record NodeRegistration(int id, long epoch, UUID incarnationId, UUID directoryId, List<Role> roles,
-        Optional<String> rack, Address clientAddress, Address peerAddress, boolean fenced, boolean stopping,
-        long cleanSinceEpoch, int formatVersion) {
+public record NodeRegistration(
+        int id,
+        long epoch,
+        UUID incarnationId,
+        UUID directoryId,
+        List<Role> roles,
+        Optional<String> rack,
+        Address clientAddress,
+        Address peerAddress,
+        boolean fenced,
+        boolean stopping,
+        long cleanSinceEpoch,
+        int formatVersion) {
     public NodeRegistration {
         roles = List.copyOf(roles);
     }
@@ -28,7 +39,18 @@ public record NodeRegistration(int id, long epoch, UUID incarnationId, UUID dire
     }
 
     NodeRegistration withFencing(boolean isFenced, boolean isStopping) {
-        return new NodeRegistration(id, epoch, incarnationId, directoryId, roles, rack, clientAddress, peerAddress,
-                isFenced, isStopping, cleanSinceEpoch, formatVersion);
+        return new NodeRegistration(
+                id,
+                epoch,
+                incarnationId,
+                directoryId,
+                roles,
+                rack,
+                clientAddress,
+                peerAddress,
+                isFenced,
+                isStopping,
+                cleanSinceEpoch,
+                formatVersion);
     }
 }

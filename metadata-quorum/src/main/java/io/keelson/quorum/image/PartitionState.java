@@ -3,6 +3,7 @@ package io.keelson.quorum.image;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+
 /**
  * Who holds and who leads one partition. The leader is in the ISR, which is empty when there is none, and no node is
  * both in the ISR and eligible.
@@ -12,8 +13,14 @@ import java.util.stream.Stream;
  * @param partitionEpoch rises with every change
  * @param eligible outside the ISR, but the high watermark has not moved since they left it
  */
-public record PartitionState(List<Integer> replicas, int leader, int leaderEpoch, int partitionEpoch, int minInSync,
-        List<Candidate> isr, List<Candidate> eligible) {
+public record PartitionState(
+        List<Integer> replicas,
+        int leader,
+        int leaderEpoch,
+        int partitionEpoch,
+        int minInSync,
+        List<Candidate> isr,
+        List<Candidate> eligible) {
     public static final int NO_LEADER = -1;
 
     public PartitionState {
@@ -37,6 +44,8 @@ public record PartitionState(List<Integer> replicas, int leader, int leaderEpoch
 
     /** The node's entry in the ISR or among the eligible replicas. */
     public Optional<Candidate> candidate(int nodeId) {
-        return Stream.concat(isr.stream(), eligible.stream()).filter(each -> each.nodeId() == nodeId).findFirst();
+        return Stream.concat(isr.stream(), eligible.stream())
+                .filter(each -> each.nodeId() == nodeId)
+                .findFirst();
     }
 }

@@ -1,9 +1,10 @@
 package io.keelson.quorum.image;
 
+import io.keelson.model.TopicId;
+import io.keelson.settings.Settings;
 import java.util.List;
 import java.util.Optional;
-import io.keelson.settings.Settings;
-import io.keelson.model.TopicId;
+
 /**
  * A topic and its partitions, by index.
  *
