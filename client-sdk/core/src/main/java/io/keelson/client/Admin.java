@@ -1,0 +1,64 @@
+package io.keelson.client;
+
+import io.keelson.settings.ClientSettings;
+import java.util.Collection;
+import java.util.List;
+import java.util.Properties;
+
+/**
+ * Administers topics and looks at the cluster. Any thread may call it.
+ *
+ * <p>Each method waits for its answer, trying other nodes as needed, for at most {@code default.api.timeout.ms}. It
+ * gives up within a few seconds if the cluster has never answered, or has no quorum for a change. A change that fails
+ * throws {@link NotWrittenException} or {@link OutcomeUnknownException}, and a look {@link KeelsonException}. A look
+ * reflects every change that was acknowledged before it, unless there is no quorum.
+ *
+ * <p>Later versions add methods, so do not implement this interface.
+ */
+public interface Admin extends AutoCloseable {
+    /** Begins a client for the cluster at {@code host:port,...}. */
+    static AdminBuilder builder(String bootstrapServers) {
+        return new AdminBuilder().set(ClientSettings.BOOTSTRAP_SERVERS, bootstrapServers);
+    }
+
+    /** Starts a client from settings under Kafka's names. */
+    static Admin create(Properties settings) {
+        return new AdminBuilder().setAll(settings).build();
+    }
+
+    /** Creates a topic. {@link Reason#TOPIC_EXISTS} means that another call made it, and never a retry of this one. */
+    ChangeResult createTopic(NewTopic topic);
+
+    /** Adds partitions to a topic, or changes its settings. Show the warnings to whoever asked. */
+    ChangeResult alterTopic(TopicChange change);
+
+    /** Deletes a topic and all its records. A retry never deletes a newer topic of the same name. */
+    ChangeResult deleteTopic(String name);
+
+    /** The names of all topics, sorted. */
+    List<String> listTopics();
+
+    /** Describes one topic, or throws {@link Reason#UNKNOWN_TOPIC}. */
+    default TopicDescription describeTopic(String name) {
+        return describeTopics(List.of(name)).get(0);
+    }
+
+    /** Describes the topics in the order given, or throws {@link Reason#UNKNOWN_TOPIC} if any is missing. */
+    List<TopicDescription> describeTopics(Collection<String> names);
+
+    /** Describes every topic, sorted by name. */
+    List<TopicDescription> describeAllTopics();
+
+    /** Describes the nodes and the quorum. This works with no quorum too. */
+    ClusterDescription describeCluster();
+
+    /**
+     * Gives a leader to a partition that has none, without waiting for the replicas that are down. Acknowledged records
+     * may be lost, so use it only when those replicas will not return.
+     */
+    ChangeResult electUncleanLeader(TopicPartition partition);
+
+    /** Stops the client's threads. A call that is waiting throws {@link Reason#CLOSED}. */
+    @Override
+    void close();
+}

@@ -1,0 +1,123 @@
+package io.keelson.client;
+
+import static java.util.Objects.requireNonNull;
+
+import com.codahale.metrics.MetricRegistry;
+import io.keelson.settings.ClientSettings;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Properties;
+import java.util.Set;
+
+/**
+ * Reads the committed records of the partitions that you assign to it. It fetches ahead in the background and follows
+ * leaders by itself. Any thread may call it, but records are in order only as one thread polls them.
+ *
+ * <p>A method that asks the cluster keeps trying for {@code default.api.timeout.ms} and then throws
+ * {@link KeelsonException}. One that is about a position throws {@link IllegalStateException} for a partition that is
+ * not assigned.
+ *
+ * <p>Later versions add methods, so do not implement this interface.
+ */
+public interface Consumer<K, V> extends AutoCloseable {
+    /** Begins a consumer for the cluster at {@code host:port,...}. */
+    static <K, V> ConsumerBuilder<K, V> builder(String bootstrapServers, Deserializer<K> keys, Deserializer<V> values) {
+        return new ConsumerBuilder<>(requireNonNull(keys), requireNonNull(values))
+                .set(ClientSettings.BOOTSTRAP_SERVERS, bootstrapServers);
+    }
+
+    /** Starts a consumer from settings under Kafka's names, which must name both deserializers. */
+    static <K, V> Consumer<K, V> create(Properties settings) {
+        return new ConsumerBuilder<K, V>(null, null).setAll(settings).build();
+    }
+
+    /** Starts a consumer from settings under Kafka's names, with these deserializers. */
+    static <K, V> Consumer<K, V> create(Properties settings, Deserializer<K> keys, Deserializer<V> values) {
+        return new ConsumerBuilder<>(requireNonNull(keys), requireNonNull(values))
+                .setAll(settings)
+                .build();
+    }
+
+    /**
+     * Replaces the partitions to read. Those that stay keep their positions. A new one starts where you seek, or else
+     * where {@code auto.offset.reset} says at the next {@link #poll} or {@link #position}.
+     */
+    void assign(Collection<TopicPartition> partitions);
+
+    /** The partitions that are assigned. */
+    Set<TopicPartition> assignment();
+
+    /**
+     * Returns up to {@code max.poll.records} records as soon as there are any, or none when the timeout has passed, and
+     * moves the positions past them. Partitions take turns. A partition that is unavailable only yields nothing:
+     * {@link ClientBuilder#onTrouble} says why.
+     *
+     * @throws ReadException if a partition cannot go on; all its earlier records have been returned
+     * @throws WakeupException after {@link #wakeup}
+     * @throws IllegalStateException if nothing is assigned
+     */
+    ConsumerRecords<K, V> poll(Duration timeout);
+
+    /** Makes this the offset of the partition's next record. */
+    void seek(TopicPartition partition, long offset);
+
+    /** Resumes from a position that was stored. A poll reports it if the records before it have been replaced. */
+    void seek(TopicPartition partition, Position position);
+
+    /** Moves to the first record that each log still has. This does not wait for the cluster. */
+    void seekToBeginning(Collection<TopicPartition> partitions);
+
+    /** Moves past the last committed record. This does not wait: call {@link #position} to know that it is done. */
+    void seekToEnd(Collection<TopicPartition> partitions);
+
+    /** Moves to the first record with this timestamp or a later one, or else to the end. This does not wait. */
+    void seekToTime(Collection<TopicPartition> partitions, Instant time);
+
+    /** Where the partition's next record is. Asks the cluster if that is not yet known. */
+    Position position(TopicPartition partition);
+
+    /** How many offsets lie between the position and the end that was last heard of; empty until both are known. */
+    OptionalLong currentLag(TopicPartition partition);
+
+    /** The first offset that each log still has. The partitions need not be assigned. */
+    Map<TopicPartition, Long> beginningOffsets(Collection<TopicPartition> partitions);
+
+    /**
+     * The offset after the last committed record of each log. When a leader cannot vouch for that within two seconds,
+     * its answer is a lower bound: check {@link EndOffset#isExact}. The partitions need not be assigned.
+     */
+    Map<TopicPartition, EndOffset> endOffsets(Collection<TopicPartition> partitions);
+
+    /** The first record of each partition with that timestamp or a later one. A partition with none is left out. */
+    Map<TopicPartition, OffsetAndTimestamp> offsetsForTimes(Map<TopicPartition, Instant> times);
+
+    /** Keeps polls from returning records of these partitions. Their positions stay. */
+    void pause(Collection<TopicPartition> partitions);
+
+    /** Undoes {@link #pause}. */
+    void resume(Collection<TopicPartition> partitions);
+
+    /** The partitions that are paused. */
+    Set<TopicPartition> paused();
+
+    /**
+     * The topic's partitions, in order, as this client last heard of them.
+     *
+     * @throws KeelsonException if the topic does not exist, or the cluster does not answer
+     */
+    List<PartitionDescription> partitionsFor(String topic);
+
+    /** Makes the call that is waiting, or else the next that could wait, throw {@link WakeupException}. */
+    void wakeup();
+
+    /** This consumer's metrics, for a reporter of your choice. {@code docs/clients.md} lists them. */
+    MetricRegistry metrics();
+
+    /** Stops the consumer's threads. A call that is waiting throws {@link Reason#CLOSED}. */
+    @Override
+    void close();
+}

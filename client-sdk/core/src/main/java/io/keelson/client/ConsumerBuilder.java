@@ -1,0 +1,46 @@
+package io.keelson.client;
+
+import io.keelson.settings.ConsumerSettings;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+
+/** Sets up a {@link Consumer}. */
+public final class ConsumerBuilder<K, V> extends ClientBuilder<ConsumerBuilder<K, V>> {
+    private final @Nullable Deserializer<K> keys;
+    private final @Nullable Deserializer<V> values;
+
+    ConsumerBuilder(@Nullable Deserializer<K> keys, @Nullable Deserializer<V> values) {
+        this.keys = keys;
+        this.values = values;
+    }
+
+    /** Sets {@code auto.offset.reset}. */
+    public ConsumerBuilder<K, V> autoOffsetReset(OffsetReset reset) {
+        return set(ConsumerSettings.AUTO_OFFSET_RESET, reset);
+    }
+
+    /** Sets {@code max.poll.records}. */
+    public ConsumerBuilder<K, V> maxPollRecords(int count) {
+        return set(ConsumerSettings.MAX_POLL_RECORDS, count);
+    }
+
+    /** Sets {@code fetch.min.bytes}: how much a node gathers before it sends. */
+    public ConsumerBuilder<K, V> fetchMinBytes(int sizeBytes) {
+        return set(ConsumerSettings.FETCH_MIN_BYTES, sizeBytes);
+    }
+
+    /** Sets {@code fetch.max.wait.ms}: how long a node may gather. */
+    public ConsumerBuilder<K, V> fetchMaxWait(Duration limit) {
+        return set(ConsumerSettings.FETCH_MAX_WAIT_MS, limit.toMillis());
+    }
+
+    /** Starts the consumer, without waiting for the cluster. Close it when you are done. */
+    public Consumer<K, V> build() {
+        throw new UnsupportedOperationException("" + keys + values);
+    }
+
+    @Override
+    ConsumerBuilder<K, V> self() {
+        return this;
+    }
+}

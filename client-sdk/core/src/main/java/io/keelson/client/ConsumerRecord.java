@@ -1,0 +1,37 @@
+package io.keelson.client;
+
+import java.util.List;
+import java.util.OptionalInt;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A committed record. A key or value that was sent as null is null here.
+ *
+ * @param leaderEpoch the epoch of the leader that wrote it
+ * @param timestampMillis since 1970, as the producer gave it
+ */
+public record ConsumerRecord<K, V>(
+        TopicPartition topicPartition,
+        long offset,
+        int leaderEpoch,
+        long timestampMillis,
+        @Nullable K key,
+        @Nullable V value,
+        List<Header> headers) {
+    public ConsumerRecord {
+        headers = List.copyOf(headers);
+    }
+
+    public String topic() {
+        return topicPartition.topic();
+    }
+
+    public int partition() {
+        return topicPartition.partition();
+    }
+
+    /** Where to resume once this record has been dealt with. */
+    public Position nextPosition() {
+        return new Position(offset + 1, OptionalInt.of(leaderEpoch));
+    }
+}

@@ -1,0 +1,31 @@
+package io.keelson.client;
+
+import java.util.List;
+import java.util.OptionalInt;
+
+/**
+ * Where a partition lives. Nodes are given by id.
+ *
+ * @param replicas the first is the preferred leader
+ * @param isr the replicas that are in sync
+ * @param eligible replicas outside the ISR that hold every committed record, and so may lead
+ * @param minInSync how many replicas must be in sync for a write to commit
+ */
+public record PartitionDescription(
+        TopicPartition topicPartition,
+        OptionalInt leader,
+        int leaderEpoch,
+        List<Integer> replicas,
+        List<Integer> isr,
+        List<Integer> eligible,
+        int minInSync) {
+    public PartitionDescription {
+        replicas = List.copyOf(replicas);
+        isr = List.copyOf(isr);
+        eligible = List.copyOf(eligible);
+    }
+
+    public int partition() {
+        return topicPartition.partition();
+    }
+}

@@ -1,0 +1,57 @@
+package io.keelson.client;
+
+/** Why something failed, for programs. Later versions add reasons, so give a switch a default. */
+public enum Reason {
+    /** No node answers. Check the addresses, and that the cluster is running. */
+    UNREACHABLE,
+    /** The nodes at the known addresses now belong to another cluster. Make a new client if that is intended. */
+    WRONG_CLUSTER,
+    /** Most of the controllers are down or cut off. Try again when they are back. */
+    NO_QUORUM,
+    /** The partition has no leader in reach. Start the replicas that the message names. */
+    NO_LEADER,
+    /** Fewer than {@code min.insync.replicas} replicas are in sync. Start the others. */
+    NOT_ENOUGH_REPLICAS,
+    /** A node is starting, stopping, out of disk or at one of its limits. Try again later. */
+    UNAVAILABLE,
+    /** Time ran out, and nothing more is known of the cause. */
+    TIMED_OUT,
+    /** Sends have filled {@code buffer.memory}. Slow down, or raise {@code max.block.ms}. */
+    BUFFER_FULL,
+    /** No topic has the name. Create it, or correct the name. */
+    UNKNOWN_TOPIC,
+    /** The topic has no such partition. */
+    UNKNOWN_PARTITION,
+    /** The topic was deleted while in use. A new topic of the same name has none of its records. */
+    TOPIC_DELETED,
+    /** A topic of that name exists already. */
+    TOPIC_EXISTS,
+    /** No topic can have that name. */
+    INVALID_TOPIC_NAME,
+    /** A setting is unknown, or its value is not allowed. */
+    INVALID_SETTING,
+    /** The cluster will not do what was asked, such as to place more replicas than it has nodes. */
+    INVALID_REQUEST,
+    /** The record is too large for the topic, or for {@code buffer.memory}. */
+    RECORD_TOO_LARGE,
+    /** A batch does not match its checksum, or is malformed. */
+    CORRUPT_DATA,
+    /** A serializer or a deserializer threw. */
+    SERIALIZATION,
+    /** The partition has seen a later incarnation of this producer. */
+    PRODUCER_FENCED,
+    /** The partition has no position, and {@code auto.offset.reset} is none. Seek. */
+    NO_POSITION,
+    /** The position is outside the log, and {@code auto.offset.reset} is none. Seek. */
+    OFFSET_OUT_OF_RANGE,
+    /** An unclean election replaced records that this client had seen or written. */
+    LOG_DIVERGED,
+    /** {@link Consumer#wakeup} was called. */
+    WOKEN,
+    /** The thread was interrupted while it waited. Its interrupt flag is set again. */
+    INTERRUPTED,
+    /** The client is closed. */
+    CLOSED,
+    /** A bug in Keelson, or an error that is newer than this SDK. The message says more. */
+    INTERNAL
+}

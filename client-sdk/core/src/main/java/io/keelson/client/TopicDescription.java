@@ -1,0 +1,21 @@
+package io.keelson.client;
+
+import java.util.List;
+
+/**
+ * A topic, with its partitions in order and all its settings.
+ *
+ * @param id differs from that of any earlier or later topic of the same name
+ * @param mayBeStale whether the node that answered had no quorum to confirm this with
+ */
+public record TopicDescription(
+        String name,
+        String id,
+        List<PartitionDescription> partitions,
+        List<TopicSetting> settings,
+        boolean mayBeStale) {
+    public TopicDescription {
+        partitions = List.copyOf(partitions);
+        settings = List.copyOf(settings);
+    }
+}

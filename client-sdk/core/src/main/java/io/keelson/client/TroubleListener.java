@@ -1,0 +1,11 @@
+package io.keelson.client;
+
+/** Hears why a client is held up while it retries, so that a person need not wait for a timeout to find out. */
+@FunctionalInterface
+public interface TroubleListener {
+    /**
+     * Called on the client's callback thread once a hold-up has lasted a second, and every ten seconds while it lasts.
+     * Return quickly.
+     */
+    void onTrouble(Trouble trouble);
+}
