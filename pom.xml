@@ -112,6 +112,12 @@
         <type>test-jar</type>
       </dependency>
       <dependency>
+        <groupId>io.keelson</groupId>
+        <artifactId>keelson-metadata-quorum</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
         <groupId>org.rocksdb</groupId>
         <artifactId>rocksdbjni</artifactId>
         <version>11.8.1</version>
