@@ -113,6 +113,12 @@
       </dependency>
       <dependency>
         <groupId>io.keelson</groupId>
+        <artifactId>keelson-log</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>io.keelson</groupId>
         <artifactId>keelson-metadata-quorum</artifactId>
         <version>${project.version}</version>
         <type>test-jar</type>

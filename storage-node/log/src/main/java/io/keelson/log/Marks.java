@@ -1,0 +1,7 @@
+package io.keelson.log;
+
+/** What the checkpoint records of one log. */
+record Marks(long startOffset, long syncedEndOffset, long highWatermark) {
+    /** Those of a log that holds nothing, which need no entry. */
+    static final Marks NONE = new Marks(0, 0, 0);
+}
