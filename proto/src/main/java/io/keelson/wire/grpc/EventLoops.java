@@ -1,0 +1,66 @@
+package io.keelson.wire.grpc;
+
+import static java.util.Objects.requireNonNull;
+
+import io.keelson.loop.Loop;
+import io.keelson.wire.Dialer;
+import io.netty.channel.EventLoop;
+import io.netty.channel.EventLoopGroup;
+import io.netty.channel.MultiThreadIoEventLoopGroup;
+import io.netty.util.concurrent.DefaultThreadFactory;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadFactory;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** Threads that each run a {@link Loop} and the sockets of its links, so that a message needs no hand-off. */
+public final class EventLoops implements AutoCloseable {
+    private static final long CLOSE_TIMEOUT_MILLIS = 2000;
+
+    private final EventLoopGroup group;
+    private final Map<Loop, GrpcDialer> dialers = new LinkedHashMap<>();
+
+    private EventLoops(EventLoopGroup group, Consumer<Throwable> onFatal) {
+        this.group = group;
+        group.forEach(thread -> {
+            NettyLoop loop = new NettyLoop((EventLoop) thread, onFatal);
+            dialers.put(loop, new GrpcDialer(loop));
+        });
+    }
+
+    /** Whatever a task throws goes to {@code onFatal}, on the loop's thread. */
+    public static EventLoops start(String threadName, int count, boolean daemon, Consumer<Throwable> onFatal) {
+        ThreadFactory threads = new DefaultThreadFactory(threadName, daemon);
+        return new EventLoops(new MultiThreadIoEventLoopGroup(count, threads, Sockets.ioHandlers()), onFatal);
+    }
+
+    public List<Loop> loops() {
+        return List.copyOf(dialers.keySet());
+    }
+
+    /** The dialer whose links belong to this loop, which must be one of {@link #loops}. */
+    public Dialer dialer(Loop loop) {
+        return requireNonNull(dialers.get(loop));
+    }
+
+    /** Whether the caller is on one of these threads, where it must not block. */
+    public boolean ownsCurrentThread() {
+        return dialers.keySet().stream().anyMatch(NettyLoop::isCurrent);
+    }
+
+    EventLoopGroup group() {
+        return group;
+    }
+
+    /** Closes every dialled link and ends the threads. Waits for that, unless called on one of them. */
+    @Override
+    public void close() {
+        dialers.forEach((loop, dialer) -> loop.execute(dialer::close));
+        var stopped = group.shutdownGracefully(0, CLOSE_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS);
+        if (!ownsCurrentThread()) {
+            stopped.awaitUninterruptibly(2 * CLOSE_TIMEOUT_MILLIS);
+        }
+    }
+}

@@ -1,0 +1,76 @@
+package io.keelson.wire.grpc;
+
+import io.grpc.CallOptions;
+import io.grpc.ManagedChannel;
+import io.grpc.netty.NettyChannelBuilder;
+import io.keelson.model.Address;
+import io.keelson.model.Limits;
+import io.keelson.wire.Dialer;
+import io.keelson.wire.Link;
+import io.keelson.wire.Route;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Dials over gRPC for one loop. A stream gets a connection of its own, so that none waits behind another, and single
+ * calls to an address share one. A connection that has failed is thrown away: gRPC would back off for seconds, and go
+ * on using the address that it had resolved.
+ */
+final class GrpcDialer implements Dialer {
+    private static final int WINDOW_BYTES = 4 << 20;
+
+    private final NettyLoop loop;
+    private final Set<ManagedChannel> streaming = new HashSet<>();
+    private final Map<Address, ManagedChannel> shared = new HashMap<>();
+
+    GrpcDialer(NettyLoop loop) {
+        this.loop = loop;
+    }
+
+    @Override
+    public <Q, R> Link<Q> dial(Address address, Route<Q, R> route, Link.Listener<R> listener) {
+        ManagedChannel channel;
+        DialledLink.Release release;
+        if (route.isUnary()) {
+            channel = shared.computeIfAbsent(address, this::connect);
+            release = answered -> {
+                if (!answered && shared.remove(address, channel)) {
+                    channel.shutdown();
+                }
+            };
+        } else {
+            channel = connect(address);
+            streaming.add(channel);
+            release = answered -> {
+                streaming.remove(channel);
+                channel.shutdownNow();
+            };
+        }
+        var link =
+                new DialledLink<>(loop, channel.newCall(route.method(), CallOptions.DEFAULT), route.isUnary(), release);
+        link.start(listener);
+        return link;
+    }
+
+    void close() {
+        streaming.forEach(ManagedChannel::shutdownNow);
+        shared.values().forEach(ManagedChannel::shutdownNow);
+    }
+
+    private ManagedChannel connect(Address address) {
+        return NettyChannelBuilder.forAddress(address.host(), address.port())
+                .overrideAuthority("keelson")
+                .eventLoopGroup(loop.thread())
+                .channelType(Sockets.dialling())
+                .directExecutor()
+                .usePlaintext()
+                .proxyDetector(target -> null)
+                .disableServiceConfigLookUp()
+                .disableRetry()
+                .flowControlWindow(WINDOW_BYTES)
+                .maxInboundMessageSize(Limits.MAX_NODE_MESSAGE_BYTES)
+                .build();
+    }
+}

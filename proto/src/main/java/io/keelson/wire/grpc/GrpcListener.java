@@ -1,0 +1,106 @@
+package io.keelson.wire.grpc;
+
+import io.grpc.HandlerRegistry;
+import io.grpc.Metadata;
+import io.grpc.Server;
+import io.grpc.ServerCall;
+import io.grpc.ServerMethodDefinition;
+import io.grpc.Status;
+import io.grpc.netty.NettyServerBuilder;
+import io.keelson.loop.Loop;
+import io.keelson.model.Address;
+import io.keelson.wire.Endpoint;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.jspecify.annotations.Nullable;
+
+/** A port that accepts links over gRPC. It binds first and serves later, so that a port in use is found at once. */
+public final class GrpcListener implements AutoCloseable {
+    private static final long KEEPALIVE_SECONDS = 15;
+
+    private final Map<String, ServerMethodDefinition<?, ?>> methods = new ConcurrentHashMap<>();
+    private final AtomicInteger openLinks = new AtomicInteger();
+    private final AtomicInteger turn = new AtomicInteger();
+    private final int maxLinks;
+    private final Server server;
+
+    /**
+     * What the other ends may ask of a listener.
+     *
+     * @param windowBytes how much a connection may send that has not been read
+     */
+    public record Bounds(int maxLinks, int maxMessageBytes, int windowBytes) {}
+
+    private GrpcListener(InetSocketAddress address, EventLoops threads, Bounds bounds) {
+        this.maxLinks = bounds.maxLinks();
+        this.server = NettyServerBuilder.forAddress(address)
+                .bossEventLoopGroup(threads.group())
+                .workerEventLoopGroup(threads.group())
+                .channelType(Sockets.listening())
+                .directExecutor()
+                .flowControlWindow(bounds.windowBytes())
+                .maxInboundMessageSize(bounds.maxMessageBytes())
+                .keepAliveTime(KEEPALIVE_SECONDS, TimeUnit.SECONDS)
+                .keepAliveTimeout(KEEPALIVE_SECONDS, TimeUnit.SECONDS)
+                .fallbackHandlerRegistry(new HandlerRegistry() {
+                    @Override
+                    public @Nullable ServerMethodDefinition<?, ?> lookupMethod(
+                            String name, @Nullable String authority) {
+                        return methods.get(name);
+                    }
+                })
+                .build();
+    }
+
+    /** Binds the port. Its sockets are read and written on these threads. */
+    public static GrpcListener bind(Address address, EventLoops threads, Bounds bounds) throws IOException {
+        var listener = new GrpcListener(new InetSocketAddress(address.host(), address.port()), threads, bounds);
+        listener.server.start();
+        return listener;
+    }
+
+    public int port() {
+        return server.getPort();
+    }
+
+    public int openLinks() {
+        return openLinks.get();
+    }
+
+    public <Q, R> void serve(Endpoint<Q, R> endpoint) {
+        methods.put(
+                endpoint.route().name(),
+                ServerMethodDefinition.create(endpoint.route().method(), (call, headers) -> accept(endpoint, call)));
+    }
+
+    private <Q, R> ServerCall.Listener<Q> accept(Endpoint<Q, R> endpoint, ServerCall<Q, R> call) {
+        if (openLinks.incrementAndGet() > maxLinks) {
+            openLinks.decrementAndGet();
+            String reason =
+                    "The node already serves " + maxLinks + " streams. Close some clients, or raise max.connections.";
+            call.close(Status.ABORTED.withDescription(reason), new Metadata());
+            return new ServerCall.Listener<>() {};
+        }
+        Loop loop = ownerAmong(endpoint.loops());
+        return new AcceptedLink<>(loop, call, openLinks::decrementAndGet).start(endpoint.acceptor());
+    }
+
+    /** The loop that reads the socket if it is one of them, which saves a hand-off for every message. */
+    private Loop ownerAmong(List<Loop> loops) {
+        return loops.stream()
+                .filter(NettyLoop::isCurrent)
+                .findFirst()
+                .orElseGet(() -> loops.get(Math.floorMod(turn.getAndIncrement(), loops.size())));
+    }
+
+    /** Frees the port and breaks every link. */
+    @Override
+    public void close() {
+        server.shutdownNow();
+    }
+}

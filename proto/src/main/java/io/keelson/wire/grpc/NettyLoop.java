@@ -1,0 +1,62 @@
+package io.keelson.wire.grpc;
+
+import io.keelson.loop.Alarm;
+import io.keelson.loop.Loop;
+import io.netty.channel.EventLoop;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.Consumer;
+
+/** A Netty event loop as a {@link Loop}. Netty would log what a task throws and go on; here it is fatal. */
+final class NettyLoop implements Loop {
+    private static final long ORIGIN_NANOS = System.nanoTime();
+
+    private final EventLoop thread;
+    private final Consumer<Throwable> onFatal;
+
+    NettyLoop(EventLoop thread, Consumer<Throwable> onFatal) {
+        this.thread = thread;
+        this.onFatal = onFatal;
+    }
+
+    static boolean isCurrent(Loop loop) {
+        return loop instanceof NettyLoop netty && netty.thread.inEventLoop();
+    }
+
+    EventLoop thread() {
+        return thread;
+    }
+
+    @Override
+    public void execute(Runnable task) {
+        try {
+            thread.execute(() -> run(task));
+        } catch (RejectedExecutionException closed) {
+            // The loop has ended, and with it all the state that the task could have touched.
+        }
+    }
+
+    @Override
+    public Alarm schedule(long delayMillis, Runnable task) {
+        var scheduled = thread.schedule(() -> run(task), delayMillis, TimeUnit.MILLISECONDS);
+        return () -> scheduled.cancel(false);
+    }
+
+    @Override
+    public long nowNanos() {
+        return System.nanoTime() - ORIGIN_NANOS;
+    }
+
+    @Override
+    public long wallClockMillis() {
+        return System.currentTimeMillis();
+    }
+
+    private void run(Runnable task) {
+        try {
+            task.run();
+        } catch (Throwable fault) {
+            onFatal.accept(fault);
+        }
+    }
+}
