@@ -19,14 +19,26 @@ public final class UserText {
     /** The text with its control and formatting characters written as Java escapes. */
     public static String escape(String text) {
         StringBuilder escaped = new StringBuilder();
-        for (int i = 0; i < text.length(); i++) {
-            char c = text.charAt(i);
-            switch (Character.getType(c)) {
-                case Character.CONTROL, Character.FORMAT, Character.LINE_SEPARATOR, Character.PARAGRAPH_SEPARATOR ->
-                    escaped.append("\\u").append(HexFormat.of().toHexDigits(c));
-                default -> escaped.append(c);
+        for (int codePoint : text.codePoints().toArray()) {
+            if (isPrintable(codePoint)) {
+                escaped.appendCodePoint(codePoint);
+            } else {
+                for (char unit : Character.toChars(codePoint)) {
+                    escaped.append("\\u").append(HexFormat.of().toHexDigits(unit));
+                }
             }
         }
         return escaped.toString();
+    }
+
+    private static boolean isPrintable(int codePoint) {
+        return switch (Character.getType(codePoint)) {
+            case Character.CONTROL,
+                    Character.FORMAT,
+                    Character.SURROGATE,
+                    Character.LINE_SEPARATOR,
+                    Character.PARAGRAPH_SEPARATOR -> false;
+            default -> true;
+        };
     }
 }
