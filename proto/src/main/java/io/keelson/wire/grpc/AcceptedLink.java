@@ -1,24 +1,24 @@
 package io.keelson.wire.grpc;
 
-import io.grpc.Context;
+import io.grpc.Grpc;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.Status;
 import io.keelson.loop.Loop;
 import io.keelson.wire.Closure;
 import io.keelson.wire.Endpoint;
-import java.util.concurrent.TimeoutException;
 
 /** The accepting end of a gRPC call. */
 final class AcceptedLink<Q, R> extends GrpcLink<R, Q> {
     private final ServerCall<Q, R> call;
-    private final Context context = Context.current();
+    private final Connections connections;
     private final Runnable onGone;
     private boolean sentHeaders;
 
-    /** Call this where gRPC starts the call. {@code onGone} runs when gRPC has let go of all that was queued. */
-    AcceptedLink(Loop loop, ServerCall<Q, R> call, Runnable onGone) {
+    /** {@code onGone} runs when gRPC has let go of all that was queued. */
+    AcceptedLink(Loop loop, ServerCall<Q, R> call, Connections connections, Runnable onGone) {
         super(loop);
+        this.connections = connections;
         this.call = call;
         this.onGone = onGone;
     }
@@ -57,12 +57,11 @@ final class AcceptedLink<Q, R> extends GrpcLink<R, Q> {
         if (!shut()) {
             return;
         }
-        if (!call.isReady() && context instanceof Context.CancellableContext cancellable) {
-            // A status would wait behind the messages that the other end is not reading. Ending the call's context as
-            // a deadline does is gRPC's only way for a server to reset a stream.
-            cancellable.cancel(new TimeoutException(reason));
-        } else {
+        if (call.isReady()) {
             call.close(Status.ABORTED.withDescription(reason), new Metadata());
+        } else {
+            // A status would wait behind the messages that the other end is not reading.
+            connections.sever(call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR));
         }
     }
 

@@ -26,6 +26,7 @@ public final class GrpcListener implements AutoCloseable {
     private final Map<String, ServerMethodDefinition<?, ?>> methods = new ConcurrentHashMap<>();
     private final AtomicInteger openLinks = new AtomicInteger();
     private final AtomicInteger turn = new AtomicInteger();
+    private final Connections connections = new Connections();
     private final int maxLinks;
     private final Server server;
 
@@ -41,7 +42,7 @@ public final class GrpcListener implements AutoCloseable {
         this.server = NettyServerBuilder.forAddress(address)
                 .bossEventLoopGroup(threads.group())
                 .workerEventLoopGroup(threads.group())
-                .channelType(Sockets.listening())
+                .channelFactory(() -> Sockets.listening(connections))
                 .directExecutor()
                 .flowControlWindow(bounds.windowBytes())
                 .maxInboundMessageSize(bounds.maxMessageBytes())
@@ -87,7 +88,7 @@ public final class GrpcListener implements AutoCloseable {
             return new ServerCall.Listener<>() {};
         }
         Loop loop = ownerAmong(endpoint.loops());
-        return new AcceptedLink<>(loop, call, openLinks::decrementAndGet).start(endpoint.acceptor());
+        return new AcceptedLink<>(loop, call, connections, openLinks::decrementAndGet).start(endpoint.acceptor());
     }
 
     /** The loop that reads the socket if it is one of them, which saves a hand-off for every message. */

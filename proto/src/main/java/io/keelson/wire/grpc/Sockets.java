@@ -23,7 +23,9 @@ final class Sockets {
         return Epoll.isAvailable() ? EpollSocketChannel.class : NioSocketChannel.class;
     }
 
-    static Class<? extends ServerChannel> listening() {
-        return Epoll.isAvailable() ? EpollServerSocketChannel.class : NioServerSocketChannel.class;
+    static ServerChannel listening(Connections accepted) {
+        ServerChannel socket = Epoll.isAvailable() ? new EpollServerSocketChannel() : new NioServerSocketChannel();
+        socket.pipeline().addFirst(accepted);
+        return socket;
     }
 }
