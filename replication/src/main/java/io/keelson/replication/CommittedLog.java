@@ -1,0 +1,192 @@
+package io.keelson.replication;
+
+import io.keelson.model.Answer;
+import io.keelson.model.Refusal;
+import io.keelson.proto.v1.EpochEnd;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.replication.log.LogSlice;
+import io.keelson.replication.log.ReplicaLog;
+import io.keelson.replication.log.TimedOffset;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+
+/**
+ * A leader's log as readers see it: the records below the high watermark. Those are true for ever, so they are always
+ * served. Where the log ends is another matter, and a leader that is new or cut off declines to say.
+ *
+ * <p>Owned by the partition's loop. Every callback runs once, if only to say that the leadership is over.
+ */
+public final class CommittedLog {
+    private final String name;
+    private final int leaderEpoch;
+    private final long epochStartOffset;
+    private final ReplicaLog log;
+    private final BooleanSupplier mayHaveBeenReplaced;
+    private final Map<Runnable, Long> watchers = new LinkedHashMap<>();
+    private final Set<Consumer<Refusal>> onDisk = new LinkedHashSet<>();
+
+    CommittedLog(
+            String name, int leaderEpoch, long epochStartOffset, ReplicaLog log, BooleanSupplier mayHaveBeenReplaced) {
+        this.name = name;
+        this.leaderEpoch = leaderEpoch;
+        this.epochStartOffset = epochStartOffset;
+        this.log = log;
+        this.mayHaveBeenReplaced = mayHaveBeenReplaced;
+    }
+
+    public long startOffset() {
+        return log.startOffset();
+    }
+
+    /** Everything below this is committed. See {@link #doubtAboutEnd} for whether more may be. */
+    public long highWatermark() {
+        return log.highWatermark();
+    }
+
+    /** Why a reader may already have seen records beyond the high watermark, or empty if none can have. */
+    public Optional<Refusal> doubtAboutEnd() {
+        if (mayHaveBeenReplaced.getAsBoolean()) {
+            return Optional.of(cutOff(name));
+        }
+        if (log.highWatermark() < epochStartOffset) {
+            return Optional.of(Refusal.of(
+                    ErrorCode.LEADER_NOT_READY,
+                    "The new leader of %s does not yet know how much is committed. It needs"
+                            + " min.insync.replicas replicas in sync.",
+                    name));
+        }
+        return Optional.empty();
+    }
+
+    /**
+     * Reads what is committed from the offset on, without waiting for more.
+     *
+     * @param lastEpoch the leader epoch of the record before the offset, if the reader has seen it
+     */
+    public void read(long offset, OptionalInt lastEpoch, int maxBytes, Consumer<Fetched> done) {
+        Optional<Fetched> objection = objectionTo(offset, lastEpoch);
+        if (objection.isPresent() || offset >= log.highWatermark() || maxBytes <= 0) {
+            done.accept(objection.orElseGet(() -> fetched(LogSlice.EMPTY, offset, Optional.empty())));
+            return;
+        }
+        Consumer<LogSlice> deliver = slice -> done.accept(fetched(slice, slice.endOffset(), Optional.empty()));
+        log.readRecent(offset, log.highWatermark(), maxBytes)
+                .ifPresentOrElse(
+                        deliver,
+                        () -> log.read(
+                                offset,
+                                log.highWatermark(),
+                                maxBytes,
+                                unlessClosed(deliver, why -> done.accept(Fetched.refused(why)))));
+    }
+
+    /** Finds the first committed record whose timestamp is at least this one. */
+    public void findByTime(long timestampMillis, Consumer<Answer<Optional<TimedOffset>>> done) {
+        Optional<Refusal> doubt = doubtAboutEnd();
+        log.findByTime(
+                timestampMillis,
+                log.highWatermark(),
+                unlessClosed(
+                        found -> done.accept(
+                                found.isEmpty() && doubt.isPresent() ? Answer.refused(doubt.get()) : Answer.of(found)),
+                        why -> done.accept(Answer.refused(why))));
+    }
+
+    /** Runs the watcher once a read at the offset has something to say: records, or that the leadership is over. */
+    public void watch(long offset, Runnable watcher) {
+        if (offset < log.highWatermark()) {
+            watcher.run();
+        } else {
+            watchers.put(watcher, offset);
+        }
+    }
+
+    public void unwatch(Runnable watcher) {
+        watchers.remove(watcher);
+    }
+
+    void onCommitted() {
+        if (!watchers.isEmpty()) {
+            Map<Runnable, Long> waiting = new LinkedHashMap<>(watchers);
+            watchers.clear();
+            waiting.forEach((watcher, offset) -> watch(offset, watcher));
+        }
+    }
+
+    void close(Refusal why) {
+        List<Runnable> waiting = List.copyOf(watchers.keySet());
+        List<Consumer<Refusal>> reading = List.copyOf(onDisk);
+        watchers.clear();
+        onDisk.clear();
+        waiting.forEach(Runnable::run);
+        reading.forEach(read -> read.accept(why));
+    }
+
+    static Refusal cutOff(String name) {
+        return Refusal.of(
+                ErrorCode.LEADER_NOT_READY,
+                "The leader of %s hears from neither the controller nor its followers, and may have been"
+                        + " replaced. Bring back the other nodes.",
+                name);
+    }
+
+    /** A read that outlives the leadership is dropped: a truncation may have put other records at its offsets. */
+    private <T> Consumer<T> unlessClosed(Consumer<T> onResult, Consumer<Refusal> onClose) {
+        onDisk.add(onClose);
+        return result -> {
+            if (onDisk.remove(onClose)) {
+                onResult.accept(result);
+            }
+        };
+    }
+
+    private Optional<Fetched> objectionTo(long offset, OptionalInt lastEpoch) {
+        if (lastEpoch.orElse(leaderEpoch) > leaderEpoch) {
+            return Optional.of(Fetched.refused(
+                    Refusal.of(ErrorCode.NOT_LEADER, "%s has had a later leader than this node.", name)));
+        }
+        if (lastEpoch.isPresent()) {
+            EpochEnd own = log.epochs().endOf(lastEpoch.getAsInt(), log.endOffset());
+            if (own.getEpoch() != lastEpoch.getAsInt() || own.getEndOffset() < offset) {
+                long partsAt = Math.min(own.getEndOffset(), offset);
+                return refuseIfSure(
+                        partsAt,
+                        Refusal.of(
+                                ErrorCode.LOG_DIVERGED,
+                                "Records read from %s before offset %d were since lost in an unclean election. Seek to"
+                                        + " offset %d or earlier to go on.",
+                                name,
+                                offset,
+                                partsAt));
+            }
+        }
+        if (offset < log.startOffset() || offset > log.endOffset()) {
+            return refuseIfSure(
+                    offset,
+                    Refusal.of(
+                            ErrorCode.OFFSET_OUT_OF_RANGE,
+                            "%s has no offset %d. Read from an offset between %d and %d.",
+                            name,
+                            offset,
+                            log.startOffset(),
+                            log.highWatermark()));
+        }
+        return Optional.empty();
+    }
+
+    private Optional<Fetched> refuseIfSure(long nextOffset, Refusal refusal) {
+        return Optional.of(
+                fetched(LogSlice.EMPTY, nextOffset, Optional.of(doubtAboutEnd().orElse(refusal))));
+    }
+
+    private Fetched fetched(LogSlice slice, long nextOffset, Optional<Refusal> refusal) {
+        return new Fetched(slice, nextOffset, log.startOffset(), log.highWatermark(), refusal);
+    }
+}

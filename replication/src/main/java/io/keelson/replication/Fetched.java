@@ -1,0 +1,18 @@
+package io.keelson.replication;
+
+import io.keelson.model.Refusal;
+import io.keelson.replication.log.LogSlice;
+import java.util.Optional;
+
+/**
+ * What one read of a partition gave.
+ *
+ * @param nextOffset where to read next; with {@code LOG_DIVERGED}, where the reader's history and the log part
+ * @param refusal if present, there are no batches, and an offset that is not known is -1
+ */
+public record Fetched(
+        LogSlice slice, long nextOffset, long logStartOffset, long highWatermark, Optional<Refusal> refusal) {
+    public static Fetched refused(Refusal refusal) {
+        return new Fetched(LogSlice.EMPTY, -1, -1, -1, Optional.of(refusal));
+    }
+}

@@ -1,0 +1,222 @@
+package io.keelson.replication;
+
+import static io.keelson.model.Invariant.check;
+import static java.util.Objects.requireNonNull;
+
+import io.keelson.proto.peer.v1.Append;
+import io.keelson.proto.peer.v1.FollowerMessage;
+import io.keelson.proto.peer.v1.LeaderMessage;
+import io.keelson.proto.peer.v1.Probe;
+import io.keelson.proto.peer.v1.Round;
+import io.keelson.proto.v1.EpochEnd;
+import io.keelson.replication.log.LogSlice;
+import io.keelson.replication.log.ReplicaLog;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The leader's side of one follower of one partition: finds where their logs agree, then sends from there on. Catching
+ * up and keeping up differ only in whether the next batches come from the disk or from memory.
+ *
+ * <p>Invariant, once matched: the follower's log is a prefix of the leader's, and {@code syncedEndOffset <=
+ * sentEndOffset}. A follower's word counts for nothing before that.
+ */
+final class FollowerCursor {
+    /** Below every offset, so that a follower that has said nothing holds back the high watermark. */
+    static final long NOTHING_SYNCED = -1;
+
+    private final ReplicaLog log;
+    private final OutboundStream stream;
+    private final ReplicationSettings settings;
+    private final Supplier<Round> newRound;
+    private final Runnable onChange;
+
+    private @Nullable Round round;
+    private @Nullable Probe unsentProbe;
+    private boolean matched;
+    private long syncedEndOffset = NOTHING_SYNCED;
+    private long sentEndOffset;
+    private long sentHighWatermark;
+    private SendWindow window;
+    private boolean needsDisk;
+    private boolean isReading;
+    private LogSlice readFromDisk = LogSlice.EMPTY;
+
+    FollowerCursor(
+            ReplicaLog log,
+            OutboundStream stream,
+            ReplicationSettings settings,
+            Supplier<Round> newRound,
+            Runnable onChange) {
+        this.log = log;
+        this.stream = stream;
+        this.settings = settings;
+        this.newRound = newRound;
+        this.onChange = onChange;
+        this.window = new SendWindow(settings.windowBytes());
+    }
+
+    OutboundStream stream() {
+        return stream;
+    }
+
+    boolean isMatched() {
+        return matched;
+    }
+
+    long syncedEndOffset() {
+        return syncedEndOffset;
+    }
+
+    /** Whether the follower is waiting for the leader's disk, which is no fault of its own. */
+    boolean isReading() {
+        return isReading;
+    }
+
+    void startRound() {
+        endRound();
+        round = newRound.get();
+        probe(Probe.getDefaultInstance());
+        onChange.run();
+    }
+
+    /** Forgets all that is in flight. What the follower had synced stays true. */
+    void endRound() {
+        stream.withdraw(this);
+        round = null;
+        unsentProbe = null;
+        matched = false;
+        window = new SendWindow(settings.windowBytes());
+        needsDisk = false;
+        isReading = false;
+        readFromDisk = LogSlice.EMPTY;
+    }
+
+    void onAppended() {
+        if (canSendMore()) {
+            stream.offer(this);
+        }
+    }
+
+    void onCommitted() {
+        if (matched) {
+            stream.offerLazily(this);
+        }
+    }
+
+    void onMessage(FollowerMessage message) {
+        if (!message.getRound().equals(round)) {
+            return; // A reply to an earlier round or leadership says nothing about this one.
+        }
+        switch (message.getKindCase()) {
+            case POSITION -> onPosition(message.getPosition());
+            case SYNCED_END_OFFSET -> onSynced(message.getSyncedEndOffset());
+            case ABANDONED, KIND_NOT_SET -> startRound();
+        }
+    }
+
+    /** Called when the link has room. */
+    @Nullable
+    LeaderMessage nextMessage() {
+        LeaderMessage.Builder message = LeaderMessage.newBuilder().setRound(requireNonNull(round));
+        if (unsentProbe != null) {
+            message.setProbe(unsentProbe);
+            unsentProbe = null;
+            return message.build();
+        }
+        LogSlice slice = nextSlice();
+        if (slice.isEmpty() && sentHighWatermark == log.highWatermark()) {
+            return null;
+        }
+        message.setAppend(send(slice));
+        onAppended();
+        return message.build();
+    }
+
+    /** Called when it is this cursor's turn at the disk. */
+    void readFromDisk() {
+        Round readingFor = requireNonNull(round);
+        isReading = true;
+        log.read(sentEndOffset, log.endOffset(), settings.maxAppendBytes(), slice -> {
+            if (readingFor.equals(round)) {
+                check(!slice.isEmpty(), "a leader's log is never truncated", readingFor);
+                isReading = false;
+                readFromDisk = slice;
+                stream.offer(this);
+            }
+        });
+        onChange.run();
+    }
+
+    private void onPosition(EpochEnd position) {
+        if (matched) {
+            startRound();
+            return;
+        }
+        EpochEnd own = log.epochs().endOf(position.getEpoch(), log.endOffset());
+        if (own.getEpoch() != position.getEpoch() || own.getEndOffset() < position.getEndOffset()) {
+            probe(Probe.newBuilder().setDivergence(own).build());
+            return;
+        }
+        matched = true;
+        syncedEndOffset = NOTHING_SYNCED;
+        sentEndOffset = position.getEndOffset();
+        // Forces a first append, even an empty one, which is the follower's cue to acknowledge.
+        sentHighWatermark = -1;
+        stream.offer(this);
+    }
+
+    private void onSynced(long endOffset) {
+        if (!matched || endOffset > sentEndOffset) {
+            startRound();
+            return;
+        }
+        syncedEndOffset = endOffset;
+        window.releaseThrough(endOffset);
+        onAppended();
+        onChange.run();
+    }
+
+    private void probe(Probe probe) {
+        unsentProbe = probe;
+        stream.offer(this);
+    }
+
+    private boolean canSendMore() {
+        return matched && !needsDisk && sentEndOffset < log.endOffset() && window.hasRoom();
+    }
+
+    private LogSlice nextSlice() {
+        if (!readFromDisk.isEmpty()) {
+            LogSlice slice = readFromDisk;
+            readFromDisk = LogSlice.EMPTY;
+            needsDisk = false;
+            stream.releaseRead(this);
+            return slice;
+        }
+        if (!canSendMore()) {
+            return LogSlice.EMPTY;
+        }
+        Optional<LogSlice> recent = log.readRecent(sentEndOffset, log.endOffset(), settings.maxAppendBytes());
+        if (recent.isEmpty()) {
+            needsDisk = true;
+            stream.awaitDisk(this);
+        }
+        return recent.orElse(LogSlice.EMPTY);
+    }
+
+    private Append send(LogSlice slice) {
+        sentHighWatermark = log.highWatermark();
+        Append.Builder append = Append.newBuilder()
+                .setExpectedEndOffset(sentEndOffset)
+                .setHighWatermark(sentHighWatermark)
+                .setAppendTimeMillis(slice.appendTimeMillis());
+        if (!slice.isEmpty()) {
+            slice.batches().forEach(batch -> append.addBatches(batch.toByteString()));
+            sentEndOffset = slice.endOffset();
+            window.add(sentEndOffset, slice.sizeBytes());
+        }
+        return append.build();
+    }
+}

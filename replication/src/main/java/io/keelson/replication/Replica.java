@@ -1,0 +1,239 @@
+package io.keelson.replication;
+
+import static io.keelson.model.Invariant.checkAtMost;
+
+import io.keelson.model.Answer;
+import io.keelson.model.PartitionId;
+import io.keelson.model.Refusal;
+import io.keelson.proto.peer.v1.Append;
+import io.keelson.proto.peer.v1.PartitionRequest;
+import io.keelson.proto.peer.v1.Round;
+import io.keelson.proto.v1.EpochEnd;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.replication.log.LogFault;
+import io.keelson.replication.log.ReplicaLog;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * This node's copy of one partition, and the role that its assignment and the state of its log allow. Owned by the
+ * partition's loop.
+ *
+ * <p>Invariant: it has at most one role, which ends with its leader epoch; and none while its log is opening, faulty or
+ * being truncated.
+ */
+final class Replica implements ReplicaLog.Listener {
+    private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
+
+    private final PartitionId partition;
+    private final String name;
+    private final Peers peers;
+    private final Probes probes;
+    private final ReplicationSettings settings;
+    private final ReplicationMetrics metrics;
+    private final Repair repair = new Repair();
+    private final Runnable needsTicks;
+
+    private Assignment assignment;
+    private @Nullable ReplicaLog log;
+    private boolean truncating;
+    private @Nullable Leader leader;
+    private @Nullable Follower follower;
+    private Round latestRound = Round.getDefaultInstance();
+
+    Replica(
+            PartitionId partition,
+            Assignment assignment,
+            Peers peers,
+            Probes probes,
+            ReplicationSettings settings,
+            ReplicationMetrics metrics,
+            Consumer<Replica> needsTicks) {
+        this.partition = partition;
+        this.name = assignment.name();
+        this.assignment = assignment;
+        this.peers = peers;
+        this.probes = probes;
+        this.settings = settings;
+        this.metrics = metrics;
+        this.needsTicks = () -> needsTicks.accept(this);
+    }
+
+    PartitionId partition() {
+        return partition;
+    }
+
+    Answer<Leader> asLeader() {
+        return leader != null ? Answer.of(leader) : Answer.refused(whyNotLeading());
+    }
+
+    boolean isInSync() {
+        return log != null && assignment.isInSync();
+    }
+
+    void assign(Assignment next) {
+        checkAtMost("the partition epoch", assignment.partitionEpoch(), "the next", next.partitionEpoch(), name);
+        boolean isNewEpoch = next.leaderEpoch() != assignment.leaderEpoch();
+        assignment = next;
+        if (isNewEpoch) {
+            dropRole();
+        }
+        if (isInSync()) {
+            repair.onInSync();
+        }
+        takeRole();
+    }
+
+    void attach(ReplicaLog opened) {
+        log = opened;
+        opened.listen(this);
+        takeRole();
+    }
+
+    /** Brings the role in line with the assignment, the peers and any probe that is waiting. */
+    void takeRole() {
+        needsTicks.run();
+        if (log == null || truncating) {
+            return;
+        }
+        if (assignment.standing() == Assignment.Standing.LEADER) {
+            if (leader == null) {
+                leader = new Leader(partition, assignment, log, peers, settings, metrics, needsTicks);
+            }
+            leader.update(assignment);
+            return;
+        }
+        Probes.Held probe = probes.take(partition, assignment);
+        if (probe != null && !Probes.isOlder(probe.round(), latestRound)) {
+            answer(log, probe);
+        }
+    }
+
+    void onAppend(Round round, Append append) {
+        if (follower != null && follower.round().equals(round) && !follower.onAppend(append)) {
+            dropRole();
+        }
+    }
+
+    @Override
+    public void onSynced() {
+        if (leader != null) {
+            leader.onProgress();
+        } else if (follower != null) {
+            follower.onSynced();
+        }
+    }
+
+    @Override
+    public void onFault(LogFault fault) {
+        LOG.error(
+                "{} is offline on this node: {}. It will be copied afresh once another replica leads.",
+                name,
+                fault.description());
+        log = null;
+        truncating = false;
+        repair.onFault(fault, assignment, peers.awakeMillis());
+        dropRole();
+        needsTicks.run();
+    }
+
+    /** Does what is due, and says whether more will be. */
+    boolean tick(ReplicaHost host) {
+        if (repair.begin(assignment, peers.awakeMillis())) {
+            LOG.warn(
+                    "{}: setting the faulty log aside, and copying the partition from node {}",
+                    name,
+                    assignment.leader());
+            metrics.repairs().inc();
+            host.replaceLog(partition);
+        }
+        return leader != null ? leader.tick() : repair.fault() != null;
+    }
+
+    /** What this replica wants of the controller now. */
+    @Nullable
+    PartitionRequest request() {
+        PartitionRequest.Builder request = leader != null ? leader.request() : repair.request(assignment);
+        if (!assignment.hasLeader() && log != null && !truncating) {
+            request =
+                    PartitionRequest.newBuilder().setReportLog(log.epochs().endOf(Integer.MAX_VALUE, log.endOffset()));
+        }
+        return request == null
+                ? null
+                : request.setPartition(partition.toProto())
+                        .setLeaderEpoch(assignment.leaderEpoch())
+                        .setPartitionEpoch(assignment.partitionEpoch())
+                        .build();
+    }
+
+    void close() {
+        log = null;
+        dropRole();
+    }
+
+    private void answer(ReplicaLog open, Probes.Held probe) {
+        latestRound = probe.round();
+        follower = new Follower(name, open, probe.upstream(), probe.round(), metrics.bytesIn());
+        if (!probe.probe().hasDivergence()) {
+            follower.reportPosition();
+            return;
+        }
+        EpochEnd leaders = probe.probe().getDivergence();
+        long agreedEndOffset = Math.min(
+                leaders.getEndOffset(),
+                open.epochs().endOf(leaders.getEpoch(), open.endOffset()).getEndOffset());
+        if (agreedEndOffset < open.highWatermark()) {
+            LOG.error(
+                    "{}: removing committed offsets {} to {}, which node {} lacks after an unclean election",
+                    name,
+                    agreedEndOffset,
+                    open.highWatermark(),
+                    assignment.leader());
+        }
+        LOG.info(
+                "{}: truncating from offset {} to {}, where it parts from the leader's log",
+                name,
+                open.endOffset(),
+                agreedEndOffset);
+        metrics.truncations().inc();
+        truncating = true;
+        open.truncate(agreedEndOffset, () -> {
+            truncating = false;
+            if (follower != null) {
+                follower.reportPosition();
+            }
+            takeRole();
+        });
+    }
+
+    private void dropRole() {
+        Leader former = leader;
+        leader = null;
+        if (former != null) {
+            former.stepDown(whyNotLeading());
+        }
+        if (follower != null) {
+            follower.abandon();
+            follower = null;
+        }
+    }
+
+    private Refusal whyNotLeading() {
+        LogFault fault = repair.fault();
+        if (fault != null) {
+            return Refusal.of(
+                    ErrorCode.STORAGE_FAILED,
+                    "%s is offline on node %d: %s. Another replica will lead if one is intact.",
+                    name,
+                    peers.membership().nodeId(),
+                    fault.description());
+        }
+        return Refusal.of(
+                ErrorCode.NOT_LEADER,
+                "Node %d does not lead %s.",
+                peers.membership().nodeId(),
+                name);
+    }
+}

@@ -1,0 +1,24 @@
+package io.keelson.replication;
+
+import com.codahale.metrics.Counter;
+import com.codahale.metrics.Meter;
+import com.codahale.metrics.MetricRegistry;
+
+/** What replication counts. All the loops of a node share these. */
+record ReplicationMetrics(
+        Counter isrShrinks,
+        Counter isrExpansions,
+        Counter truncations,
+        Counter repairs,
+        Meter bytesOut,
+        Meter bytesIn) {
+    static ReplicationMetrics in(MetricRegistry registry) {
+        return new ReplicationMetrics(
+                registry.counter("replication.isr.shrinks"),
+                registry.counter("replication.isr.expansions"),
+                registry.counter("replication.truncations"),
+                registry.counter("replication.repairs"),
+                registry.meter("replication.bytes.out"),
+                registry.meter("replication.bytes.in"));
+    }
+}
