@@ -53,6 +53,7 @@ public final class DataFolder implements AutoCloseable {
         identity = found.orElseGet(
                 () -> new Identity(nodeId, new UUID(random.nextLong(), random.nextLong()), Optional.empty()));
         if (found.isEmpty()) {
+            syncParents(disk, path);
             identity.write(disk, path);
         }
         Optional<Map<LogName, Marks>> checkpoint = found.isEmpty() ? Optional.empty() : readCheckpoint();
@@ -199,6 +200,18 @@ public final class DataFolder implements AutoCloseable {
             createWithParents(disk, parent);
             disk.createFolder(folder);
             disk.syncFolder(parent);
+        }
+    }
+
+    /** Whoever created the folder, an operator or a start that was killed, may have left its name unsynced. */
+    private static void syncParents(Disk disk, Path folder) {
+        for (Path parent = folder.getParent(); parent != null; parent = parent.getParent()) {
+            try {
+                disk.syncFolder(parent);
+            } catch (IOException e) {
+                // A node may well have no right to read the folders above its own.
+                LOG.debug("Could not sync {}: {}", parent, e.toString());
+            }
         }
     }
 

@@ -4,4 +4,9 @@ package io.keelson.log;
 record Marks(long startOffset, long syncedEndOffset, long highWatermark) {
     /** Those of a log that holds nothing, which need no entry. */
     static final Marks NONE = new Marks(0, 0, 0);
+
+    /** With another synced end, and the high watermark lowered if it would be beyond that. */
+    Marks syncedTo(long endOffset) {
+        return new Marks(startOffset, endOffset, Math.min(highWatermark, endOffset));
+    }
 }

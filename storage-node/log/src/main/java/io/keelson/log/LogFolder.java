@@ -1,0 +1,176 @@
+package io.keelson.log;
+
+import io.keelson.log.disk.DamageException;
+import io.keelson.log.disk.Disk;
+import io.keelson.log.disk.SmallFile;
+import io.keelson.replication.log.EpochHistory;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Optional;
+import java.util.TreeSet;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The names and encodings of the files in one log's folder. It has no state, and is for disk jobs. */
+final class LogFolder {
+    /** The files that are named after an offset. */
+    enum Kind {
+        SEGMENT(".log"),
+        INDEX(".index"),
+        SNAPSHOT(".snapshot"),
+        UNFINISHED_SNAPSHOT(".snapshot" + SmallFile.TEMPORARY_SUFFIX);
+
+        private final String suffix;
+
+        Kind(String suffix) {
+            this.suffix = suffix;
+        }
+
+        /** The offsets of the files of this kind among the names. */
+        NavigableSet<Long> offsetsIn(List<String> names) {
+            NavigableSet<Long> offsets = new TreeSet<>();
+            for (String name : names) {
+                Matcher parts = OFFSET_NAME.matcher(name);
+                if (parts.matches() && parts.group(2).equals(suffix)) {
+                    offsets.add(Long.parseLong(parts.group(1)));
+                }
+            }
+            return offsets;
+        }
+    }
+
+    private static final Logger LOG = LoggerFactory.getLogger(LogFolder.class);
+
+    private static final int OFFSET_DIGITS = 20;
+    private static final Pattern OFFSET_NAME = Pattern.compile("(0[0-8][0-9]{18})(\\..+)");
+    private static final String EPOCHS = "epochs";
+    private static final SmallFile EPOCHS_FORMAT = new SmallFile(0x4b455048, 1); // "KEPH"
+    private static final SmallFile SNAPSHOT_FORMAT = new SmallFile(0x4b534e50, 1); // "KSNP"
+
+    private final LogName name;
+    private final Disk disk;
+    private final OpenFiles files;
+    private final Path dataFolder;
+    private final Path path;
+
+    LogFolder(LogName name, Disk disk, OpenFiles files, Path dataFolder) {
+        this.name = name;
+        this.disk = disk;
+        this.files = files;
+        this.dataFolder = dataFolder;
+        this.path = dataFolder.resolve(name.folderName());
+    }
+
+    LogName name() {
+        return name;
+    }
+
+    Path path() {
+        return path;
+    }
+
+    Path pathOf(Kind kind, long offset) {
+        String digits = Long.toString(offset);
+        return path.resolve("0".repeat(OFFSET_DIGITS - digits.length()) + digits + kind.suffix);
+    }
+
+    /** The names in the folder, or empty if there is no folder. */
+    Optional<List<String>> list() throws IOException {
+        return disk.exists(path) ? Optional.of(disk.list(path)) : Optional.empty();
+    }
+
+    /** Makes sure that the folder exists, durably. */
+    void create() throws IOException {
+        disk.createFolder(path);
+        disk.syncFolder(dataFolder);
+    }
+
+    void sync() throws IOException {
+        disk.syncFolder(path);
+    }
+
+    OpenFiles.Pinned pin(Kind kind, long offset) throws IOException {
+        return files.pin(pathOf(kind, offset));
+    }
+
+    OpenFiles.Pinned pinOrCreate(Kind kind, long offset) throws IOException {
+        return files.pinOrCreate(pathOf(kind, offset));
+    }
+
+    /** Requires that no other job of this log is running. */
+    void closeFiles() {
+        files.closeUnder(path);
+    }
+
+    void delete(Kind kind, Collection<Long> offsets) throws IOException {
+        for (long offset : offsets) {
+            disk.delete(pathOf(kind, offset));
+        }
+    }
+
+    /** Empty if the file is missing or wrong. */
+    Optional<EpochHistory> readEpochs() throws IOException {
+        try {
+            return Optional.of(decodeEpochs(EPOCHS_FORMAT.read(disk, path.resolve(EPOCHS))));
+        } catch (DamageException e) {
+            LOG.warn("{}: {}. It is rebuilt from the snapshots and the batches.", name, e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    void writeEpochs(EpochHistory epochs) throws IOException {
+        ByteBuffer body = ByteBuffer.allocate(encodedBytes(epochs));
+        encode(epochs, body);
+        EPOCHS_FORMAT.replace(disk, path.resolve(EPOCHS), body.flip());
+    }
+
+    /** Empty if the file is missing or wrong. */
+    Optional<Snapshot> readSnapshot(long endOffset) throws IOException {
+        Path file = pathOf(Kind.SNAPSHOT, endOffset);
+        try {
+            ByteBuffer body = SNAPSHOT_FORMAT.read(disk, file);
+            Snapshot snapshot = new Snapshot(Segment.decode(body), decodeEpochs(body), body.slice());
+            if (snapshot.endOffset() != endOffset) {
+                throw new DamageException(file, "is the snapshot of offset " + snapshot.endOffset());
+            }
+            return Optional.of(snapshot);
+        } catch (DamageException e) {
+            LOG.warn("{}: {}. Its state is rebuilt from the batches.", name, e.getMessage());
+            return Optional.empty();
+        }
+    }
+
+    void writeSnapshot(Snapshot snapshot) throws IOException {
+        ByteBuffer body = ByteBuffer.allocate(Segment.ENCODED_BYTES
+                + encodedBytes(snapshot.epochs())
+                + snapshot.producers().remaining());
+        snapshot.segment().encode(body);
+        encode(snapshot.epochs(), body);
+        body.put(snapshot.producers().duplicate());
+        SNAPSHOT_FORMAT.replace(disk, pathOf(Kind.SNAPSHOT, snapshot.endOffset()), body.flip());
+    }
+
+    private static int encodedBytes(EpochHistory epochs) {
+        return Integer.BYTES + epochs.starts().size() * (Integer.BYTES + Long.BYTES);
+    }
+
+    private static void encode(EpochHistory epochs, ByteBuffer bytes) {
+        bytes.putInt(epochs.starts().size());
+        epochs.starts().forEach(start -> bytes.putInt(start.epoch()).putLong(start.offset()));
+    }
+
+    private static EpochHistory decodeEpochs(ByteBuffer bytes) {
+        List<EpochHistory.Start> starts = new ArrayList<>();
+        for (int left = bytes.getInt(); left > 0; left--) {
+            starts.add(new EpochHistory.Start(bytes.getInt(), bytes.getLong()));
+        }
+        return new EpochHistory(starts);
+    }
+}

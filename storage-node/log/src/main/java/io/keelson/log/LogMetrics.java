@@ -1,0 +1,26 @@
+package io.keelson.log;
+
+import com.codahale.metrics.Counter;
+import com.codahale.metrics.Histogram;
+import com.codahale.metrics.MetricRegistry;
+
+/** What all the logs of a node measure. Any thread may update it. */
+record LogMetrics(
+        Histogram syncNanos,
+        Histogram groupBatches,
+        Counter writtenBytes,
+        Counter diskReadBytes,
+        Counter openFiles,
+        Counter segments,
+        Counter faults) {
+    static LogMetrics in(MetricRegistry registry) {
+        return new LogMetrics(
+                registry.histogram("log.sync.nanos"),
+                registry.histogram("log.group.batches"),
+                registry.counter("log.written.bytes"),
+                registry.counter("log.disk.read.bytes"),
+                registry.counter("log.open.files"),
+                registry.counter("log.segments"),
+                registry.counter("log.faults"));
+    }
+}

@@ -1,0 +1,200 @@
+package io.keelson.log;
+
+import io.keelson.loop.Loop;
+import io.keelson.replication.log.LogFault;
+import io.keelson.settings.Settings;
+import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Queue;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The life of the log of one name: opened, set aside, deleted, closed. It runs one operation at a time, in the order
+ * asked. Owned by the store's loop; it reaches the open log only through that log's own loop.
+ */
+final class LogSlot {
+    private static final Logger LOG = LoggerFactory.getLogger(LogSlot.class);
+
+    private record Open(PartitionLog log, Loop owner) {}
+
+    private final LogFolder folder;
+    private final Loop loop;
+    private final DiskJobs jobs;
+    private final Checkpointer checkpointer;
+    private final Disposal disposal;
+    private final LogMetrics metrics;
+    private final Runnable onVacant;
+
+    /** The first is running, and ends by calling {@link #next}. */
+    private final Queue<Runnable> operations = new ArrayDeque<>();
+
+    private @Nullable Open open;
+    private boolean hasCopies;
+
+    /** Whether the files, while no log is open on them, may hold less than this node once vouched for. */
+    private boolean isInDoubt;
+
+    /** @param onVacant runs when the slot has nothing left to remember */
+    LogSlot(
+            LogFolder folder,
+            Loop loop,
+            DiskJobs jobs,
+            Checkpointer checkpointer,
+            Disposal disposal,
+            LogMetrics metrics,
+            Runnable onVacant) {
+        this.folder = folder;
+        this.loop = loop;
+        this.jobs = jobs;
+        this.checkpointer = checkpointer;
+        this.disposal = disposal;
+        this.metrics = metrics;
+        this.onVacant = onVacant;
+    }
+
+    void foundAtStart(boolean withCopies, boolean afterCrash) {
+        hasCopies = withCopies;
+        isInDoubt = afterCrash;
+    }
+
+    void open(
+            LoopShare share,
+            Settings topicSettings,
+            long producerExpirationMillis,
+            Consumer<PartitionLog> opened,
+            Consumer<LogFault> failed) {
+        enqueueWithoutLog(() -> {
+            Checkpointer.Entry entry = checkpointer.entryOf(folder.name());
+            long recordedEndOffset = entry.marks().syncedEndOffset();
+            Survey survey = new Survey(folder, producerExpirationMillis, loop.wallClockMillis());
+            jobs.run(
+                    () -> Restoration.apply(folder, survey.toRecover(recordedEndOffset)),
+                    restored -> share.loop().execute(() -> {
+                        PartitionLog log = new PartitionLog(
+                                folder, restored, topicSettings, producerExpirationMillis, share, entry, metrics);
+                        loop.execute(() -> onOpened(new Open(log, share.loop())));
+                        opened.accept(log);
+                    }),
+                    cause -> fail(cause, share.loop(), failed));
+        });
+    }
+
+    void setAside(Loop caller, Runnable done, Consumer<LogFault> failed) {
+        Consumer<IOException> onFailure = cause -> fail(cause, caller, failed);
+        // The folder goes before its entry. A crash between the two leaves a log that is still seen to be damaged.
+        Runnable forget = () -> checkpointer.forget(folder.name(), () -> onGone(caller, done), onFailure);
+        enqueueWithoutLog(() -> {
+            hasCopies = true;
+            jobs.perform(() -> disposal.setAside(folder), forget, onFailure);
+        });
+    }
+
+    void discardCopies() {
+        enqueue(() -> {
+            if (hasCopies) {
+                hasCopies = false;
+                jobs.perform(() -> disposal.discardCopies(folder), this::next, this::onLeftBehind);
+            } else {
+                loop.execute(this::next);
+            }
+        });
+    }
+
+    void delete(Loop caller, Runnable done) {
+        Consumer<IOException> onFailure = cause -> {
+            caller.execute(done);
+            onLeftBehind(cause);
+        };
+        discardCopies();
+        enqueueWithoutLog(() -> jobs.perform(
+                () -> disposal.condemn(folder), () -> bury(() -> onGone(caller, done), onFailure), onFailure));
+    }
+
+    /** Finishes a deletion that got as far as renaming the folder. */
+    void resumeDeletion() {
+        enqueue(() -> bury(this::next, this::onLeftBehind));
+    }
+
+    /** Erases the remains of an earlier log of this name, and leaves the present one alone. */
+    void eraseLeftover() {
+        enqueue(() -> jobs.perform(() -> disposal.erase(folder), this::next, this::onLeftBehind));
+    }
+
+    /** Says whether everything that the log was given is known to be on disk. */
+    void close(Consumer<Boolean> synced) {
+        Consumer<Boolean> finish = isSynced -> {
+            synced.accept(isSynced);
+            next();
+        };
+        enqueue(() -> {
+            Open current = open;
+            if (current == null) {
+                finish.accept(!isInDoubt);
+            } else {
+                current.owner()
+                        .execute(() -> current.log().close(isSynced -> loop.execute(() -> finish.accept(isSynced))));
+            }
+        });
+    }
+
+    private void bury(Runnable done, Consumer<IOException> failed) {
+        checkpointer.forget(folder.name(), () -> jobs.perform(() -> disposal.erase(folder), done, failed), failed);
+    }
+
+    private void onOpened(Open opened) {
+        open = opened;
+        next();
+    }
+
+    private void onGone(Loop caller, Runnable done) {
+        isInDoubt = false;
+        caller.execute(done);
+        next();
+    }
+
+    private void fail(IOException cause, Loop caller, Consumer<LogFault> failed) {
+        isInDoubt = true;
+        LogFault fault = FaultReporter.report(folder.name(), cause, metrics);
+        caller.execute(() -> failed.accept(fault));
+        next();
+    }
+
+    private void onLeftBehind(IOException cause) {
+        LOG.error(
+                "{}: cannot delete its files, so they stay until the next start: {}", folder.name(), cause.toString());
+        next();
+    }
+
+    /** Queues an operation that needs the files to itself, and so first stops any log that is open on them. */
+    private void enqueueWithoutLog(Runnable operation) {
+        enqueue(() -> {
+            Open current = open;
+            if (current == null) {
+                operation.run();
+            } else {
+                open = null;
+                isInDoubt = true;
+                current.owner().execute(() -> current.log().abandon(() -> loop.execute(operation)));
+            }
+        });
+    }
+
+    private void enqueue(Runnable operation) {
+        operations.add(operation);
+        if (operations.size() == 1) {
+            operation.run();
+        }
+    }
+
+    private void next() {
+        operations.remove();
+        if (!operations.isEmpty()) {
+            operations.element().run();
+        } else if (open == null && !hasCopies && !isInDoubt) {
+            onVacant.run();
+        }
+    }
+}

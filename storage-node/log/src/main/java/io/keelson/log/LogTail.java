@@ -1,0 +1,83 @@
+package io.keelson.log;
+
+import io.keelson.batch.RecordBatch;
+import io.keelson.replication.log.EpochHistory;
+import io.keelson.replication.log.ProducerTable;
+import io.keelson.settings.Settings;
+import io.keelson.settings.TopicSettings;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The end of a log as its loop sees it, ahead of the disk: the state after the last batch appended, and the batches
+ * that will form the next group. It decides where segments start. Owned by the log's loop.
+ */
+final class LogTail {
+    /** When a segment is full. */
+    record RollPolicy(int segmentBytes, long segmentMillis) {
+        static RollPolicy of(Settings topicSettings) {
+            return new RollPolicy(
+                    topicSettings.get(TopicSettings.SEGMENT_BYTES), topicSettings.get(TopicSettings.SEGMENT_MS));
+        }
+    }
+
+    private final ProducerTable producers;
+    private EpochHistory epochs;
+    private Segment segment;
+
+    private List<Appended> waiting = new ArrayList<>();
+    private long waitingBytes;
+    private @Nullable ByteBuffer producersAtFirstRoll;
+
+    LogTail(Snapshot end, long producerExpirationMillis) {
+        producers = ProducerTable.decode(end.producers().duplicate(), producerExpirationMillis);
+        epochs = end.epochs();
+        segment = end.segment();
+    }
+
+    long endOffset() {
+        return segment.endOffset();
+    }
+
+    EpochHistory epochs() {
+        return epochs;
+    }
+
+    ProducerTable producers() {
+        return producers;
+    }
+
+    Appended append(RecordBatch batch, long appendTimeMillis, RollPolicy policy) {
+        boolean rolls = !segment.isEmpty()
+                && (segment.sizeBytes() + batch.sizeBytes() > policy.segmentBytes()
+                        || appendTimeMillis - segment.firstAppendMillis() >= policy.segmentMillis());
+        if (rolls) {
+            segment = Segment.empty(segment.endOffset());
+            if (producersAtFirstRoll == null) {
+                producersAtFirstRoll = producers.encode();
+            }
+        }
+        epochs = epochs.after(batch);
+        segment = segment.after(batch, appendTimeMillis);
+        producers.apply(batch, appendTimeMillis);
+        Appended appended = new Appended(batch, appendTimeMillis, rolls);
+        waiting.add(appended);
+        waitingBytes += batch.sizeBytes();
+        return appended;
+    }
+
+    boolean hasGroup() {
+        return !waiting.isEmpty();
+    }
+
+    /** Hands over every batch that is waiting. */
+    Group takeGroup() {
+        Group group = new Group(waiting, waitingBytes, epochs, producersAtFirstRoll);
+        waiting = new ArrayList<>();
+        waitingBytes = 0;
+        producersAtFirstRoll = null;
+        return group;
+    }
+}

@@ -1,0 +1,194 @@
+package io.keelson.log;
+
+import io.keelson.batch.RecordBatch;
+import io.keelson.log.disk.DamageException;
+import io.keelson.replication.log.EpochHistory;
+import io.keelson.replication.log.ProducerTable;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.NavigableSet;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Finds out how far a log's files are good, and its state at that point. It changes nothing on disk:
+ * {@link Restoration} does that afterwards. It takes each segment from its newest snapshot, and reads only the batches
+ * after that. Belongs to one disk job, with no other job of the log running.
+ */
+final class Survey {
+    /** Batches that no snapshot covers: those between two states of one segment. */
+    record Replay(Segment from, Snapshot to) {}
+
+    /**
+     * @param names what the folder holds; empty if there is no folder
+     * @param segments none of them empty
+     * @param end the state after the last batch that stays
+     * @param epochFile what that file says, if it can be read
+     * @param syncedEndOffset the batches below it are known to be durable
+     */
+    record Findings(
+            Optional<List<String>> names,
+            List<Segment> segments,
+            List<Replay> replays,
+            Snapshot end,
+            Optional<EpochHistory> epochFile,
+            long syncedEndOffset) {}
+
+    private static final Logger LOG = LoggerFactory.getLogger(Survey.class);
+
+    private final LogFolder folder;
+    private final long producerExpirationMillis;
+    private final long appendTimeMillis;
+    private final List<Segment> segments = new ArrayList<>();
+    private final List<Replay> replays = new ArrayList<>();
+
+    private Optional<EpochHistory> epochFile = Optional.empty();
+    private Snapshot state;
+
+    /** Why the last scan stopped before the end of its file. */
+    private @Nullable DamageException flaw;
+
+    /** Whether a scan has met a batch that a truncation removes. */
+    private boolean metLimit;
+
+    /**
+     * @param appendTimeMillis stands in for the append time of the batches that are read, which segments do not hold.
+     *     It should be no earlier than the real ones.
+     */
+    Survey(LogFolder folder, long producerExpirationMillis, long appendTimeMillis) {
+        this.folder = folder;
+        this.producerExpirationMillis = producerExpirationMillis;
+        this.appendTimeMillis = appendTimeMillis;
+        this.state = new Snapshot(
+                Segment.empty(0), EpochHistory.EMPTY, new ProducerTable(producerExpirationMillis).encode());
+    }
+
+    /**
+     * Finds all that is left after a stop or a crash.
+     *
+     * @throws DamageException if that is less than the checkpoint or a snapshot says was synced
+     */
+    Findings toRecover(long recordedEndOffset) throws IOException {
+        Optional<List<String>> names = folder.list();
+        Long snapshotted =
+                LogFolder.Kind.SNAPSHOT.offsetsIn(names.orElse(List.of())).floor(Long.MAX_VALUE);
+        long syncedEndOffset = Math.max(recordedEndOffset, snapshotted == null ? 0 : snapshotted);
+        walk(names.orElse(List.of()), Long.MAX_VALUE);
+        if (state.endOffset() < syncedEndOffset) {
+            throw shortOf(syncedEndOffset, names.isPresent());
+        }
+        if (flaw != null) {
+            LOG.info("{}: cutting a tail that was not known to be synced: {}.", folder.name(), flaw.getMessage());
+        }
+        return new Findings(names, segments, replays, state, epochFile, syncedEndOffset);
+    }
+
+    /**
+     * Finds the batches that end at or before an offset, in a log that is synced beyond it.
+     *
+     * @throws DamageException if some are missing or wrong
+     */
+    Findings toTruncate(long limitOffset) throws IOException {
+        Optional<List<String>> names = folder.list();
+        walk(names.orElse(List.of()), limitOffset);
+        if (state.endOffset() < limitOffset && !metLimit) {
+            throw shortOf(limitOffset, names.isPresent());
+        }
+        return new Findings(names, segments, replays, state, epochFile, state.endOffset());
+    }
+
+    private void walk(List<String> names, long limitOffset) throws IOException {
+        NavigableSet<Long> bases = LogFolder.Kind.SEGMENT.offsetsIn(names);
+        NavigableSet<Long> snapshots = LogFolder.Kind.SNAPSHOT.offsetsIn(names);
+        if (!bases.isEmpty()) {
+            epochFile = folder.readEpochs();
+        }
+        while (state.endOffset() < limitOffset && bases.contains(state.endOffset())) {
+            long base = state.endOffset();
+            Long nextBase = bases.higher(base);
+            long lastOffset = nextBase == null ? limitOffset : Math.min(limitOffset, nextBase);
+            Snapshot from = newestOf(base, snapshots.subSet(base, false, lastOffset, true))
+                    .orElse(new Snapshot(Segment.empty(base), state.epochs(), state.producers()));
+            Snapshot to = scan(from, limitOffset);
+            if (to.segment().isEmpty()) {
+                return;
+            }
+            if (to.endOffset() > from.endOffset()) {
+                replays.add(new Replay(from.segment(), to));
+            }
+            segments.add(to.segment());
+            state = to;
+        }
+    }
+
+    private Optional<Snapshot> newestOf(long baseOffset, NavigableSet<Long> snapshots) throws IOException {
+        for (long offset : snapshots.descendingSet()) {
+            Optional<Snapshot> snapshot = folder.readSnapshot(offset);
+            if (snapshot.isPresent() && snapshot.get().segment().baseOffset() == baseOffset) {
+                return snapshot;
+            }
+        }
+        return Optional.empty();
+    }
+
+    private Snapshot scan(Snapshot from, long limitOffset) throws IOException {
+        Segment known = from.segment();
+        flaw = null;
+        try (OpenFiles.Pinned file = folder.pin(LogFolder.Kind.SEGMENT, known.baseOffset())) {
+            long sizeBytes = file.file().sizeBytes();
+            if (sizeBytes < known.sizeBytes()) {
+                throw new DamageException(
+                        file.path(),
+                        "has %d bytes, though %d were synced, for offsets %d to %d"
+                                .formatted(sizeBytes, known.sizeBytes(), known.baseOffset(), known.endOffset() - 1));
+            }
+            return sizeBytes == known.sizeBytes() ? from : replay(from, file, sizeBytes, limitOffset);
+        }
+    }
+
+    private Snapshot replay(Snapshot from, OpenFiles.Pinned file, long sizeBytes, long limitOffset) throws IOException {
+        Segment segment = from.segment();
+        EpochHistory epochs = from.epochs();
+        ProducerTable producers = ProducerTable.decode(from.producers().duplicate(), producerExpirationMillis);
+        SegmentScanner scanner = new SegmentScanner(
+                file,
+                SegmentIndex.Entry.after(segment),
+                sizeBytes,
+                SegmentScanner.LONG_SCAN_BYTES,
+                epochFile.map(SegmentScanner::agreesWith).orElse(batch -> true));
+        try {
+            while (scanner.hasNext() && segment.endOffset() < limitOffset) {
+                RecordBatch batch = scanner.next();
+                if (batch.leaderEpoch() < epochs.lastEpoch()) {
+                    throw new DamageException(file.path(), "has " + batch + " after epoch " + epochs.lastEpoch());
+                }
+                if (batch.endOffset() > limitOffset) {
+                    metLimit = true;
+                    break;
+                }
+                segment = segment.after(batch, appendTimeMillis);
+                epochs = epochs.after(batch);
+                producers.apply(batch, appendTimeMillis);
+            }
+        } catch (DamageException e) {
+            flaw = e;
+        }
+        return new Snapshot(segment, epochs, producers.encode());
+    }
+
+    private DamageException shortOf(long syncedEndOffset, boolean hasFolder) {
+        String cause;
+        if (flaw != null) {
+            cause = flaw.getMessage();
+        } else {
+            cause = hasFolder ? "no segment goes on from there" : "the folder is missing";
+        }
+        return new DamageException(
+                folder.path(),
+                "ends at offset %d, though it was synced up to %d: %s"
+                        .formatted(state.endOffset(), syncedEndOffset, cause));
+    }
+}
