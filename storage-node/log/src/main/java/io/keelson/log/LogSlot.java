@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 final class LogSlot {
     private static final Logger LOG = LoggerFactory.getLogger(LogSlot.class);
 
-    private record Open(PartitionLog log, Loop owner) {}
+    private record Open(LogActivity log, Loop owner) {}
 
     private final LogFolder folder;
     private final Loop loop;
@@ -75,7 +75,7 @@ final class LogSlot {
                     restored -> share.loop().execute(() -> {
                         PartitionLog log = new PartitionLog(
                                 folder, restored, topicSettings, producerExpirationMillis, share, entry, metrics);
-                        loop.execute(() -> onOpened(new Open(log, share.loop())));
+                        loop.execute(() -> onOpened(new Open(log.activity(), share.loop())));
                         opened.accept(log);
                     }),
                     cause -> fail(cause, share.loop(), failed));

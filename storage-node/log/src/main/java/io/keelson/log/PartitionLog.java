@@ -4,16 +4,13 @@ import static io.keelson.model.Invariant.check;
 import static io.keelson.model.Invariant.checkAtMost;
 
 import io.keelson.batch.RecordBatch;
-import io.keelson.loop.Deferred;
 import io.keelson.model.Limits;
 import io.keelson.replication.log.EpochHistory;
-import io.keelson.replication.log.LogFault;
 import io.keelson.replication.log.LogSlice;
 import io.keelson.replication.log.ProducerTable;
 import io.keelson.replication.log.ReplicaLog;
 import io.keelson.replication.log.TimedOffset;
 import io.keelson.settings.Settings;
-import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -27,15 +24,6 @@ import org.jspecify.annotations.Nullable;
  * log offline.
  */
 public final class PartitionLog implements ReplicaLog {
-    private enum State {
-        ONLINE,
-        /** Takes no requests and makes no callbacks, but finishes its writes. */
-        CLOSING,
-        CLOSED,
-        /** Faulted or abandoned, perhaps with writes undone. */
-        OFFLINE
-    }
-
     private record Truncation(long endOffset, Runnable done) {}
 
     private final LogFolder folder;
@@ -43,7 +31,7 @@ public final class PartitionLog implements ReplicaLog {
     private final Checkpointer.Entry checkpoint;
     private final LogMetrics metrics;
     private final long producerExpirationMillis;
-    private final Deferred nextWrite;
+    private final LogActivity activity;
     private final SnapshotSchedule.Debt snapshotDebt;
 
     private LogTail.RollPolicy rollPolicy;
@@ -52,16 +40,10 @@ public final class PartitionLog implements ReplicaLog {
     private LogWriter writer;
     private Marks marks;
 
-    private State state = State.ONLINE;
-    private boolean isWriting;
-    private int readsInFlight;
-
     /** The producers as of the end of the group that was last taken, if a snapshot is to follow that group. */
     private @Nullable ByteBuffer producersToSnapshot;
 
     private @Nullable Truncation truncation;
-    private @Nullable Listener listener;
-    private @Nullable Consumer<Boolean> onStopped;
 
     PartitionLog(
             LogFolder folder,
@@ -76,8 +58,8 @@ public final class PartitionLog implements ReplicaLog {
         this.checkpoint = checkpoint;
         this.metrics = metrics;
         this.producerExpirationMillis = producerExpirationMillis;
-        nextWrite = new Deferred(share.loop(), this::proceed);
-        snapshotDebt = share.snapshots().newDebt(nextWrite::request);
+        activity = new LogActivity(folder.name(), share, metrics, this::startNextWrite, this::release);
+        snapshotDebt = share.snapshots().newDebt(activity::wake);
         rollPolicy = LogTail.RollPolicy.of(topicSettings);
         marks = checkpoint.marks();
         adopt(restored);
@@ -119,13 +101,13 @@ public final class PartitionLog implements ReplicaLog {
     }
 
     @Override
-    public void listen(Listener newListener) {
-        listener = newListener;
+    public void listen(Listener listener) {
+        activity.listen(listener);
     }
 
     @Override
     public void advanceHighWatermark(long offset) {
-        if (state == State.ONLINE && truncation == null && offset > highWatermark()) {
+        if (activity.isOnline() && truncation == null && offset > highWatermark()) {
             checkAtMost("the high watermark", offset, "the synced end", syncedEndOffset(), this);
             publish(new Marks(startOffset(), syncedEndOffset(), offset));
         }
@@ -144,7 +126,7 @@ public final class PartitionLog implements ReplicaLog {
             snapshotDebt.clear();
         }
         snapshotDebt.add(batch.sizeBytes());
-        nextWrite.request();
+        activity.wake();
     }
 
     @Override
@@ -163,34 +145,30 @@ public final class PartitionLog implements ReplicaLog {
         if (!takesRequests()) {
             return;
         }
-        Consumer<LogSlice> deliver = slice -> endRead(() -> done.accept(isCutting() ? LogSlice.EMPTY : slice));
+        Consumer<LogSlice> deliver = slice -> done.accept(isCutting() ? LogSlice.EMPTY : slice);
         Optional<LogSlice> recent = readRecent(offset, belowOffset, maxBytes);
-        readsInFlight++;
         if (recent.isPresent()) {
-            share.loop().execute(() -> deliver.accept(recent.get()));
+            activity.answer(() -> deliver.accept(recent.get()));
         } else {
-            share.jobs().run(contents.reading(offset, belowOffset, maxBytes, epochs()), deliver, this::onReadFailed);
+            activity.read(contents.reading(offset, belowOffset, maxBytes, epochs()), deliver);
         }
     }
 
     @Override
     public void findByTime(long timestampMillis, long belowOffset, Consumer<Optional<TimedOffset>> done) {
-        if (!takesRequests()) {
-            return;
+        if (takesRequests()) {
+            activity.read(contents.searching(timestampMillis, syncedEndOffset(), epochs()), found -> {
+                long limit = truncation == null ? belowOffset : Math.min(belowOffset, truncation.endOffset());
+                done.accept(found.filter(record -> record.offset() < limit));
+            });
         }
-        readsInFlight++;
-        Consumer<Optional<TimedOffset>> deliver = found -> endRead(() -> {
-            long limit = truncation == null ? belowOffset : Math.min(belowOffset, truncation.endOffset());
-            done.accept(found.filter(record -> record.offset() < limit));
-        });
-        share.jobs().run(contents.searching(timestampMillis, syncedEndOffset(), epochs()), deliver, this::onReadFailed);
     }
 
     @Override
     public void truncate(long endOffset, Runnable done) {
         if (takesRequests()) {
             truncation = new Truncation(Math.max(endOffset, startOffset()), done);
-            nextWrite.request();
+            activity.wake();
         }
     }
 
@@ -199,52 +177,29 @@ public final class PartitionLog implements ReplicaLog {
         return "the log of " + folder.name();
     }
 
-    /** Syncs and snapshots all that was appended. Once no job is left, it says whether that worked. */
-    void close(Consumer<Boolean> synced) {
-        if (state == State.ONLINE) {
-            state = State.CLOSING;
-        }
-        onStopped = synced;
-        nextWrite.request();
-    }
-
-    /** Drops whatever is not yet being written, and calls back once no job is left. */
-    void abandon(Runnable stopped) {
-        stop(State.OFFLINE);
-        close(synced -> stopped.run());
+    /** Through this the store stops the log. */
+    LogActivity activity() {
+        return activity;
     }
 
     private boolean takesRequests() {
-        check(state != State.ONLINE || truncation == null, "no request comes during a truncation", this);
-        return state == State.ONLINE;
-    }
-
-    private boolean isStopped() {
-        return state == State.CLOSED || state == State.OFFLINE;
+        check(!activity.isOnline() || truncation == null, "no request comes during a truncation", this);
+        return activity.isOnline();
     }
 
     private boolean isCutting() {
         return truncation != null && truncation.endOffset() < endOffset();
     }
 
-    /** Starts the next write, if none is in flight. */
-    private void proceed() {
-        if (isWriting) {
-            return;
-        }
-        if (isStopped()) {
-            reportStopped();
-        } else if (producersToSnapshot != null) {
+    private void startNextWrite() {
+        if (producersToSnapshot != null) {
             snapshot(producersToSnapshot);
         } else if (tail.hasGroup()) {
             commit();
         } else if (truncation != null) {
             startTruncation(truncation);
-        } else if (snapshotDebt.isDue() || (state == State.CLOSING && snapshotDebt.isOwed())) {
+        } else if (activity.isOnline() ? snapshotDebt.isDue() : snapshotDebt.isOwed()) {
             snapshot(captureProducers());
-        } else if (state == State.CLOSING) {
-            stop(State.CLOSED);
-            reportStopped();
         }
     }
 
@@ -255,14 +210,14 @@ public final class PartitionLog implements ReplicaLog {
         LogWriter current = writer;
         long committed = highWatermark();
         long startNanos = share.loop().nowNanos();
-        write(() -> current.commit(group, committed), changed -> {
+        activity.write(() -> current.commit(group, committed), changed -> {
             metrics.syncNanos().update(share.loop().nowNanos() - startNanos);
             metrics.groupBatches().update(group.batches().size());
             metrics.writtenBytes().inc(group.sizeBytes());
             contents.onSynced(group, changed);
             publish(marks.syncedTo(changed.get(changed.size() - 1).endOffset()));
-            if (state == State.ONLINE && !isCutting() && listener != null) {
-                listener.onSynced();
+            if (!isCutting()) {
+                activity.announceSync();
             }
         });
     }
@@ -276,13 +231,11 @@ public final class PartitionLog implements ReplicaLog {
         producersToSnapshot = null;
         LogWriter current = writer;
         long committed = highWatermark();
-        isWriting = true;
-        share.jobs()
-                .perform(() -> current.snapshot(producers, committed), () -> endWrite(() -> {}), this::onWriteFailed);
+        activity.write(() -> current.snapshot(producers, committed));
     }
 
     private void startTruncation(Truncation request) {
-        if (readsInFlight > 0) {
+        if (activity.isReading()) {
             return;
         }
         if (!isCutting()) {
@@ -290,18 +243,16 @@ public final class PartitionLog implements ReplicaLog {
             return;
         }
         Survey survey = new Survey(folder, producerExpirationMillis, contents.appendTimeAt(request.endOffset()));
-        write(() -> survey.toTruncate(request.endOffset()), found -> {
+        activity.write(() -> survey.toTruncate(request.endOffset()), found -> {
             // The checkpoint goes first, or a crash after the cut would look like damage.
             publish(marks.syncedTo(found.end().endOffset()));
-            isWriting = true;
-            checkpoint.recordNow(share.loop(), () -> endWrite(() -> cut(found, request)), this::onWriteFailed);
+            activity.record(checkpoint, () -> cut(found, request));
         });
     }
 
     private void cut(Survey.Findings found, Truncation request) {
-        write(() -> Restoration.apply(folder, found), restored -> {
-            contents.discard();
-            snapshotDebt.clear();
+        activity.write(() -> Restoration.apply(folder, found), restored -> {
+            release();
             adopt(restored);
             endTruncation(request);
         });
@@ -309,9 +260,11 @@ public final class PartitionLog implements ReplicaLog {
 
     private void endTruncation(Truncation request) {
         truncation = null;
-        nextWrite.request();
-        if (state == State.ONLINE) {
+        if (activity.isOnline()) {
+            activity.wake();
             request.done().run();
+        } else {
+            startNextWrite();
         }
     }
 
@@ -327,65 +280,9 @@ public final class PartitionLog implements ReplicaLog {
         checkpoint.publish(newMarks);
     }
 
-    private <T> void write(DiskJobs.Job<T> job, Consumer<T> done) {
-        isWriting = true;
-        share.jobs().run(job, result -> endWrite(() -> done.accept(result)), this::onWriteFailed);
-    }
-
-    private void endWrite(Runnable then) {
-        isWriting = false;
-        if (!isStopped()) {
-            then.run();
-        }
-        proceed();
-    }
-
-    private void endRead(Runnable then) {
-        readsInFlight--;
-        if (state == State.ONLINE) {
-            then.run();
-        }
-        if (truncation != null || state != State.ONLINE) {
-            nextWrite.request();
-        }
-    }
-
-    private void onWriteFailed(IOException cause) {
-        endWrite(() -> fence(cause));
-    }
-
-    private void onReadFailed(IOException cause) {
-        fence(cause);
-        endRead(() -> {});
-    }
-
-    /** Never tries again: after a failed force, a second one can report success for bytes that are lost. */
-    private void fence(IOException cause) {
-        if (state == State.OFFLINE) {
-            return;
-        }
-        boolean wasOnline = state == State.ONLINE;
-        stop(State.OFFLINE);
-        LogFault fault = FaultReporter.report(folder.name(), cause, metrics);
-        if (wasOnline && listener != null) {
-            listener.onFault(fault);
-        }
-    }
-
-    private void stop(State last) {
-        if (!isStopped()) {
-            contents.discard();
-            snapshotDebt.clear();
-            tail.takeGroup();
-        }
-        state = last;
-    }
-
-    private void reportStopped() {
-        Consumer<Boolean> waiting = onStopped;
-        if (waiting != null && readsInFlight == 0) {
-            onStopped = null;
-            waiting.accept(state == State.CLOSED);
-        }
+    private void release() {
+        contents.discard();
+        snapshotDebt.clear();
+        tail.takeGroup();
     }
 }

@@ -1,0 +1,175 @@
+package io.keelson.log;
+
+import io.keelson.loop.Deferred;
+import io.keelson.replication.log.LogFault;
+import io.keelson.replication.log.ReplicaLog;
+import java.io.IOException;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Whether a log is online, and the disk jobs that it has in flight: any number of reads, and one write. The first job
+ * that fails takes the log offline, and from then on no outcome is passed on. Owned by the log's loop.
+ */
+final class LogActivity {
+    private enum State {
+        ONLINE,
+        /** Takes no requests and makes no callbacks, but finishes its writes. */
+        CLOSING,
+        CLOSED,
+        /** Faulted or abandoned, perhaps with writes undone. */
+        OFFLINE
+    }
+
+    private final LogName name;
+    private final LoopShare share;
+    private final LogMetrics metrics;
+    private final Runnable startNextWrite;
+    private final Runnable release;
+    private final Deferred wakeUp;
+
+    private State state = State.ONLINE;
+    private boolean isWriting;
+    private int readsInFlight;
+    private ReplicaLog.@Nullable Listener listener;
+    private @Nullable Consumer<Boolean> onStopped;
+
+    /**
+     * @param startNextWrite runs whenever the log may start a write, which it need not do
+     * @param release runs once, when the log has no more use for its memory
+     */
+    LogActivity(LogName name, LoopShare share, LogMetrics metrics, Runnable startNextWrite, Runnable release) {
+        this.name = name;
+        this.share = share;
+        this.metrics = metrics;
+        this.startNextWrite = startNextWrite;
+        this.release = release;
+        this.wakeUp = new Deferred(share.loop(), this::proceed);
+    }
+
+    boolean isOnline() {
+        return state == State.ONLINE;
+    }
+
+    boolean isReading() {
+        return readsInFlight > 0;
+    }
+
+    void listen(ReplicaLog.Listener newListener) {
+        listener = newListener;
+    }
+
+    void announceSync() {
+        if (isOnline() && listener != null) {
+            listener.onSynced();
+        }
+    }
+
+    /** There may be something to write. It waits for the loop's current work, whose appends then share one sync. */
+    void wake() {
+        wakeUp.request();
+    }
+
+    <T> void write(DiskJobs.Job<T> job, Consumer<T> done) {
+        isWriting = true;
+        share.jobs().run(job, result -> endWrite(() -> done.accept(result)), this::onWriteFailed);
+    }
+
+    void write(DiskJobs.Action action) {
+        isWriting = true;
+        share.jobs().perform(action, () -> endWrite(() -> {}), this::onWriteFailed);
+    }
+
+    /** Has the checkpoint written, which counts as this log's write. */
+    void record(Checkpointer.Entry checkpoint, Runnable done) {
+        isWriting = true;
+        checkpoint.recordNow(share.loop(), () -> endWrite(done), this::onWriteFailed);
+    }
+
+    <T> void read(DiskJobs.Job<T> job, Consumer<T> done) {
+        readsInFlight++;
+        share.jobs().run(job, result -> endRead(() -> done.accept(result)), cause -> {
+            fence(cause);
+            endRead(() -> {});
+        });
+    }
+
+    /** Ends a read that needs no job, in a later task as if it had. */
+    void answer(Runnable done) {
+        readsInFlight++;
+        share.loop().execute(() -> endRead(done));
+    }
+
+    /** Lets the log write until it has nothing left. Once no job is in flight, says whether all of them worked. */
+    void close(Consumer<Boolean> synced) {
+        if (isOnline()) {
+            state = State.CLOSING;
+        }
+        onStopped = synced;
+        wake();
+    }
+
+    /** Starts no further write, and calls back once no job is in flight. */
+    void abandon(Runnable stopped) {
+        stop(State.OFFLINE);
+        close(synced -> stopped.run());
+    }
+
+    private boolean isStopped() {
+        return state == State.CLOSED || state == State.OFFLINE;
+    }
+
+    private void proceed() {
+        if (!isWriting && !isStopped()) {
+            startNextWrite.run();
+        }
+        Consumer<Boolean> waiting = onStopped;
+        if (waiting != null && !isWriting && !isReading()) {
+            onStopped = null;
+            stop(state == State.CLOSING ? State.CLOSED : state);
+            waiting.accept(state == State.CLOSED);
+        }
+    }
+
+    private void endWrite(Runnable then) {
+        isWriting = false;
+        if (!isStopped()) {
+            then.run();
+        }
+        proceed();
+    }
+
+    private void endRead(Runnable then) {
+        readsInFlight--;
+        if (isOnline()) {
+            then.run();
+        }
+        if (!isReading()) {
+            wake();
+        }
+    }
+
+    private void onWriteFailed(IOException cause) {
+        endWrite(() -> fence(cause));
+    }
+
+    /** Nothing is tried again: after a failed force, a second one can report success for bytes that are lost. */
+    private void fence(IOException cause) {
+        if (isStopped()) {
+            return;
+        }
+        boolean wasOnline = isOnline();
+        stop(State.OFFLINE);
+        LogFault fault = FaultReporter.report(name, cause, metrics);
+        if (wasOnline && listener != null) {
+            listener.onFault(fault);
+        }
+    }
+
+    private void stop(State last) {
+        if (!isStopped()) {
+            release.run();
+        }
+        state = last;
+    }
+}
