@@ -1,6 +1,8 @@
 package io.keelson.wire;
 
 import io.grpc.MethodDescriptor;
+import io.keelson.proto.peer.v1.ControlGrpc;
+import io.keelson.proto.peer.v1.ControlMessage;
 import io.keelson.proto.peer.v1.FollowerFrame;
 import io.keelson.proto.peer.v1.LeaderFrame;
 import io.keelson.proto.peer.v1.ReplicationGrpc;
@@ -52,6 +54,7 @@ public record Route<Q, R>(MethodDescriptor<Q, R> method) {
             new Route<>(ClusterGrpc.getElectLeaderMethod());
 
     public static final Route<LeaderFrame, FollowerFrame> REPLICATE = new Route<>(ReplicationGrpc.getReplicateMethod());
+    public static final Route<ControlMessage, ControlMessage> CONTROL = new Route<>(ControlGrpc.getConnectMethod());
 
     public String name() {
         return method.getFullMethodName();

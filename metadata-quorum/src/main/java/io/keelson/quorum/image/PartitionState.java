@@ -5,8 +5,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /**
- * Who holds and who leads one partition. The leader is in the ISR, which is empty when there is none, and no node is
- * both in the ISR and eligible.
+ * Who holds and who leads one partition. The leader is in the ISR, and no node is both in the ISR and eligible.
  *
  * @param replicas the first is the preferred leader
  * @param leaderEpoch rises with every change of leader, also to none, and when a replica reports damage

@@ -1,0 +1,199 @@
+package io.keelson.quorum.image;
+
+import static io.keelson.model.Invariant.check;
+import static io.keelson.model.Invariant.checkAtMost;
+
+import io.keelson.model.PartitionId;
+import io.keelson.model.TopicId;
+import io.keelson.proto.peer.v1.MetadataRecord;
+import io.keelson.proto.peer.v1.NodeFencing;
+import io.keelson.proto.peer.v1.NodeRegistered;
+import io.keelson.proto.peer.v1.NodeSnapshot;
+import io.keelson.proto.peer.v1.PartitionChanged;
+import io.keelson.proto.peer.v1.TopicCreated;
+import io.keelson.settings.Settings;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/**
+ * An image with the records of one entry applied to it, one by one. Nothing else makes a new image out of an old one,
+ * and the old one never changes. A record that does not fit the state breaks an invariant.
+ */
+public final class ImageDraft {
+    private final MetadataImage base;
+    private final long index;
+    private final SortedMap<Integer, NodeRegistration> changedNodes = new TreeMap<>();
+    private final SortedMap<TopicId, TopicDraft> changedTopics = new TreeMap<>();
+    private final Set<TopicId> deleted = new LinkedHashSet<>();
+    private long nextProducerId;
+
+    /** Starts the image of the entry at that index. */
+    public ImageDraft(MetadataImage base, long index) {
+        check(index > base.offset(), "entries are replayed in order", index);
+        this.base = base;
+        this.index = index;
+        this.nextProducerId = base.nextProducerId();
+    }
+
+    public void replay(MetadataRecord record) {
+        switch (record.getKindCase()) {
+            case NODE_REGISTERED -> register(record.getNodeRegistered());
+            case NODE_FENCING -> fence(record.getNodeFencing());
+            case TOPIC_CREATED -> create(record.getTopicCreated());
+            case TOPIC_CONFIGURED ->
+                edit(TopicId.from(record.getTopicConfigured().getId())).settings =
+                        MetadataRecords.settings(record.getTopicConfigured().getSettingsMap());
+            case TOPIC_DELETED -> delete(TopicId.from(record.getTopicDeleted().getId()));
+            case PARTITION_CHANGED -> change(record.getPartitionChanged());
+            case PRODUCER_IDS_RESERVED ->
+                reserve(record.getProducerIdsReserved().getNextProducerId());
+            case KIND_NOT_SET ->
+                throw MetadataFormat.tooNew("Entry " + index + " of the metadata log has a record of an unknown kind");
+        }
+    }
+
+    public Optional<NodeRegistration> node(int id) {
+        return Optional.ofNullable(changedNodes.get(id)).or(() -> base.node(id));
+    }
+
+    public Optional<PartitionState> partition(PartitionId id) {
+        TopicDraft topic = changedTopics.get(id.topic());
+        if (topic == null) {
+            return deleted.contains(id.topic()) ? Optional.empty() : base.partition(id);
+        }
+        boolean exists = id.index() >= 0 && id.index() < topic.partitions.size();
+        return exists ? Optional.of(topic.partitions.get(id.index())) : Optional.empty();
+    }
+
+    /** The image after the records so far. */
+    public MetadataImage toImage() {
+        SortedMap<Integer, NodeRegistration> nodes = base.nodes();
+        if (!changedNodes.isEmpty()) {
+            nodes = new TreeMap<>(nodes);
+            nodes.putAll(changedNodes);
+            nodes = Collections.unmodifiableSortedMap(nodes);
+        }
+        if (changedTopics.isEmpty() && deleted.isEmpty()) {
+            return new MetadataImage(
+                    index, nodes, base.topicsById(), base.topicsByName(), base.deletedTopics(), nextProducerId);
+        }
+        SortedMap<TopicId, Topic> byId = new TreeMap<>(base.topicsById());
+        SortedMap<String, Topic> byName = new TreeMap<>(base.topicsByName());
+        for (TopicId id : deleted) {
+            base.topic(id).ifPresent(topic -> {
+                byId.remove(id);
+                byName.remove(topic.name());
+            });
+        }
+        changedTopics.forEach((id, draft) -> {
+            check(!draft.partitions.isEmpty(), "a topic has partitions", draft.name);
+            Topic topic = new Topic(id, draft.name, draft.settings, draft.partitions);
+            byId.put(id, topic);
+            byName.put(topic.name(), topic);
+        });
+        check(byId.size() == byName.size(), "no two topics share a name", index);
+        return new MetadataImage(
+                index,
+                nodes,
+                Collections.unmodifiableSortedMap(byId),
+                Collections.unmodifiableSortedMap(byName),
+                deletedTopics(),
+                nextProducerId);
+    }
+
+    private Set<TopicId> deletedTopics() {
+        if (deleted.isEmpty()) {
+            return base.deletedTopics();
+        }
+        int excess = base.deletedTopics().size() + deleted.size() - MetadataImage.MAX_DELETED_TOPICS;
+        Set<TopicId> kept = new LinkedHashSet<>();
+        Stream.concat(base.deletedTopics().stream(), deleted.stream())
+                .skip(Math.max(0, excess))
+                .forEachOrdered(kept::add);
+        return Collections.unmodifiableSet(kept);
+    }
+
+    private void register(NodeRegistered record) {
+        NodeRegistration node = MetadataRecords.node(NodeSnapshot.newBuilder()
+                .setNode(record.getNode())
+                .setEpoch(index)
+                .setCleanSinceEpoch(record.hasCleanSinceEpoch() ? record.getCleanSinceEpoch() : index)
+                .setFenced(true)
+                .build());
+        check(node(node.id()).map(NodeRegistration::fenced).orElse(true), "the previous run is fenced", node);
+        changedNodes.put(node.id(), node);
+    }
+
+    private void fence(NodeFencing record) {
+        Optional<NodeRegistration> node = node(record.getNodeId());
+        check(node.isPresent(), "the node is registered", record.getNodeId());
+        check(record.getStopping() || !node.get().stopping(), "a stopping node stays so", node);
+        check(record.getFenced() || !record.getStopping(), "a stopping node is fenced", node);
+        changedNodes.put(record.getNodeId(), node.get().withFencing(record.getFenced(), record.getStopping()));
+    }
+
+    private void create(TopicCreated record) {
+        TopicId id = TopicId.from(record.getId());
+        check(!exists(id) && !deleted.contains(id) && !base.deletedTopics().contains(id), "a topic's id is new", id);
+        changedTopics.put(
+                id, new TopicDraft(record.getName(), MetadataRecords.settings(record.getSettingsMap()), List.of()));
+    }
+
+    private void delete(TopicId id) {
+        check(exists(id), "the topic exists", id);
+        changedTopics.remove(id);
+        deleted.add(id);
+    }
+
+    private void change(PartitionChanged record) {
+        PartitionId id = PartitionId.from(record.getPartition());
+        PartitionState next = MetadataRecords.partition(record.getState());
+        check(!next.hasLeader() || next.isInSync(next.leader()), "the leader is in the ISR", id);
+        List<PartitionState> partitions = edit(id.topic()).partitions;
+        checkAtMost("partition", id.index(), "partition count", partitions.size(), id);
+        if (id.index() == partitions.size()) {
+            partitions.add(next);
+            return;
+        }
+        PartitionState previous = partitions.set(id.index(), next);
+        check(next.partitionEpoch() > previous.partitionEpoch(), "the partition epoch rises", id);
+        int lowestLeaderEpoch = previous.leaderEpoch() + (next.leader() == previous.leader() ? 0 : 1);
+        check(next.leaderEpoch() >= lowestLeaderEpoch, "the leader epoch rises with a change of leader", id);
+    }
+
+    private void reserve(long next) {
+        checkAtMost("nextProducerId", nextProducerId, "its new value", next, index);
+        nextProducerId = next;
+    }
+
+    private boolean exists(TopicId id) {
+        return changedTopics.containsKey(id) || (base.topicsById().containsKey(id) && !deleted.contains(id));
+    }
+
+    private TopicDraft edit(TopicId id) {
+        check(exists(id), "the topic exists", id);
+        return changedTopics.computeIfAbsent(id, unchanged -> {
+            Topic topic = base.topic(id).orElseThrow();
+            return new TopicDraft(topic.name(), topic.settings(), topic.partitions());
+        });
+    }
+
+    private static final class TopicDraft {
+        final String name;
+        final List<PartitionState> partitions;
+        Settings settings;
+
+        TopicDraft(String name, Settings settings, List<PartitionState> partitions) {
+            this.name = name;
+            this.settings = settings;
+            this.partitions = new ArrayList<>(partitions);
+        }
+    }
+}

@@ -1,0 +1,126 @@
+package io.keelson.quorum.image;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Parser;
+import io.keelson.model.CannotRunException;
+import io.keelson.model.PartitionId;
+import io.keelson.model.TopicId;
+import io.keelson.proto.peer.v1.MetadataEntry;
+import io.keelson.proto.peer.v1.MetadataRecord;
+import io.keelson.proto.peer.v1.MetadataSnapshot;
+import io.keelson.proto.peer.v1.PartitionRecord;
+import io.keelson.proto.peer.v1.TopicCreated;
+import io.keelson.proto.peer.v1.TopicSnapshot;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
+/** The bytes of the metadata log's entries and snapshots. What this release cannot read halts the node. */
+public final class MetadataFormat {
+    /** The version that this release writes, and the newest that it reads. */
+    public static final int VERSION = 1;
+
+    private MetadataFormat() {}
+
+    public static ByteString entry(List<MetadataRecord> records) {
+        return MetadataEntry.newBuilder()
+                .setVersion(VERSION)
+                .addAllRecords(records)
+                .build()
+                .toByteString();
+    }
+
+    /** The image after the entry at that index. */
+    public static MetadataImage replay(MetadataImage image, long index, ByteString bytes) {
+        String what = "Entry " + index + " of the metadata log";
+        MetadataEntry entry = parse(MetadataEntry.parser(), bytes, what);
+        requireKnown(entry.getVersion(), what);
+        ImageDraft draft = new ImageDraft(image, index);
+        entry.getRecordsList().forEach(draft::replay);
+        return draft.toImage();
+    }
+
+    /** Equal images give equal bytes. */
+    public static ByteString snapshot(MetadataImage image) {
+        MetadataSnapshot.Builder snapshot = MetadataSnapshot.newBuilder()
+                .setVersion(VERSION)
+                .setOffset(image.offset())
+                .setNextProducerId(image.nextProducerId());
+        image.nodes().values().forEach(node -> snapshot.addNodes(MetadataRecords.toProto(node)));
+        for (Topic topic : image.topicsById().values()) {
+            snapshot.addTopics(TopicSnapshot.newBuilder()
+                    .setTopic(TopicCreated.newBuilder()
+                            .setId(topic.id().toProto())
+                            .setName(topic.name())
+                            .putAllSettings(topic.settings().given()))
+                    .addAllPartitions(topic.partitions().stream()
+                            .map(MetadataRecords::toProto)
+                            .toList()));
+        }
+        image.deletedTopics().forEach(id -> snapshot.addDeletedTopics(id.toProto()));
+        return snapshot.build().toByteString();
+    }
+
+    /** The image that a snapshot holds. It shares with the previous image the topics and partitions that are equal. */
+    public static MetadataImage restore(MetadataImage previous, ByteString bytes) {
+        String what = "The metadata snapshot";
+        MetadataSnapshot snapshot = parse(MetadataSnapshot.parser(), bytes, what);
+        requireKnown(snapshot.getVersion(), what);
+        SortedMap<Integer, NodeRegistration> nodes = new TreeMap<>();
+        snapshot.getNodesList().forEach(node -> nodes.put(node.getNode().getId(), MetadataRecords.node(node)));
+        SortedMap<TopicId, Topic> byId = new TreeMap<>();
+        SortedMap<String, Topic> byName = new TreeMap<>();
+        for (TopicSnapshot each : snapshot.getTopicsList()) {
+            Topic topic = restoreTopic(previous, each);
+            byId.put(topic.id(), topic);
+            byName.put(topic.name(), topic);
+        }
+        Set<TopicId> deleted = new LinkedHashSet<>();
+        snapshot.getDeletedTopicsList().forEach(id -> deleted.add(TopicId.from(id)));
+        return new MetadataImage(
+                snapshot.getOffset(),
+                Collections.unmodifiableSortedMap(nodes),
+                Collections.unmodifiableSortedMap(byId),
+                Collections.unmodifiableSortedMap(byName),
+                Collections.unmodifiableSet(deleted),
+                snapshot.getNextProducerId());
+    }
+
+    static CannotRunException tooNew(String cause) {
+        return new CannotRunException(cause + ", which a newer release of Keelson wrote. Upgrade this node.");
+    }
+
+    private static Topic restoreTopic(MetadataImage previous, TopicSnapshot snapshot) {
+        TopicCreated header = snapshot.getTopic();
+        TopicId id = TopicId.from(header.getId());
+        List<PartitionState> partitions = new ArrayList<>();
+        for (PartitionRecord record : snapshot.getPartitionsList()) {
+            PartitionState state = MetadataRecords.partition(record);
+            partitions.add(previous.partition(new PartitionId(id, partitions.size()))
+                    .filter(state::equals)
+                    .orElse(state));
+        }
+        Topic topic = new Topic(id, header.getName(), MetadataRecords.settings(header.getSettingsMap()), partitions);
+        return previous.topic(id).filter(topic::equals).orElse(topic);
+    }
+
+    private static void requireKnown(int version, String what) {
+        if (version > VERSION) {
+            throw tooNew(what + " has format version " + version);
+        }
+    }
+
+    private static <T> T parse(Parser<T> parser, ByteString bytes, String what) {
+        try {
+            return parser.parseFrom(bytes);
+        } catch (InvalidProtocolBufferException cause) {
+            throw new CannotRunException(
+                    what + " cannot be read. If other nodes run a newer release, upgrade this one.", cause);
+        }
+    }
+}
