@@ -1,0 +1,274 @@
+package io.keelson.quorum.raft;
+
+import static io.keelson.model.Invariant.check;
+import static java.util.Objects.requireNonNull;
+
+import io.keelson.loop.Deferred;
+import io.keelson.proto.peer.v1.RaftEntry;
+import io.keelson.proto.peer.v1.RaftMessage;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Leads one term. It sends entries while its own disk is still writing them, and counts itself toward a majority only
+ * for what that disk has synced. It resigns when it cannot hear a majority.
+ */
+final class Leader implements Role {
+    private static final Logger LOG = LoggerFactory.getLogger(Leader.class);
+
+    private final Ballot ballot;
+    private final RaftLog log;
+    private final Post post;
+    private final Peers peers;
+    private final Timing timing;
+    private final Confirmations confirmations;
+    private final Changes changes;
+    private final Countdown nextHeartbeat;
+    private final Deferred flush;
+    /** Every other voter, and the observers that have been heard from lately. */
+    private final Map<Member, Progress> progress = new TreeMap<>();
+
+    private final long openingIndex;
+    private long round = 1;
+    private boolean isRoundWanted;
+    private boolean hasLeft;
+    private @Nullable Handover handover;
+
+    Leader(
+            Ballot ballot,
+            RaftLog log,
+            Post post,
+            Peers peers,
+            Timing timing,
+            Steps steps,
+            Confirmations confirmations,
+            Changes changes) {
+        this.ballot = ballot;
+        this.log = log;
+        this.post = post;
+        this.peers = peers;
+        this.timing = timing;
+        this.confirmations = confirmations;
+        this.changes = changes;
+        this.nextHeartbeat = timing.countdown(this::onHeartbeatDue);
+        this.flush = steps.deferred(this::flush);
+        this.openingIndex = log.lastIndex() + 1;
+    }
+
+    @Override
+    public void enter() {
+        log.voters().members().stream()
+                .filter(voter -> !voter.equals(ballot.self()))
+                .forEach(this::track);
+        append(RaftEntry.newBuilder());
+        nextHeartbeat.set(timing.heartbeatMillis());
+    }
+
+    @Override
+    public void leave() {
+        hasLeft = true;
+        nextHeartbeat.cancel();
+        confirmations.refuseAll();
+    }
+
+    /** Whether it has committed an entry of its own term, and with it all earlier ones, and is not stopping. */
+    boolean isActive() {
+        return log.commitIndex() >= openingIndex && handover == null;
+    }
+
+    long append(RaftEntry.Builder content) {
+        flush.request();
+        return log.append(ballot.term(), content);
+    }
+
+    void confirm(Consumer<Boolean> answer) {
+        confirmations.await(round + 1, answer);
+        isRoundWanted = true;
+        flush.request();
+    }
+
+    /** Takes no more proposals and looks for a successor. Returns false if there is no other voter. */
+    boolean handOver() {
+        if (handover == null && log.voters().members().size() > 1) {
+            handover = new Handover(post, timing);
+            flush.request();
+        }
+        return handover != null;
+    }
+
+    @Override
+    public void onMessage(Member from, RaftMessage message) {
+        Progress sender = progress.get(from);
+        if (sender == null) {
+            trackObservers();
+            return;
+        }
+        if (message.hasAppendAck()) {
+            sender.onAck(message.getAppendAck(), timing.nowMillis());
+        } else if (message.hasAppendRejection()) {
+            sender.onRejection(message.getAppendRejection(), timing.nowMillis());
+        } else if (message.hasSnapshotAck()) {
+            sender.onSnapshotAck(message.getSnapshotAck(), round, timing.nowMillis());
+        } else {
+            return;
+        }
+        advance();
+    }
+
+    @Override
+    public void onSynced() {
+        advance();
+    }
+
+    @Override
+    public void onPeerDead(int nodeId) {
+        resignWithoutMajority();
+    }
+
+    @Override
+    public void onPeerConnected(int nodeId) {
+        requestHeartbeats(member -> member.nodeId() == nodeId);
+    }
+
+    @Override
+    public OptionalInt leaderId() {
+        return OptionalInt.of(ballot.self().nodeId());
+    }
+
+    @Override
+    public boolean entertains(Member rival) {
+        // It has evidently missed the heartbeats, perhaps by restarting.
+        requestHeartbeats(rival::equals);
+        return false;
+    }
+
+    @Override
+    public void onPreVoteGranted(boolean isOutranked) {
+        check(false, "a leader grants no pre-vote", ballot.self());
+    }
+
+    @Override
+    public void onVoteGranted(Member candidate) {
+        check(false, "a leader has voted for itself", ballot.self());
+    }
+
+    private void advance() {
+        long replicated = log.voters()
+                .reachedByMajority(voter ->
+                        isSelf(voter) ? log.syncedIndex() : progressOf(voter).syncedIndex());
+        // An entry of an earlier term can be overwritten even when a majority has it, until one of this term follows.
+        if (replicated >= openingIndex) {
+            boolean wasActive = isActive();
+            log.commitTo(replicated);
+            if (!wasActive) {
+                trackObservers();
+            }
+        }
+        confirmAcknowledgedRounds();
+        seatReturnedVoter();
+        flush.request();
+    }
+
+    private void confirmAcknowledgedRounds() {
+        confirmations.confirmThrough(log.voters()
+                .reachedByMajority(
+                        voter -> isSelf(voter) ? round : progressOf(voter).acknowledgedRound()));
+    }
+
+    /** Changes the voters one at a time, and only once this term has a commit, which rules out a rival's change. */
+    private void seatReturnedVoter() {
+        if (!isActive() || log.lastVoterChangeIndex() > log.commitIndex()) {
+            return;
+        }
+        Voters voters = log.voters();
+        progress.values().stream()
+                .filter(other -> !voters.contains(other.member())
+                        && other.hasCaughtUp()
+                        && peers.hasOfferedToVote(other.member()))
+                .flatMap(observer -> voters.stepTowardSeating(observer.member()).stream())
+                .findFirst()
+                .ifPresent(next -> append(RaftEntry.newBuilder().setVoters(next.toProto())));
+    }
+
+    private void flush() {
+        if (hasLeft) {
+            return;
+        }
+        if (isRoundWanted) {
+            isRoundWanted = false;
+            round++;
+            log.voters().members().stream()
+                    .filter(voter -> !isSelf(voter))
+                    .map(this::progressOf)
+                    .forEach(Progress::requestHeartbeat);
+            confirmAcknowledgedRounds();
+        }
+        progress.values().forEach(other -> other.send(round));
+        if (handover != null) {
+            handover.offerTo(log.voters().members().stream()
+                    .filter(voter -> !isSelf(voter)
+                            && isHeard(voter)
+                            && progressOf(voter).syncedIndex() == log.lastIndex())
+                    .toList());
+        }
+    }
+
+    private void onHeartbeatDue() {
+        nextHeartbeat.set(timing.heartbeatMillis());
+        progress.keySet().removeIf(member -> !log.voters().contains(member) && !isHeard(member));
+        isRoundWanted = true;
+        requestHeartbeats(member -> true);
+        if (handover != null && handover.hasExpired()) {
+            changes.follow();
+        } else {
+            resignWithoutMajority();
+        }
+    }
+
+    private void resignWithoutMajority() {
+        List<Member> unheard = log.voters().members().stream()
+                .filter(voter -> !isSelf(voter) && !isHeard(voter))
+                .toList();
+        if (log.voters().members().size() - unheard.size() < log.voters().majority()) {
+            LOG.warn("Giving up the leadership of the metadata quorum, which has no majority without {}", unheard);
+            changes.follow();
+        }
+    }
+
+    private void requestHeartbeats(Predicate<Member> picked) {
+        progress.values().stream().filter(other -> picked.test(other.member())).forEach(Progress::requestHeartbeat);
+        flush.request();
+    }
+
+    /** Observers wait for the first commit, so that none is bound to a founding that then comes to nothing. */
+    private void trackObservers() {
+        if (isActive()) {
+            peers.announcements().forEach(announcement -> track(announcement.member()));
+            flush.request();
+        }
+    }
+
+    private void track(Member member) {
+        progress.computeIfAbsent(member, absent -> new Progress(member, log, post, timing.nowMillis()));
+    }
+
+    private boolean isHeard(Member member) {
+        return !peers.isDead(member.nodeId())
+                && !timing.isSilentSince(progressOf(member).lastHeardMillis());
+    }
+
+    private boolean isSelf(Member member) {
+        return member.equals(ballot.self());
+    }
+
+    private Progress progressOf(Member member) {
+        return requireNonNull(progress.get(member));
+    }
+}
