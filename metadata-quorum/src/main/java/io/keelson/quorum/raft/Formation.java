@@ -39,13 +39,10 @@ final class Formation {
 
     /** Refuses to start on a store that contradicts the data folder. */
     void requireOwnCluster() {
-        if (log.lastIndex() == 0) {
+        String stored = log.voters().clusterId();
+        if (stored.isEmpty()) {
             config.requireMayStartBlank();
-        }
-        // Among several voters, a founding that is not known to be committed may yet be overwritten.
-        String stored = log.votersAt(config.isOnlyVoter() ? log.lastIndex() : log.commitIndex())
-                .clusterId();
-        if (!stored.isEmpty() && !config.knownClusterId().orElse(stored).equals(stored)) {
+        } else if (!config.knownClusterId().orElse(stored).equals(stored)) {
             throw new CannotRunException("Cannot start: the data folder belongs to cluster "
                     + UserText.quote(config.knownClusterId().orElseThrow())
                     + ", but its metadata store belongs to cluster " + UserText.quote(stored)

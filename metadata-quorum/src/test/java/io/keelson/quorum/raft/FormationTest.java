@@ -109,7 +109,6 @@ class FormationTest {
     @Test
     void aStoreOfAnotherClusterIsRefused() {
         TestQuorum quorum = TestQuorum.formed(3, 0);
-        quorum.commit("theirs");
         quorum.node(1).powerCut();
         quorum.node(1).clusterId = Optional.of("other");
 
