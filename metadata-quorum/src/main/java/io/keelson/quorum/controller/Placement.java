@@ -4,7 +4,6 @@ import io.keelson.model.TopicId;
 import io.keelson.quorum.image.MetadataImage;
 import io.keelson.quorum.image.NodeRegistration;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -13,6 +12,7 @@ import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Chooses the replicas of one topic's new partitions. It takes nodes that are up before those that are down, and
@@ -35,6 +35,18 @@ final class Placement {
             this.node = node;
             this.isUp = isUp;
         }
+
+        void count(int rank, int preferredLeader, boolean isOfTopic) {
+            int ofTopic = isOfTopic ? 1 : 0;
+            replicas++;
+            topicReplicas += ofTopic;
+            if (rank == 0) {
+                leaders++;
+                topicLeaders += ofTopic;
+            } else if (rank == 1) {
+                standsInFor.merge(preferredLeader, 1, Integer::sum);
+            }
+        }
     }
 
     private static final Comparator<Load> FEWEST_REPLICAS =
@@ -49,46 +61,45 @@ final class Placement {
         image.nodes().values().stream()
                 .filter(NodeRegistration::isStorage)
                 .forEach(node -> loads.put(node.id(), new Load(node, isUp.test(node))));
-        image.forEachPartition((id, state) -> count(state.replicas(), id.topic().equals(topic)));
+        image.forEachPartition(
+                (id, state) -> countExisting(state.replicas(), id.topic().equals(topic)));
     }
 
-    /** The replicas of the next partition, the preferred leader first. */
-    List<Integer> next(int factor) {
+    /** The replicas of each new partition, the preferred leader first. */
+    List<List<Integer>> place(int partitions, int factor) {
         List<Load> up = loads.values().stream().filter(load -> load.isUp).toList();
-        List<Load> free = new ArrayList<>(up.size() >= factor ? up : loads.values());
-        Load leader = Collections.min(free, FEWEST_LEADERS);
-        List<Load> chosen = new ArrayList<>(List.of(leader));
-        free.remove(leader);
-        while (chosen.size() < factor) {
-            Load follower = Collections.min(
-                    free,
-                    Comparator.<Load, Boolean>comparing(load -> !load.isUp)
-                            .thenComparingLong(load -> inSameRack(load, chosen))
-                            .thenComparingInt(
-                                    load -> chosen.size() == 1 ? load.standsInFor.getOrDefault(leader.node.id(), 0) : 0)
-                            .thenComparing(FEWEST_REPLICAS));
-            chosen.add(follower);
-            free.remove(follower);
+        List<Load> pool = up.size() >= factor ? up : List.copyOf(loads.values());
+        List<List<Load>> placed =
+                Stream.<List<Load>>generate(ArrayList::new).limit(partitions).toList();
+        // Rank by rank, so that the last replicas, which are free to go anywhere, make up for the first.
+        for (int rank = 0; rank < factor; rank++) {
+            for (List<Load> chosen : placed) {
+                Load next = pool.stream()
+                        .filter(load -> !chosen.contains(load))
+                        .min(rank == 0 ? FEWEST_LEADERS : bestFollower(chosen))
+                        .orElseThrow();
+                chosen.add(next);
+                next.count(rank, chosen.get(0).node.id(), true);
+            }
         }
-        List<Integer> replicas = chosen.stream().map(load -> load.node.id()).toList();
-        count(replicas, true);
-        return replicas;
+        return placed.stream()
+                .map(chosen -> chosen.stream().map(load -> load.node.id()).toList())
+                .toList();
     }
 
-    private void count(List<Integer> replicas, boolean isOfTopic) {
-        int ofTopic = isOfTopic ? 1 : 0;
+    private static Comparator<Load> bestFollower(List<Load> chosen) {
+        int leader = chosen.get(0).node.id();
+        return Comparator.<Load, Boolean>comparing(load -> !load.isUp)
+                .thenComparingLong(load -> inSameRack(load, chosen))
+                .thenComparingInt(load -> chosen.size() == 1 ? load.standsInFor.getOrDefault(leader, 0) : 0)
+                .thenComparing(FEWEST_REPLICAS);
+    }
+
+    private void countExisting(List<Integer> replicas, boolean isOfTopic) {
         for (int rank = 0; rank < replicas.size(); rank++) {
             Load load = loads.get(replicas.get(rank));
-            if (load == null) {
-                continue; // The node has since given up the storage role.
-            }
-            load.replicas++;
-            load.topicReplicas += ofTopic;
-            if (rank == 0) {
-                load.leaders++;
-                load.topicLeaders += ofTopic;
-            } else if (rank == 1) {
-                load.standsInFor.merge(replicas.get(0), 1, Integer::sum);
+            if (load != null) { // A node may since have given up the storage role.
+                load.count(rank, replicas.get(0), isOfTopic);
             }
         }
     }

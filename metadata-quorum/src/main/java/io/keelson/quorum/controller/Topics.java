@@ -24,10 +24,10 @@ import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
 import io.keelson.settings.TopicSettings;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
-import java.util.TreeMap;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -101,7 +101,7 @@ final class Topics {
                     UserText.quote(topic.name()),
                     count);
         }
-        SortedMap<String, String> given = new TreeMap<>(topic.settings().given());
+        Map<String, String> given = new HashMap<>(topic.settings().given());
         request.getResetList().forEach(given::remove);
         given.putAll(request.getSetMap());
         Settings settings = TopicSettings.CATALOG.parse(given);
@@ -186,10 +186,8 @@ final class Topics {
         if (image.nodes().values().stream().noneMatch(sessions::isServing)) {
             throw refuse(ErrorCode.UNAVAILABLE, "Every storage node is down. Start one, then try again.");
         }
-        Placement placement = new Placement(image, id, sessions::isServing);
         List<PartitionState> partitions = new ArrayList<>();
-        while (partitions.size() < count) {
-            List<Integer> replicas = placement.next(factor);
+        for (List<Integer> replicas : new Placement(image, id, sessions::isServing).place(count, factor)) {
             List<Candidate> isr = replicas.stream()
                     .flatMap(replica -> image.node(replica).stream())
                     .filter(sessions::isServing)

@@ -54,9 +54,10 @@ final class HelloRules {
         Optional<Address> rival = hello.getNodeId() == own.getNodeId()
                 ? Optional.of(Address.parse(own.getPeerAddress()))
                 : liveAt.filter(live -> !live.equals(address));
-        return rival.flatMap(live ->
-                turnAway("duplicate node.id. Node %d is already running at %s. Give each node its own node.id, or"
-                        + " stop the other.".formatted(hello.getNodeId(), live)));
+        return rival.flatMap(
+                live -> turnAway(("duplicate node.id. Node %d is already running at %s. Give each node its own"
+                                + " node.id, or stop the other.")
+                        .formatted(hello.getNodeId(), live)));
     }
 
     private static Optional<String> turnAway(String reason) {

@@ -1,0 +1,251 @@
+package io.keelson.quorum.controller;
+
+import com.codahale.metrics.MetricRegistry;
+import io.keelson.model.PartitionId;
+import io.keelson.model.TopicId;
+import io.keelson.proto.peer.v1.ControllerCall;
+import io.keelson.proto.peer.v1.NodeHeartbeat;
+import io.keelson.proto.peer.v1.NodeIdentity;
+import io.keelson.proto.peer.v1.PartitionRequest;
+import io.keelson.proto.peer.v1.PartitionRequestBatch;
+import io.keelson.proto.peer.v1.ProposeIsr;
+import io.keelson.proto.peer.v1.RegisterNode;
+import io.keelson.proto.peer.v1.ReportDamage;
+import io.keelson.proto.v1.AlterTopicRequest;
+import io.keelson.proto.v1.ChangeResponse;
+import io.keelson.proto.v1.CreateTopicRequest;
+import io.keelson.proto.v1.EpochEnd;
+import io.keelson.proto.v1.Id;
+import io.keelson.quorum.image.Candidate;
+import io.keelson.quorum.image.MetadataFormat;
+import io.keelson.quorum.image.MetadataImage;
+import io.keelson.quorum.image.MetadataRecords;
+import io.keelson.quorum.image.NodeRegistration;
+import io.keelson.quorum.image.PartitionState;
+import io.keelson.settings.NodeSettings;
+import io.keelson.settings.Settings;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.SortedSet;
+import java.util.SplittableRandom;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.UUID;
+import java.util.stream.Collectors;
+
+/** A controller whose every proposal commits at once, and the node processes that talk to it. */
+final class ControllerStage {
+    static final TopicId ORDERS = new TopicId(1, 1);
+
+    private final Settings settings;
+    private final SplittableRandom random = new SplittableRandom(1);
+    private final SortedSet<Integer> running = new TreeSet<>();
+    private final Map<Integer, UUID> directories = new HashMap<>();
+    private final Map<Integer, String> racks = new HashMap<>();
+    private final Map<Integer, Long> cleanStops = new HashMap<>();
+    private MetadataImage image = MetadataImage.EMPTY;
+    private Controller controller;
+    private long nowMillis;
+
+    /** Voter 1 is the only one, unless the settings say otherwise. */
+    ControllerStage(String... nameEqualsValue) {
+        Map<String, String> given = new TreeMap<>(Map.of("controller.quorum.voters", "1@n1:1"));
+        given.putAll(pairs(nameEqualsValue));
+        settings = NodeSettings.CATALOG.parse(given);
+        failOver();
+    }
+
+    /** Nodes 1, 2 and 3, and one partition that node 1 leads with all three in sync. */
+    static ControllerStage withOrders(String... topicSettings) {
+        ControllerStage stage = new ControllerStage();
+        stage.start(1, 2, 3);
+        stage.create(ORDERS, CreateTopicRequest.newBuilder().setName("orders").putAllSettings(pairs(topicSettings)));
+        return stage;
+    }
+
+    static Map<String, String> pairs(String... nameEqualsValue) {
+        return Arrays.stream(nameEqualsValue)
+                .map(text -> text.split("=", 2))
+                .collect(Collectors.toMap(pair -> pair[0], pair -> pair[1]));
+    }
+
+    static List<Integer> ids(List<Candidate> candidates) {
+        return candidates.stream().map(Candidate::nodeId).toList();
+    }
+
+    MetadataImage image() {
+        return image;
+    }
+
+    Controller controller() {
+        return controller;
+    }
+
+    PartitionState orders() {
+        return image.partition(new PartitionId(ORDERS, 0)).orElseThrow();
+    }
+
+    NodeRegistration node(int id) {
+        return image.node(id).orElseThrow();
+    }
+
+    /** A new controller takes over, and has heard from nobody. */
+    void failOver() {
+        controller = new Controller(image, settings, () -> nowMillis, new MetricRegistry());
+    }
+
+    void start(int... ids) {
+        Arrays.stream(ids).forEach(id -> controller.onRegister(image, registration(id)));
+        settle();
+        resume(ids);
+    }
+
+    void startInRack(String rack, int... ids) {
+        Arrays.stream(ids).forEach(id -> racks.put(id, rack));
+        start(ids);
+    }
+
+    /** What a new process of the node would send now. */
+    RegisterNode registration(int id) {
+        RegisterNode.Builder request = RegisterNode.newBuilder()
+                .setNode(NodeIdentity.newBuilder()
+                        .setId(id)
+                        .setIncarnationId(Id.newBuilder().setLow(random.nextLong()))
+                        .setDirectoryId(MetadataRecords.toProto(
+                                directories.computeIfAbsent(id, key -> new UUID(0, random.nextLong()))))
+                        .setStorage(true)
+                        .setRack(racks.getOrDefault(id, ""))
+                        .setClientAddress("n" + id + ":2")
+                        .setPeerAddress("n" + id + ":1"));
+        image.node(id).ifPresent(previous -> request.setPreviousEpoch(previous.epoch()));
+        Optional.ofNullable(cleanStops.remove(id)).ifPresent(request::setCleanStopEpoch);
+        return request.build();
+    }
+
+    void kill(int... ids) {
+        pause(ids);
+        Arrays.stream(ids).forEach(controller::onRefused);
+        settle();
+    }
+
+    void stopCleanly(int id) {
+        heartbeat(id, true);
+        pause(id);
+        cleanStops.put(id, node(id).epoch());
+        settle();
+    }
+
+    void wipe(int id) {
+        directories.remove(id);
+    }
+
+    /** The nodes send no more heartbeats. */
+    void pause(int... ids) {
+        Arrays.stream(ids).forEach(running::remove);
+    }
+
+    void resume(int... ids) {
+        for (int id : ids) {
+            running.add(id);
+            heartbeat(id, false);
+        }
+        settle();
+    }
+
+    void heartbeat(int id, boolean stopping) {
+        controller.onHeartbeat(
+                image,
+                id,
+                NodeHeartbeat.newBuilder()
+                        .setNodeEpoch(node(id).epoch())
+                        .setStopping(stopping)
+                        .build());
+    }
+
+    /** Time passes, and the running nodes send heartbeats. */
+    void pass(long millis) {
+        for (long left = millis; left > 0; left -= 100) {
+            nowMillis += Math.min(left, 100);
+            running.forEach(id -> heartbeat(id, false));
+            settle();
+        }
+    }
+
+    /** Time passes, and nothing else happens. */
+    void skip(long millis) {
+        nowMillis += millis;
+    }
+
+    void settle() {
+        decide(Optional.empty());
+        if (controller.isGathering()) {
+            skip(Controller.GATHER_MILLIS);
+            decide(Optional.empty());
+        }
+    }
+
+    Proposal decide(Optional<ControllerCall> call) {
+        Proposal proposal = controller.decide(image, call);
+        if (!proposal.records().isEmpty()) {
+            image = MetadataFormat.replay(image, image.offset() + 2, MetadataFormat.entry(proposal.records()));
+        }
+        return proposal;
+    }
+
+    ChangeResponse call(TopicId topic, ControllerCall.Builder call) {
+        return decide(Optional.of(call.setTopicId(topic.toProto()).build()))
+                .reply()
+                .orElseThrow()
+                .getResponse();
+    }
+
+    ChangeResponse create(TopicId id, CreateTopicRequest.Builder request) {
+        return call(id, ControllerCall.newBuilder().setCreateTopic(request));
+    }
+
+    ChangeResponse alterOrders(AlterTopicRequest.Builder request) {
+        return call(ORDERS, ControllerCall.newBuilder().setAlterTopic(request.setName("orders")));
+    }
+
+    /** A request about the orders partition as it now is. */
+    PartitionRequest.Builder request() {
+        return PartitionRequest.newBuilder()
+                .setPartition(new PartitionId(ORDERS, 0).toProto())
+                .setLeaderEpoch(orders().leaderEpoch())
+                .setPartitionEpoch(orders().partitionEpoch());
+    }
+
+    PartitionRequest.Builder proposal(int... members) {
+        ProposeIsr.Builder isr = ProposeIsr.newBuilder();
+        Arrays.stream(members).forEach(id -> isr.addIsrBuilder().setNodeId(id).setNodeEpoch(node(id).epoch()));
+        return request().setProposeIsr(isr);
+    }
+
+    void send(int id, PartitionRequest.Builder request) {
+        controller.onPartitionRequests(
+                image,
+                id,
+                PartitionRequestBatch.newBuilder()
+                        .setNodeEpoch(node(id).epoch())
+                        .addRequests(request)
+                        .build());
+        settle();
+    }
+
+    void proposeIsr(int... members) {
+        send(orders().leader(), proposal(members));
+    }
+
+    void reportLog(int id, int lastEpoch, long endOffset) {
+        send(
+                id,
+                request().setReportLog(EpochEnd.newBuilder().setEpoch(lastEpoch).setEndOffset(endOffset)));
+    }
+
+    void reportDamage(int id) {
+        send(id, request().setReportDamage(ReportDamage.getDefaultInstance()));
+    }
+}
