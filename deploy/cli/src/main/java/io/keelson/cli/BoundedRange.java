@@ -1,0 +1,107 @@
+package io.keelson.cli;
+
+import io.keelson.client.Consumer;
+import io.keelson.client.ConsumerRecord;
+import io.keelson.client.EndOffset;
+import io.keelson.client.KeelsonException;
+import io.keelson.client.PartitionDescription;
+import io.keelson.client.TopicPartition;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.SortedSet;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/**
+ * The records from the consumer's positions to where the logs ended when this was made. A partition whose leader does
+ * not answer keeps none of the others from being read.
+ */
+final class BoundedRange implements Printer.Range {
+    private final Consumer<?, ?> consumer;
+    private final Map<TopicPartition, Long> unreachedEndOffsets = new HashMap<>();
+    private final SortedSet<TopicPartition> inexact = new TreeSet<>();
+    private final SortedSet<TopicPartition> unreadable = new TreeSet<>();
+    private String whyUnreadable = "";
+
+    private BoundedRange(Consumer<?, ?> consumer) {
+        this.consumer = consumer;
+    }
+
+    static BoundedRange toPresentEnd(
+            Consumer<?, ?> consumer, List<PartitionDescription> partitions, Terminal terminal) {
+        BoundedRange range = new BoundedRange(consumer);
+        partitions.stream()
+                .collect(Collectors.groupingBy(
+                        PartitionDescription::leader,
+                        Collectors.mapping(PartitionDescription::topicPartition, Collectors.toList())))
+                .values()
+                .forEach(range::findEnds);
+        if (!range.inexact.isEmpty()) {
+            terminal.say(("Warning: there may be more records in %s, whose leader is new or cut off from the"
+                            + " quorum. Reading those that it knows to be committed.")
+                    .formatted(Listing.of(range.inexact)));
+        }
+        consumer.pause(range.unreadable);
+        range.finishThoseAtTheirEnd();
+        return range;
+    }
+
+    @Override
+    public boolean admit(ConsumerRecord<?, ?> record) {
+        long endOffset = unreachedEndOffsets.getOrDefault(record.topicPartition(), 0L);
+        if (record.offset() + 1 >= endOffset) {
+            finish(record.topicPartition());
+        }
+        return record.offset() < endOffset;
+    }
+
+    @Override
+    public void afterPoll(boolean isIdle) {
+        if (isIdle) {
+            finishThoseAtTheirEnd();
+        }
+    }
+
+    /** A partition can reach its end without a record, as when it is empty. */
+    private void finishThoseAtTheirEnd() {
+        new HashMap<>(unreachedEndOffsets).forEach((partition, endOffset) -> {
+            if (consumer.position(partition).offset() >= endOffset) {
+                finish(partition);
+            }
+        });
+    }
+
+    @Override
+    public boolean isExhausted() {
+        return unreachedEndOffsets.isEmpty();
+    }
+
+    /** Fails if the range was read to its end and a partition was left out of it. */
+    void requireWhole() {
+        if (isExhausted() && !unreadable.isEmpty()) {
+            throw new CommandFailedException("Could not read %s. %s".formatted(Listing.of(unreadable), whyUnreadable));
+        }
+    }
+
+    private void findEnds(List<TopicPartition> ofOneLeader) {
+        try {
+            for (Map.Entry<TopicPartition, EndOffset> end :
+                    consumer.endOffsets(ofOneLeader).entrySet()) {
+                unreachedEndOffsets.put(end.getKey(), end.getValue().offset());
+                if (!end.getValue().isExact()) {
+                    inexact.add(end.getKey());
+                }
+            }
+        } catch (KeelsonException failure) {
+            unreadable.addAll(ofOneLeader);
+            whyUnreadable = failure.getMessage();
+        }
+    }
+
+    private void finish(TopicPartition partition) {
+        if (unreachedEndOffsets.remove(partition) != null) {
+            consumer.pause(List.of(partition));
+        }
+    }
+}

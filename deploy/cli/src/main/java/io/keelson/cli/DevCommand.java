@@ -1,0 +1,147 @@
+package io.keelson.cli;
+
+import io.keelson.cli.dev.DevLayout;
+import io.keelson.cli.dev.DevNode;
+import io.keelson.cli.dev.NodeProcesses;
+import io.keelson.client.Admin;
+import io.keelson.client.ClusterDescription;
+import io.keelson.client.KeelsonException;
+import io.keelson.client.NodeDescription;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.concurrent.Callable;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+/** Starts a local cluster, and watches it until a signal stops both. */
+@Command(name = "dev", description = "Runs a cluster on this machine, each node as its own process, until Ctrl-C.")
+final class DevCommand implements Callable<Integer> {
+    private static final long READY_POLL_MILLIS = 50;
+    private static final long WATCH_INTERVAL_MILLIS = 200;
+    private static final long SLOW_START_NANOS = TimeUnit.SECONDS.toNanos(20);
+
+    private final Terminal terminal;
+
+    @Option(
+            names = "--nodes",
+            paramLabel = "N",
+            converter = Within.Nodes.class,
+            description = "Default: 3, or as many as the folder already has.")
+    private @Nullable Integer nodeCount;
+
+    @Option(names = "--dir", paramLabel = "DIR", description = "Where the nodes keep their data. Default: .keelson.")
+    private Path folder = Path.of(".keelson");
+
+    @Option(
+            names = "--port-offset",
+            paramLabel = "K",
+            converter = Within.PortOffset.class,
+            description = "Is added to every port, so that several clusters can run at once.")
+    private int portOffset;
+
+    @Option(names = "--set", paramLabel = "key=value", description = "A setting for every node.")
+    private Map<String, String> settings = new LinkedHashMap<>();
+
+    DevCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Override
+    public Integer call() throws IOException, InterruptedException {
+        String launcher = System.getProperty("keelson.launcher");
+        if (launcher == null) {
+            throw new CommandFailedException(
+                    "dev starts its nodes through the keelson script, so run it that way too.");
+        }
+        DevLayout layout =
+                DevLayout.plan(folder, nodeCount == null ? OptionalInt.empty() : OptionalInt.of(nodeCount), portOffset);
+        String jvmOptions = System.getenv().getOrDefault("KEELSON_JAVA_OPTS", "");
+        layout.prepare(
+                settings,
+                Pattern.compile("\\S+")
+                        .matcher(jvmOptions)
+                        .results()
+                        .map(MatchResult::group)
+                        .toList());
+
+        NodeProcesses processes = new NodeProcesses(layout.nodes(), terminal::say);
+        Thread onSignal = new Thread(() -> stopAndExit(processes), "stop");
+        Runtime.getRuntime().addShutdownHook(onSignal);
+        try {
+            processes.start(Path.of(launcher));
+            printAddresses(layout);
+            awaitReady(layout, processes);
+            terminal.print("Cluster ready at " + layout.bootstrap() + ". Ctrl-C stops it.");
+            if (portOffset != 0) {
+                terminal.say("For the other commands: export KEELSON_BOOTSTRAP=" + layout.bootstrap());
+            }
+            while (true) {
+                Thread.sleep(WATCH_INTERVAL_MILLIS);
+                processes.reportChanges();
+            }
+        } finally {
+            processes.stop();
+            Runtime.getRuntime().removeShutdownHook(onSignal);
+        }
+    }
+
+    private void printAddresses(DevLayout layout) {
+        Table table = new Table("NODE", "CLIENTS", "PEERS", "QUORUM", "LOG");
+        for (DevNode node : layout.nodes()) {
+            table.add(
+                    node.id(),
+                    node.clientAddress(),
+                    node.peerAddress(),
+                    node.id() <= layout.voterCount() ? "voter" : "observer",
+                    node.logFile());
+        }
+        terminal.print(table.toString());
+    }
+
+    private void awaitReady(DevLayout layout, NodeProcesses processes) throws IOException, InterruptedException {
+        Logging.forClient();
+        long noticeAtNanos = System.nanoTime() + SLOW_START_NANOS;
+        try (Admin admin = Admin.builder(layout.bootstrap())
+                .apiTimeout(Duration.ofSeconds(1))
+                .build()) {
+            while (!layout.nodes().stream().allMatch(DevNode::isRunning)
+                    || !areUp(admin, layout.nodes().size())) {
+                processes.requireAllAlive();
+                if (System.nanoTime() - noticeAtNanos >= 0) {
+                    terminal.say("Still waiting for every node to come up. Their logs say what they are doing.");
+                    noticeAtNanos += SLOW_START_NANOS;
+                }
+                Thread.sleep(READY_POLL_MILLIS);
+            }
+        }
+    }
+
+    private static boolean areUp(Admin admin, int nodeCount) {
+        try {
+            ClusterDescription cluster = admin.describeCluster();
+            return cluster.controller().isPresent()
+                    && cluster.nodes().stream().filter(NodeDescription::isUp).count() >= nodeCount;
+        } catch (KeelsonException notYet) {
+            return false;
+        }
+    }
+
+    /** A signal is how this command is meant to end, so it ends with success. */
+    private void stopAndExit(NodeProcesses processes) {
+        terminal.say("Stopping the nodes. Their data stays in " + folder + ".");
+        try {
+            processes.stop();
+            Runtime.getRuntime().halt(0);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        }
+    }
+}

@@ -1,0 +1,82 @@
+package io.keelson.cli;
+
+import io.keelson.client.Consumer;
+import io.keelson.client.ConsumerRecord;
+import io.keelson.client.PartitionDescription;
+import io.keelson.client.TopicPartition;
+import java.util.List;
+import java.util.concurrent.TimeUnit;
+
+/** Every record from the consumer's positions on, for as long as the command runs. */
+final class EndlessRange implements Printer.Range {
+    private static final long PARTITION_CHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
+
+    private final Consumer<?, ?> consumer;
+    private final Terminal terminal;
+    private final boolean isWholeTopic;
+    private final String topic;
+    private boolean owesNotice;
+    private long checkedAtNanos = System.nanoTime();
+
+    EndlessRange(Consumer<?, ?> consumer, Terminal terminal, boolean isWholeTopic, boolean startsAtEnd) {
+        this.consumer = consumer;
+        this.terminal = terminal;
+        this.isWholeTopic = isWholeTopic;
+        this.topic = consumer.assignment().iterator().next().topic();
+        this.owesNotice = startsAtEnd;
+    }
+
+    @Override
+    public boolean admit(ConsumerRecord<?, ?> record) {
+        owesNotice = false;
+        return true;
+    }
+
+    @Override
+    public void afterPoll(boolean isIdle) {
+        if (isIdle && owesNotice) {
+            noticeEarlierRecords();
+        }
+        takeNewPartitions();
+    }
+
+    @Override
+    public boolean isExhausted() {
+        return false;
+    }
+
+    /** Silence after a produce looks like lost data to someone who does not know where a consumer starts. */
+    private void noticeEarlierRecords() {
+        List<TopicPartition> located = consumer.assignment().stream()
+                .filter(partition -> consumer.currentLag(partition).isPresent())
+                .toList();
+        if (located.isEmpty()) {
+            return;
+        }
+        boolean hasEarlier = consumer.beginningOffsets(located).entrySet().stream()
+                .anyMatch(first ->
+                        first.getValue() < consumer.position(first.getKey()).offset());
+        if (hasEarlier) {
+            terminal.say(("Waiting for new records at the end of %s. It has earlier records: add --from-beginning"
+                            + " to read them.")
+                    .formatted(topic));
+        }
+        owesNotice = !hasEarlier && located.size() < consumer.assignment().size();
+    }
+
+    /** A partition that is added while the command runs holds only new records, so it is read from its start. */
+    private void takeNewPartitions() {
+        if (!isWholeTopic || System.nanoTime() - checkedAtNanos < PARTITION_CHECK_NANOS) {
+            return;
+        }
+        checkedAtNanos = System.nanoTime();
+        List<TopicPartition> all = consumer.partitionsFor(topic).stream()
+                .map(PartitionDescription::topicPartition)
+                .toList();
+        int known = consumer.assignment().size();
+        if (all.size() > known) {
+            consumer.assign(all);
+            consumer.seekToBeginning(all.subList(known, all.size()));
+        }
+    }
+}

@@ -1,0 +1,123 @@
+package io.keelson.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.keelson.client.Admin;
+import io.keelson.client.ClusterDescription;
+import io.keelson.client.NodeDescription;
+import io.keelson.client.PartitionDescription;
+import io.keelson.client.TopicPartition;
+import io.keelson.settings.Role;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/** A cluster is healthy when it has a quorum, every node is up, and every partition is led and fully in sync. */
+record Health(ClusterDescription cluster, List<PartitionDescription> partitions) {
+    static Health of(Admin admin) {
+        // The nodes are read last: one that died meanwhile must not pass for up.
+        List<PartitionDescription> partitions = admin.describeAllTopics().stream()
+                .flatMap(topic -> topic.partitions().stream())
+                .toList();
+        return new Health(admin.describeCluster(), partitions);
+    }
+
+    /** One sentence for each thing that is wrong. */
+    List<String> problems() {
+        List<String> problems = new ArrayList<>();
+        if (cluster.controller().isEmpty()) {
+            problems.add("There is no quorum: most of the voters are down or cut off. The rest may be out of date.");
+        } else if (cluster.nodes().stream().noneMatch(NodeDescription::isStorage)) {
+            problems.add("No storage node has joined.");
+        }
+        cluster.nodes().stream()
+                .filter(node -> !node.isUp())
+                .forEach(node -> problems.add("Node " + node.id() + " is down."));
+        List<TopicPartition> leaderless = where(partition -> !isLed(partition));
+        if (!leaderless.isEmpty()) {
+            problems.add("No leader: " + Listing.of(leaderless) + ".");
+        }
+        List<TopicPartition> behind =
+                where(partition -> isLed(partition) && !partition.isr().containsAll(partition.replicas()));
+        if (!behind.isEmpty()) {
+            problems.add("Not every replica is in sync: " + Listing.of(behind) + ".");
+        }
+        return problems;
+    }
+
+    boolean isHealthy() {
+        return problems().isEmpty();
+    }
+
+    String text() {
+        Table nodes = new Table("NODE", "ADDRESS", "STATE", "ROLES", "QUORUM", "RACK");
+        for (NodeDescription node : cluster.nodes()) {
+            String vote = cluster.controller().equals(OptionalInt.of(node.id()))
+                    ? "leader"
+                    : node.isVoter() ? "voter" : "observer";
+            nodes.add(
+                    node.id(),
+                    node.address(),
+                    node.isUp() ? "up" : "down",
+                    rolesOf(node),
+                    vote,
+                    node.rack().orElse(""));
+        }
+        String verdict = isHealthy()
+                ? "Cluster healthy: every node is up, and every partition (" + partitions.size()
+                        + ") is led and in sync."
+                : "Cluster not healthy.\n  " + String.join("\n  ", problems());
+        return verdict + "\n\n" + nodes;
+    }
+
+    String json() {
+        ObjectNode json = verdict(problems())
+                .put("clusterId", cluster.id())
+                .put(
+                        "controller",
+                        cluster.controller().isPresent() ? cluster.controller().getAsInt() : null)
+                .put("partitions", partitions.size());
+        ArrayNode nodes = json.putArray("nodes");
+        for (NodeDescription node : cluster.nodes()) {
+            ObjectNode row = nodes.addObject()
+                    .put("id", node.id())
+                    .put("address", node.address())
+                    .put("up", node.isUp())
+                    .put("voter", node.isVoter())
+                    .put("rack", node.rack().orElse(null));
+            rolesOf(node).forEach(row.putArray("roles")::add);
+        }
+        return json.toString();
+    }
+
+    /** The fields that a script finds even when no node answers. */
+    static ObjectNode verdict(List<String> problems) {
+        ObjectNode json = JsonNodeFactory.instance.objectNode().put("healthy", problems.isEmpty());
+        problems.forEach(json.putArray("problems")::add);
+        return json;
+    }
+
+    /** With no quorum nobody replaces a dead leader, so the metadata still names it. */
+    private boolean isLed(PartitionDescription partition) {
+        return partition.leader().isPresent()
+                && cluster.nodes().stream()
+                        .anyMatch(node -> node.id() == partition.leader().getAsInt() && node.isUp());
+    }
+
+    private List<TopicPartition> where(Predicate<PartitionDescription> rule) {
+        return partitions.stream()
+                .filter(rule)
+                .map(PartitionDescription::topicPartition)
+                .toList();
+    }
+
+    private static List<String> rolesOf(NodeDescription node) {
+        return Stream.of(Role.values())
+                .filter(role -> role == Role.STORAGE ? node.isStorage() : node.isController())
+                .map(Role::toString)
+                .toList();
+    }
+}

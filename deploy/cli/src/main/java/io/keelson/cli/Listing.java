@@ -1,0 +1,16 @@
+package io.keelson.cli;
+
+import java.util.Collection;
+import java.util.stream.Collectors;
+
+/** Names several things in a message, without letting thousands of them fill the screen. */
+final class Listing {
+    private static final int MAX_NAMED = 8;
+
+    private Listing() {}
+
+    static String of(Collection<?> things) {
+        String named = things.stream().limit(MAX_NAMED).map(String::valueOf).collect(Collectors.joining(", "));
+        return things.size() > MAX_NAMED ? named + " and " + (things.size() - MAX_NAMED) + " more" : named;
+    }
+}

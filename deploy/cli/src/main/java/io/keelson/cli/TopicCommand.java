@@ -1,0 +1,151 @@
+package io.keelson.cli;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.keelson.client.Admin;
+import io.keelson.client.ChangeResult;
+import io.keelson.client.NewTopic;
+import io.keelson.client.TopicChange;
+import io.keelson.client.TopicDescription;
+import io.keelson.client.TopicPartition;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
+
+/** The topic subcommands, each of which is one call of {@link Admin}. */
+@Command(name = "topic", description = "Creates, shows, changes and deletes topics.")
+final class TopicCommand {
+    private final Terminal terminal;
+
+    @Spec
+    private @Nullable CommandSpec command;
+
+    TopicCommand(Terminal terminal) {
+        this.terminal = terminal;
+    }
+
+    @Command(description = "Creates a topic.")
+    void create(
+            @Parameters(paramLabel = "NAME") String name,
+            @Option(names = "--partitions", paramLabel = "N", description = "Default: the nodes' num.partitions.")
+                    @Nullable
+                    Integer partitions,
+            @Option(
+                            names = "--replication-factor",
+                            paramLabel = "N",
+                            description = "Default: 3, or as many as there are storage nodes.")
+                    @Nullable
+                    Integer replicationFactor,
+            @Option(names = "--config", paramLabel = "key=value", description = "A topic setting.") @Nullable
+                    Map<String, String> settings,
+            @Mixin Connection connection) {
+        NewTopic topic = new NewTopic(
+                name, optional(partitions), optional(replicationFactor), settings == null ? Map.of() : settings);
+        change(connection, admin -> admin.createTopic(topic), "Created topic " + name + ".");
+    }
+
+    @Command(description = "Prints the name of each topic.")
+    void list(
+            @Option(names = "--json", description = "Prints a JSON array.") boolean asJson,
+            @Mixin Connection connection) {
+        try (Admin admin = connection.admin(terminal)) {
+            List<String> names = admin.listTopics();
+            if (asJson) {
+                ArrayNode json = JsonNodeFactory.instance.arrayNode();
+                names.forEach(json::add);
+                terminal.print(json.toString());
+            } else {
+                names.forEach(terminal::print);
+            }
+        }
+    }
+
+    @Command(description = "Shows a topic's settings, and the leader, replicas and ISR of each partition.")
+    void describe(
+            @Parameters(paramLabel = "NAME") String name,
+            @Option(names = "--json", description = "Prints a JSON object.") boolean asJson,
+            @Mixin Connection connection) {
+        try (Admin admin = connection.admin(terminal)) {
+            TopicDescription topic = admin.describeTopic(name);
+            if (topic.mayBeStale()) {
+                terminal.say(
+                        "Warning: the cluster has no quorum, so this may be out of date. See `keelson cluster health`.");
+            }
+            terminal.print(asJson ? TopicReport.json(topic) : TopicReport.text(topic));
+        }
+    }
+
+    @Command(description = "Adds partitions to a topic, or changes its settings.")
+    void alter(
+            @Parameters(paramLabel = "NAME") String name,
+            @Option(names = "--partitions", paramLabel = "N", description = "The new total. Keys will move.") @Nullable
+                    Integer partitions,
+            @Option(names = "--config", paramLabel = "key=value", description = "A topic setting.") @Nullable
+                    Map<String, String> settings,
+            @Option(names = "--reset", paramLabel = "key", description = "Returns a setting to its default.") @Nullable
+                    Set<String> resets,
+            @Mixin Connection connection) {
+        if (partitions == null && settings == null && resets == null) {
+            throw new ParameterException(
+                    requireNonNull(command).commandLine().getSubcommands().get("alter"),
+                    "Nothing to alter. Give --partitions, --config or --reset.");
+        }
+        TopicChange change = new TopicChange(
+                name, optional(partitions), settings == null ? Map.of() : settings, resets == null ? Set.of() : resets);
+        change(connection, admin -> admin.alterTopic(change), "Altered topic " + name + ".");
+    }
+
+    @Command(description = "Deletes a topic and all its records.")
+    void delete(@Parameters(paramLabel = "NAME") String name, @Mixin Connection connection) {
+        change(connection, admin -> admin.deleteTopic(name), "Deleted topic " + name + ".");
+    }
+
+    @Command(
+            description =
+                    "Gives a leader to a partition that has none, without waiting for the replicas that are down.")
+    void elect(
+            @Parameters(paramLabel = "NAME") String name,
+            @Option(
+                            names = "--partition",
+                            paramLabel = "N",
+                            required = true,
+                            converter = Within.Partition.class,
+                            description = "The partition that has no leader.")
+                    int partition,
+            @Option(
+                            names = "--unclean",
+                            required = true,
+                            description = "Accepts that acknowledged records may be lost.")
+                    boolean acceptsLoss,
+            @Mixin Connection connection) {
+        if (!acceptsLoss) {
+            throw new CommandFailedException("Such an election may lose records. Give --unclean to accept that.");
+        }
+        TopicPartition leaderless = new TopicPartition(name, partition);
+        change(connection, admin -> admin.electUncleanLeader(leaderless), "Elected a leader for " + leaderless + ".");
+    }
+
+    private void change(Connection connection, Function<Admin, ChangeResult> call, String done) {
+        try (Admin admin = connection.admin(terminal)) {
+            ChangeResult result = call.apply(admin);
+            terminal.say(done);
+            result.warnings().forEach(warning -> terminal.say("Warning: " + warning));
+        }
+    }
+
+    private static OptionalInt optional(@Nullable Integer value) {
+        return value == null ? OptionalInt.empty() : OptionalInt.of(value);
+    }
+}

@@ -1,0 +1,50 @@
+package io.keelson.cli;
+
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.keelson.client.PartitionDescription;
+import io.keelson.client.TopicDescription;
+import io.keelson.client.TopicSetting;
+
+/** What {@code topic describe} prints, for people and for scripts. */
+final class TopicReport {
+    private TopicReport() {}
+
+    static String text(TopicDescription topic) {
+        Table partitions = new Table("PARTITION", "LEADER", "REPLICAS", "ISR", "ELIGIBLE");
+        for (PartitionDescription partition : topic.partitions()) {
+            Object leader = partition.leader().isPresent() ? partition.leader().getAsInt() : "none";
+            partitions.add(partition.partition(), leader, partition.replicas(), partition.isr(), partition.eligible());
+        }
+        Table settings = new Table("SETTING", "VALUE", "SOURCE");
+        for (TopicSetting setting : topic.settings()) {
+            settings.add(setting.name(), setting.value(), setting.isDefault() ? "default" : "topic");
+        }
+        return "Topic " + topic.name() + ", id " + topic.id() + "\n\n" + partitions + "\n\n" + settings;
+    }
+
+    static String json(TopicDescription topic) {
+        ObjectNode json = JsonNodeFactory.instance
+                .objectNode()
+                .put("name", topic.name())
+                .put("id", topic.id())
+                .put("mayBeStale", topic.mayBeStale());
+        ArrayNode partitions = json.putArray("partitions");
+        for (PartitionDescription partition : topic.partitions()) {
+            ObjectNode row = partitions
+                    .addObject()
+                    .put("partition", partition.partition())
+                    .put(
+                            "leader",
+                            partition.leader().isPresent() ? partition.leader().getAsInt() : null)
+                    .put("leaderEpoch", partition.leaderEpoch());
+            partition.replicas().forEach(row.putArray("replicas")::add);
+            partition.isr().forEach(row.putArray("isr")::add);
+            partition.eligible().forEach(row.putArray("eligible")::add);
+        }
+        ObjectNode settings = json.putObject("settings");
+        topic.settings().forEach(setting -> settings.put(setting.name(), setting.value()));
+        return json.toString();
+    }
+}

@@ -1,0 +1,93 @@
+package io.keelson.cli.dev;
+
+import io.keelson.model.Address;
+import io.keelson.model.CannotRunException;
+import io.keelson.settings.NodeSettings;
+import java.io.IOException;
+import java.net.InetSocketAddress;
+import java.net.ServerSocket;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Collectors;
+
+/**
+ * One node's place in a dev cluster: its folder and its ports.
+ *
+ * @param id counts from 1
+ */
+public record DevNode(int id, Path folder, Address clientAddress, Address peerAddress) {
+    static final String FOLDER_PREFIX = "node-";
+    static final String PROPERTIES_FILE = "node.properties";
+    static final String DATA_FOLDER = "data";
+
+    private static final String PID_FILE = "pid";
+    private static final String HOST = "127.0.0.1";
+    private static final int FIRST_PORT = 7400;
+    private static final int PORTS_PER_NODE = 10;
+
+    static DevNode in(Path clusterFolder, int id, int portOffset) {
+        int port = FIRST_PORT + PORTS_PER_NODE * (id - 1) + portOffset;
+        return new DevNode(
+                id, clusterFolder.resolve(FOLDER_PREFIX + id), new Address(HOST, port), new Address(HOST, port + 1));
+    }
+
+    public Path propertiesFile() {
+        return folder.resolve(PROPERTIES_FILE);
+    }
+
+    public Path logFile() {
+        return folder.resolve("node.log");
+    }
+
+    public boolean isRunning() {
+        return findProcess().isPresent();
+    }
+
+    /** The settings that make it this node of this cluster, which no user may change. */
+    Map<String, String> identity(List<DevNode> voters) {
+        Map<String, String> settings = new LinkedHashMap<>();
+        settings.put(NodeSettings.NODE_ID.name(), Integer.toString(id));
+        settings.put(NodeSettings.LISTENERS.name(), "CLIENT://" + clientAddress + ",PEER://" + peerAddress);
+        settings.put(
+                NodeSettings.CONTROLLER_QUORUM_VOTERS.name(),
+                voters.stream().map(voter -> voter.id + "@" + voter.peerAddress).collect(Collectors.joining(",")));
+        settings.put(NodeSettings.DATA_DIR.name(), DATA_FOLDER);
+        settings.put(NodeSettings.PID_FILE.name(), PID_FILE);
+        return settings;
+    }
+
+    /** The process that runs this node, whoever started it. A pid file outlives its process, so it proves nothing. */
+    Optional<ProcessHandle> findProcess() {
+        try {
+            List<String> ending = List.of(
+                    "server", folder.toRealPath().resolve(PROPERTIES_FILE).toString());
+            return ProcessHandle.of(Long.parseLong(
+                            Files.readString(folder.resolve(PID_FILE)).strip()))
+                    .filter(process -> process.info()
+                            .arguments()
+                            .filter(arguments -> Collections.indexOfSubList(List.of(arguments), ending) >= 0)
+                            .isPresent());
+        } catch (IOException | NumberFormatException notRunning) {
+            return Optional.empty();
+        }
+    }
+
+    void requireFreePorts() {
+        for (Address address : List.of(clientAddress, peerAddress)) {
+            try (ServerSocket probe = new ServerSocket()) {
+                probe.bind(new InetSocketAddress(address.host(), address.port()));
+            } catch (IOException cause) {
+                throw new CannotRunException(
+                        ("Cannot start: node %d needs port %d, which is in use or forbidden (%s). Stop what holds"
+                                        + " it, or move the cluster with --port-offset, such as --port-offset 1000.")
+                                .formatted(id, address.port(), cause.getMessage()),
+                        cause);
+            }
+        }
+    }
+}

@@ -1,0 +1,5 @@
+/** A cluster on one machine, with a process and a folder for each node. */
+@NullMarked
+package io.keelson.cli.dev;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,52 @@
+package io.keelson.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.ByteArrayOutputStream;
+import java.io.InputStream;
+import java.io.PrintStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** Every case here ends before a command would connect to anything. */
+class UsageTest {
+    private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+    private final ByteArrayOutputStream err = new ByteArrayOutputStream();
+
+    @ParameterizedTest
+    @CsvSource(delimiter = '|', textBlock = """
+            topic                                      | Missing required subcommand
+            prodcue orders                             | Did you mean produce?
+            produce                                    | TOPIC
+            produce t --format xml                     | --format
+            produce t --set acks                       | key=value
+            produce t --format json --key-separator :  | is for --format text
+            consume t --max -1                         | a whole number of at least 0
+            consume t --from-beginning --offset 3      | not both
+            topic alter t                              | Nothing to alter
+            topic create t --partitions many           | --partitions
+            topic elect t --partition 0                | --unclean
+            dev --nodes 0                              | from 1 to 20
+            """)
+    void wrongUsageExitsWith2AndSaysWhatIsWrong(String command, String message) {
+        assertThat(run(command)).isEqualTo(2);
+        assertThat(err.toString(UTF_8)).contains(message).doesNotContain("Exception");
+        assertThat(out.size()).isZero();
+    }
+
+    @ParameterizedTest
+    @ValueSource(
+            strings = {"dev", "server", "topic", "topic create", "topic elect", "produce", "consume", "cluster health"})
+    void everyCommandHasHelp(String command) {
+        assertThat(run(command + " --help")).isZero();
+        assertThat(out.toString(UTF_8)).startsWith("Usage: keelson " + command);
+    }
+
+    private int run(String command) {
+        return Keelson.run(
+                new Terminal(InputStream.nullInputStream(), out, new PrintStream(err, true, UTF_8)),
+                command.split(" "));
+    }
+}
