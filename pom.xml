@@ -17,6 +17,7 @@
     <module>storage-node/log</module>
     <module>storage-node/broker</module>
     <module>storage-node/server</module>
+    <module>deploy/chaos</module>
     <module>deploy/cli</module>
     <module>integration-tests/cluster</module>
   </modules>
@@ -98,6 +99,11 @@
       <dependency>
         <groupId>io.keelson</groupId>
         <artifactId>keelson-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keelson</groupId>
+        <artifactId>keelson-chaos</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -1,0 +1,39 @@
+package io.keelson.chaos.history;
+
+import java.util.Locale;
+/** Something that Keelson promises never to do. */
+public record Anomaly(Kind kind, String description) {
+    /** Which promise was broken. */
+    public enum Kind {
+        /** A record that was acknowledged or read is absent from a replica. */
+        LOST,
+        /** One value is at two offsets. */
+        DUPLICATE,
+        /** Two values are at one offset, among acknowledgements, readers and replicas. */
+        INCONSISTENT_OFFSET,
+        /** A write that was reported as certainly not written is in the log. */
+        REFUSED_BUT_PRESENT,
+        /** A partition holds a value that nobody sent to it. */
+        NEVER_SENT,
+        /** A committed write stands after one that its writer sent later. */
+        REORDERED,
+        /** A reader or a replica jumped over offsets. */
+        SKIP,
+        /** A reader went back without a seek, or a replica repeats an offset. */
+        REWIND,
+        /** Something did not finish, although every fault was healed. */
+        STUCK,
+        /** A node ended without being told to. */
+        NODE_EXITED;
+
+        @Override
+        public String toString() {
+            return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+        }
+    }
+
+    @Override
+    public String toString() {
+        return kind + ": " + description;
+    }
+}

@@ -1,0 +1,55 @@
+package io.keelson.chaos.history;
+
+import java.util.ArrayList;
+import java.util.List;
+import io.keelson.client.TopicPartition;
+/**
+ * All that the clients of one run sent and saw, and what the replicas held at its end. It belongs to one thread at a
+ * time. A write costs eight bytes, and four more for each reader and replica of its partition.
+ */
+public final class History {
+    private final Writes writes = new Writes();
+    private final List<Witness> readers = new ArrayList<>();
+    private final List<Witness> replicas = new ArrayList<>();
+    private final Findings noticed = new Findings();
+
+    public Writes writes() {
+        return writes;
+    }
+
+    /** Adds a reader of the partition, which must have reached its last acknowledged record by the time of the check. */
+    public Witness addReader(String name, TopicPartition partition) {
+        Witness reader = new Witness(name, partition, writes, noticed);
+        readers.add(reader);
+        return reader;
+    }
+
+    /** Adds a replica, to be shown its final contents. Add one that has no files too: it has lost everything. */
+    public Witness addReplica(int nodeId, TopicPartition partition) {
+        Witness replica = new Witness("node " + nodeId, partition, writes, noticed);
+        replicas.add(replica);
+        return replica;
+    }
+
+    /** Adds an anomaly that only the caller can see, such as a bound on progress that has passed. */
+    public void report(Anomaly.Kind kind, String description) {
+        noticed.add(kind, () -> description);
+    }
+
+    /** How many records the readers were given, counting repeats. */
+    public long recordsRead() {
+        return readers.stream().mapToLong(Witness::records).sum();
+    }
+
+    List<Witness> readers() {
+        return readers;
+    }
+
+    List<Witness> replicas() {
+        return replicas;
+    }
+
+    Findings noticed() {
+        return noticed;
+    }
+}

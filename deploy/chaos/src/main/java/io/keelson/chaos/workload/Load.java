@@ -1,0 +1,14 @@
+package io.keelson.chaos.workload;
+
+import java.util.List;
+import io.keelson.client.TopicPartition;
+import io.keelson.chaos.history.Values;
+import static io.keelson.model.Invariant.check;
+/** What a writer sends: records at a steady rate, each to one of the partitions and of a size in the range. */
+public record Load(List<TopicPartition> partitions, int recordsPerSecond, int minValueBytes, int maxValueBytes) {
+    public Load {
+        partitions = List.copyOf(partitions);
+        check(!partitions.isEmpty() && recordsPerSecond > 0, "there is something to send", partitions);
+        check(Values.MIN_BYTES <= minValueBytes && minValueBytes <= maxValueBytes, "values fit", minValueBytes);
+    }
+}
