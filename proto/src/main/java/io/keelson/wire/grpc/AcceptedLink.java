@@ -73,7 +73,7 @@ final class AcceptedLink<Q, R> extends GrpcLink<R, Q> {
     private final class Events extends ServerCall.Listener<Q> {
         @Override
         public void onMessage(Q message) {
-            postMessage(message);
+            deliver(message);
         }
 
         @Override

@@ -94,7 +94,7 @@ final class DialledLink<Q, R> extends GrpcLink<Q, R> {
         @Override
         public void onMessage(R message) {
             answered = true;
-            postMessage(message);
+            deliver(message);
         }
 
         @Override

@@ -1,5 +1,6 @@
 package io.keelson.wire.grpc;
 
+import java.util.concurrent.atomic.AtomicInteger;
 import io.keelson.loop.Loop;
 import io.keelson.wire.Closure;
 import io.keelson.wire.Link;
@@ -8,7 +9,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * What both ends of a gRPC call do alike: ask for one message at a time, and carry gRPC's events to the owning loop.
- * Events always go through the loop's queue, since gRPC may raise them inside a call that the listener is making.
+ *
+ * <p>Events go through the loop's queue, since gRPC may raise them on another thread or inside a call that the listener
+ * is making. A message that the loop has itself just read skips the queue, so a flood is handled as it is decoded.
  */
 abstract class GrpcLink<T, R> implements Link<T> {
     final Loop loop;
@@ -16,6 +19,8 @@ abstract class GrpcLink<T, R> implements Link<T> {
     private boolean open = true;
     private boolean paused;
     private boolean awaitingMessage;
+private boolean insideRequest;
+private final AtomicInteger queuedEvents = new AtomicInteger();
 
     GrpcLink(Loop loop) {
         this.loop = loop;
@@ -53,7 +58,15 @@ abstract class GrpcLink<T, R> implements Link<T> {
         pull();
     }
 
-    final void postMessage(R message) {
+    final void deliver(R message) {
+        if (NettyLoop.isCurrent(loop) && !insideRequest && queuedEvents.get() == 0) {
+            ((NettyLoop) loop).run(() -> tell(events -> {
+                events.onMessage(message);
+                awaitingMessage = false;
+                pull();
+            }));
+            return;
+        }
         post(events -> {
             // Asking first puts a message that has already arrived ahead of any work that this one defers.
             awaitingMessage = false;
@@ -75,17 +88,19 @@ abstract class GrpcLink<T, R> implements Link<T> {
     }
 
     private void post(Consumer<Listener<R>> event) {
-        loop.execute(() -> {
+        queuedEvents.incrementAndGet();
+        loop.execute(() -> { queuedEvents.decrementAndGet(); tell(event); });
+    }
+
+    private void tell(Consumer<Listener<R>> event) {
             if (open && listener != null) {
                 event.accept(listener);
             }
-        });
     }
 
     private void pull() {
         if (isOpen() && !paused && !awaitingMessage) {
-            awaitingMessage = true;
-            requestMessage();
+            awaitingMessage = true; insideRequest = true; requestMessage(); insideRequest = false;
         }
     }
 }

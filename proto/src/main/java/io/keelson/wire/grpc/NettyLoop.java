@@ -52,7 +52,8 @@ final class NettyLoop implements Loop {
         return System.currentTimeMillis();
     }
 
-    private void run(Runnable task) {
+    /** Runs the task now. Call this on the loop. */
+void run(Runnable task) {
         try {
             task.run();
         } catch (Throwable fault) {

@@ -1,0 +1,49 @@
+package io.keelson.broker;
+
+import io.keelson.loop.Loop;
+import io.keelson.settings.NodeSettings;
+import io.keelson.settings.Settings;
+/**
+ * What a node does for the clients whose connections are on one data loop. Every wire is a translation onto these calls.
+ * Make them on that loop. They call back there, and never from inside the call.
+ */
+public final class Broker {
+    private static final long FETCH_MEMORY_BYTES = 32 << 20;
+
+    private final Loop loop;
+    private final RecordCalls records;
+    private final ClusterCalls cluster;
+    private final MemoryBudget produceMemory;
+    private final MemoryBudget fetchMemory;
+
+    Broker(Loop loop, Settings settings, NodeEnvironment environment, Shards shards, ControlCalls control) {
+        int loops = environment.data().size();
+        this.loop = loop;
+        this.produceMemory = new MemoryBudget(loop, settings.get(NodeSettings.QUEUED_MAX_REQUEST_BYTES) / loops, environment.metrics().counter("broker.produce.queued.bytes"));
+        this.fetchMemory = new MemoryBudget(loop, FETCH_MEMORY_BYTES / loops, environment.metrics().counter("broker.fetch.queued.bytes"));
+        this.records = new RecordCalls(loop, shards, control, produceMemory, environment.metrics());
+        this.cluster = new ClusterCalls(loop, settings, control);
+    }
+
+    public Loop loop() {
+        return loop;
+    }
+
+    public RecordCalls records() {
+        return records;
+    }
+
+    public ClusterCalls cluster() {
+        return cluster;
+    }
+
+    /** Holds the batches that await their outcome. A wire stops reading from producers while it has no room. */
+    public MemoryBudget produceMemory() {
+        return produceMemory;
+    }
+
+    /** A wire charges this for what it has read and its consumers have yet to take, and reads no more without room. */
+    public MemoryBudget fetchMemory() {
+        return fetchMemory;
+    }
+}

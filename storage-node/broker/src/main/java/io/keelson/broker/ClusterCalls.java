@@ -1,0 +1,152 @@
+package io.keelson.broker;
+
+import io.keelson.proto.v1.AlterTopicRequest;
+import io.keelson.model.Answer;
+import java.util.ArrayDeque;
+import java.util.function.BiConsumer;
+import io.keelson.proto.v1.ChangeResponse;
+import io.keelson.quorum.ClusterView;
+import java.util.stream.Collectors;
+import java.util.function.Consumer;
+import io.keelson.quorum.ControlPlane;
+import io.keelson.proto.v1.CreateTopicRequest;
+import io.keelson.proto.v1.DeleteTopicRequest;
+import java.util.Deque;
+import io.keelson.proto.v1.ElectLeaderRequest;
+import io.keelson.proto.v1.ErrorCode;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import io.keelson.loop.Loop;
+import java.util.Map;
+import io.keelson.quorum.image.MetadataImage;
+import io.keelson.settings.NodeSettings;
+import java.util.Optional;
+import io.keelson.model.Refusal;
+import java.util.Set;
+import io.keelson.settings.Settings;
+import java.util.SortedMap;
+import io.keelson.quorum.image.Topic;
+import io.keelson.model.TopicName;
+import io.keelson.settings.TopicSettings;
+import java.util.TreeMap;
+/** The calls of a {@link Broker} that read and change the metadata. */
+public final class ClusterCalls {
+    private final Loop loop;
+    private final Settings nodeSettings;
+    private final ControlCalls control;
+    private final boolean autoCreates;
+    private final Set<Runnable> watchers = new LinkedHashSet<>();
+    private ClusterView view = ClusterView.NONE;
+
+    ClusterCalls(Loop loop, Settings nodeSettings, ControlCalls control) {
+        this.loop = loop;
+        this.nodeSettings = nodeSettings;
+        this.control = control;
+        this.autoCreates = nodeSettings.get(NodeSettings.AUTO_CREATE_TOPICS_ENABLE);
+    }
+
+    public ClusterView view() {
+        return view;
+    }
+
+    /** Every setting of the topic, as it applies on this node. */
+    public Settings settingsOf(Topic topic) {
+        SortedMap<String, String> values = new TreeMap<>(TopicSettings.effective(topic.settings(), nodeSettings).given());
+        values.put(TopicSettings.MIN_INSYNC_REPLICAS.name(), String.valueOf(topic.partitions().get(0).minInSync()));
+        return new Settings(values);
+    }
+
+    /** Runs the watcher after each change to the view that a client could see, until {@link #unwatch}. */
+    public void watch(Runnable watcher) {
+        watchers.add(watcher);
+    }
+
+    public void unwatch(Runnable watcher) {
+        watchers.remove(watcher);
+    }
+
+    /**
+     * Brings the view up to date with every change acknowledged so far, if the quorum allows, so that a topic just
+     * created through another node is not called unknown here.
+     *
+     * @param createMissing whether the client would have topics created; the node's settings decide
+     */
+    public void lookUp(List<String> topics, boolean createMissing, Consumer<Lookup> done) {
+        boolean knowsThemAll = !topics.isEmpty() && topics.stream().allMatch(name -> view.image().topic(name).isPresent());
+        if (knowsThemAll && view.controllerId().isEmpty() && view.nodeEpoch().isPresent()) {
+            // Leaders go on serving without a quorum, and their clients should not have to wait for one.
+            Refusal stale = new Refusal(ErrorCode.NO_QUORUM, "There is no quorum in reach. Bring back the other voters.");
+            loop.execute(() -> done.accept(new Lookup(Optional.of(stale), Map.of())));
+            return;
+        }
+        control.<Answer<MetadataImage>>ask(loop, ControlPlane::sync, synced -> synced.handle(
+                image -> whenViewReaches(image.offset(), () -> createEach(createMissing ? creatable(topics) : new ArrayDeque<>(), new HashMap<>(), done)),
+                refusal -> done.accept(new Lookup(Optional.of(refusal), Map.of()))));
+    }
+
+    public void createTopic(CreateTopicRequest request, Consumer<ChangeResponse> done) {
+        change((plane, reply) -> plane.createTopic(request, reply), done);
+    }
+
+    public void alterTopic(AlterTopicRequest request, Consumer<ChangeResponse> done) {
+        change((plane, reply) -> plane.alterTopic(request, reply), done);
+    }
+
+    public void deleteTopic(DeleteTopicRequest request, Consumer<ChangeResponse> done) {
+        change((plane, reply) -> plane.deleteTopic(request, reply), done);
+    }
+
+    public void electLeader(ElectLeaderRequest request, Consumer<ChangeResponse> done) {
+        change((plane, reply) -> plane.electLeader(request, reply), done);
+    }
+
+    void onView(ClusterView next) {
+        boolean visible = next.image().offset() != view.image().offset()
+                || !next.controllerId().equals(view.controllerId())
+                || !next.voters().equals(view.voters())
+                || !next.reachable().equals(view.reachable());
+        view = next;
+        if (visible) {
+            List.copyOf(watchers).forEach(Runnable::run);
+        }
+    }
+
+    private void change(BiConsumer<ControlPlane, Consumer<ChangeResponse>> call, Consumer<ChangeResponse> done) {
+        control.ask(loop, call, response -> whenViewReaches(response.hasFailure() ? 0 : response.getMetadataOffset(), () -> done.accept(response)));
+    }
+
+    private Deque<String> creatable(List<String> topics) {
+        return topics.stream()
+                .filter(name -> autoCreates && view.image().topic(name).isEmpty() && TopicName.problemWith(name).isEmpty())
+                .collect(Collectors.toCollection(ArrayDeque::new));
+    }
+
+    private void createEach(Deque<String> names, Map<String, Refusal> notCreated, Consumer<Lookup> done) {
+        String name = names.poll();
+        if (name == null) {
+            done.accept(new Lookup(Optional.empty(), notCreated));
+            return;
+        }
+        createTopic(CreateTopicRequest.newBuilder().setName(name).build(), response -> {
+            if (response.getFailure().getCode() == ErrorCode.TOPIC_EXISTS) {
+                // Another client was quicker, and its topic may not be in this node's view yet.
+                lookUp(List.of(name), false, found -> createEach(names, notCreated, done));
+                return;
+            }
+            if (response.hasFailure()) {
+                notCreated.put(name, Refusal.from(response.getFailure()));
+            }
+            createEach(names, notCreated, done);
+        });
+    }
+
+    /** The control loop has already reached the offset, so the view is on its way. */
+    private void whenViewReaches(long offset, Runnable task) {
+        if (view.image().offset() >= offset) {
+            task.run();
+        } else {
+            loop.schedule(1, () -> whenViewReaches(offset, task));
+        }
+    }
+}

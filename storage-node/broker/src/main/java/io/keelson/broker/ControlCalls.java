@@ -1,0 +1,26 @@
+package io.keelson.broker;
+
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import io.keelson.quorum.ControlPlane;
+import java.util.List;
+import io.keelson.loop.Loop;
+import io.keelson.proto.peer.v1.PartitionRequest;
+/** Carries calls from a data loop to the control loop, and their answers back. */
+final class ControlCalls {
+    private final Loop controlLoop;
+    private final ControlPlane controlPlane;
+
+    ControlCalls(Loop controlLoop, ControlPlane controlPlane) {
+        this.controlLoop = controlLoop;
+        this.controlPlane = controlPlane;
+    }
+
+    <T> void ask(Loop caller, BiConsumer<ControlPlane, Consumer<T>> call, Consumer<T> done) {
+        controlLoop.execute(() -> call.accept(controlPlane, answer -> caller.execute(() -> done.accept(answer))));
+    }
+
+    void request(List<PartitionRequest> requests) {
+        controlLoop.execute(() -> controlPlane.request(requests));
+    }
+}

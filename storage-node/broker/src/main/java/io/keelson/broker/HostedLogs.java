@@ -1,0 +1,152 @@
+package io.keelson.broker;
+
+import java.util.HashMap;
+import java.util.List;
+import io.keelson.replication.log.LogFault;
+import io.keelson.log.LogName;
+import io.keelson.log.LogStore;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import io.keelson.loop.Loop;
+import java.util.Map;
+import io.keelson.quorum.image.MetadataImage;
+import org.jspecify.annotations.Nullable;
+import io.keelson.model.PartitionId;
+import io.keelson.log.PartitionLog;
+import io.keelson.proto.peer.v1.PartitionRequest;
+import java.util.function.Predicate;
+import io.keelson.replication.ReplicaHost;
+import io.keelson.replication.Replicas;
+import io.keelson.settings.Settings;
+import java.util.function.Supplier;
+import io.keelson.quorum.image.Topic;
+import io.keelson.settings.TopicSettings;
+import static java.util.Objects.requireNonNull;
+/** Opens, replaces and deletes the logs of one data loop's replicas. Owned by that loop. */
+final class HostedLogs implements ReplicaHost {
+    private static final Logger LOG = LoggerFactory.getLogger(HostedLogs.class);
+
+    /** A loop takes nothing more from leaders while this much waits for its disk. */
+    private static final long MAX_UNSYNCED_BYTES = 16 << 20;
+
+    private final Loop loop;
+    private final Settings nodeSettings;
+    private final LogStore store;
+    private final ControlCalls control;
+    private final Supplier<Replicas> replicas;
+    private final Map<PartitionId, Hosted> hosted = new HashMap<>();
+
+    private record Tuning(Settings effective, int maxMessageBytes) {}
+
+    private static final class Hosted {
+        final LogName name;
+        Tuning tuning;
+        @Nullable PartitionLog log;
+
+        Hosted(LogName name, Tuning tuning) {
+            this.name = name;
+            this.tuning = tuning;
+        }
+    }
+
+    HostedLogs(Loop loop, Settings nodeSettings, LogStore store, ControlCalls control, Supplier<Replicas> replicas) {
+        this.loop = loop;
+        this.nodeSettings = nodeSettings;
+        this.store = store;
+        this.control = control;
+        this.replicas = replicas;
+    }
+
+    int maxMessageBytes(PartitionId partition) {
+        return entryOf(partition).tuning.maxMessageBytes;
+    }
+
+    /** Opens those of the topic's logs that are new here, and gives the others its settings. */
+    void host(Topic topic, List<PartitionId> partitions) {
+        Settings effective = TopicSettings.effective(topic.settings(), nodeSettings);
+        Tuning tuning = new Tuning(effective, effective.get(TopicSettings.MAX_MESSAGE_BYTES));
+        for (PartitionId partition : partitions) {
+            Hosted entry = hosted.get(partition);
+            if (entry == null) {
+                entry = new Hosted(new LogName(topic.name(), partition), tuning);
+                hosted.put(partition, entry);
+                open(entry);
+            } else if (!entry.tuning.equals(tuning)) {
+                entry.tuning = tuning;
+                if (entry.log != null) {
+                    entry.log.reconfigure(effective);
+                }
+            }
+        }
+    }
+
+    /** The partition's topic has been deleted. */
+    void delete(PartitionId partition) {
+        replicas.get().remove(partition);
+        store.delete(requireNonNull(hosted.remove(partition)).name, loop, () -> {});
+    }
+
+    /** Deletes the logs of topics that were deleted while the node was down. Only a record of that is proof enough. */
+    void sweep(MetadataImage image, Predicate<PartitionId> owns) {
+        for (LogName name : store.stored()) {
+            if (!owns.test(name.partition()) || image.partition(name.partition()).isPresent()) {
+                continue;
+            }
+            if (image.deletedTopics().contains(name.partition().topic())) {
+                LOG.info("Deleting {}, whose topic was deleted", name.folderName());
+                store.delete(name, loop, () -> {});
+            } else {
+                LOG.warn("The cluster knows nothing of the folder {}. It is left alone; delete it if it is not needed.", name.folderName());
+            }
+        }
+    }
+
+    /** The node is stopping, and the store will close the logs. */
+    void forgetAll() {
+        hosted.clear();
+    }
+
+    @Override
+    public void request(List<PartitionRequest> requests) {
+        control.request(requests);
+    }
+
+    @Override
+    public void replaceLog(PartitionId partition) {
+        Hosted entry = entryOf(partition);
+        entry.log = null;
+        store.setAside(entry.name, loop, () -> whileHosted(entry, () -> open(entry)), fault -> fail(entry, fault));
+    }
+
+    @Override
+    public void onInSync(PartitionId partition) {
+        store.discardSetAside(entryOf(partition).name);
+    }
+
+    @Override
+    public void whenDiskHasRoom(Runnable task) {
+        store.backlog(loop).whenBelow(MAX_UNSYNCED_BYTES, task);
+    }
+
+    private void open(Hosted entry) {
+        store.open(entry.name, loop, entry.tuning.effective, log -> whileHosted(entry, () -> {
+            entry.log = log;
+            log.reconfigure(entry.tuning.effective);
+            replicas.get().attach(entry.name.partition(), log);
+        }), fault -> fail(entry, fault));
+    }
+
+    private void fail(Hosted entry, LogFault fault) {
+        whileHosted(entry, () -> replicas.get().fail(entry.name.partition(), fault));
+    }
+
+    private void whileHosted(Hosted entry, Runnable task) {
+        if (entry.equals(hosted.get(entry.name.partition()))) {
+            task.run();
+        }
+    }
+
+    private Hosted entryOf(PartitionId partition) {
+        return requireNonNull(hosted.get(partition));
+    }
+}

@@ -1,0 +1,141 @@
+package io.keelson.broker;
+
+import io.keelson.proto.v1.Acks;
+import io.keelson.loop.Alarm;
+import io.keelson.model.Answer;
+import io.keelson.batch.BatchValidator;
+import java.util.function.BiConsumer;
+import java.nio.ByteBuffer;
+import io.keelson.replication.CommittedLog;
+import java.util.function.Consumer;
+import io.keelson.quorum.ControlPlane;
+import com.codahale.metrics.Counter;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.replication.Fetched;
+import io.keelson.replication.Leader;
+import io.keelson.loop.Loop;
+import com.codahale.metrics.Meter;
+import com.codahale.metrics.MetricRegistry;
+import java.util.OptionalInt;
+import io.keelson.model.PartitionId;
+import io.keelson.batch.RecordBatch;
+import io.keelson.model.Refusal;
+import io.keelson.model.RefusedException;
+/** The calls of a {@link Broker} that write and read records. Each goes to the partition's loop and comes back. */
+public final class RecordCalls {
+    /** What a batch costs to keep, beyond its bytes. Without it, tiny batches would slip past the budget. */
+    public static final int BATCH_OVERHEAD_BYTES = 512;
+
+    private static final Refusal OVERRUN = new Refusal(
+            ErrorCode.UNAVAILABLE,
+            "The node holds as many unfinished writes as it may. Send more slowly, or raise" + " queued.max.request.bytes.");
+
+    private final Loop loop;
+    private final Shards shards;
+    private final ControlCalls control;
+    private final MemoryBudget produceMemory;
+    private final Meter bytesIn;
+    private final Meter recordsIn;
+    private final Meter bytesOut;
+    private final Counter refusedWrites;
+
+    RecordCalls(Loop loop, Shards shards, ControlCalls control, MemoryBudget produceMemory, MetricRegistry metrics) {
+        this.loop = loop;
+        this.shards = shards;
+        this.control = control;
+        this.produceMemory = produceMemory;
+        this.bytesIn = metrics.meter("broker.produce.bytes");
+        this.recordsIn = metrics.meter("broker.produce.records");
+        this.bytesOut = metrics.meter("broker.fetch.bytes");
+        this.refusedWrites = metrics.counter("broker.produce.failures");
+    }
+
+    /**
+     * Validates and writes one batch, and takes over its bytes. A partition's batches are appended in the order of these
+     * calls. The answer is the offset of the first record; with {@code ACKS_NONE} it comes as for {@code ACKS_LEADER}.
+     */
+    public void produce(PartitionId partition, ByteBuffer bytes, Acks acks, Consumer<Answer<Long>> done) {
+        boolean overrun = produceMemory.isOverrun();
+        long heldBytes = overrun ? 0 : bytes.remaining() + BATCH_OVERHEAD_BYTES;
+        produceMemory.charge(heldBytes);
+        Consumer<Answer<Long>> reply = onThisLoop(answer -> {
+            produceMemory.release(heldBytes);
+            answer.handle(offset -> {}, refusal -> refusedWrites.inc());
+            done.accept(answer);
+        });
+        if (overrun) {
+            reply.accept(Answer.refused(OVERRUN));
+            return;
+        }
+        shards.onOwner(partition, shard -> shard.replicas().leaderOf(partition).handle(
+                leader -> append(leader, bytes, shard.maxMessageBytes(partition), acks, reply),
+                refusal -> reply.accept(Answer.refused(refusal))));
+    }
+
+    /**
+     * Reads what is committed from the offset on, without waiting for more: whole batches within {@code maxBytes}, and at
+     * least one unless that is 0.
+     *
+     * @param lastEpoch the leader epoch of the record before the offset, if the reader has seen it
+     */
+    public void fetch(PartitionId partition, long offset, OptionalInt lastEpoch, int maxBytes, Consumer<Fetched> done) {
+        Consumer<Fetched> reply = onThisLoop(fetched -> {
+            bytesOut.mark(fetched.slice().sizeBytes());
+            done.accept(fetched);
+        });
+        onCommitted(partition, log -> log.read(offset, lastEpoch, maxBytes, reply), refusal -> reply.accept(Fetched.refused(refusal)));
+    }
+
+    /** Runs the task once a fetch at the offset has something to say. It may still run just after being cancelled. */
+    public Alarm whenFetchable(PartitionId partition, long offset, Runnable task) {
+        Runnable watcher = () -> loop.execute(task);
+        onCommitted(partition, log -> log.watch(offset, watcher), refusal -> watcher.run());
+        return () -> onCommitted(partition, log -> log.unwatch(watcher), refusal -> {});
+    }
+
+    public void earliestOffset(PartitionId partition, Consumer<OffsetFound> done) {
+        findOffset(partition, (log, reply) -> reply.accept(OffsetFound.at(log.startOffset())), done);
+    }
+
+    public void latestOffset(PartitionId partition, Consumer<OffsetFound> done) {
+        findOffset(partition, (log, reply) -> reply.accept(log.doubtAboutEnd()
+                .map(doubt -> OffsetFound.inDoubt(doubt, log.highWatermark()))
+                .orElseGet(() -> OffsetFound.at(log.highWatermark()))), done);
+    }
+
+    public void offsetAtTime(PartitionId partition, long timestampMillis, Consumer<OffsetFound> done) {
+        findOffset(partition, (log, reply) -> log.findByTime(timestampMillis, answer -> answer.handle(
+                found -> reply.accept(found.map(OffsetFound::at).orElse(OffsetFound.NOTHING)),
+                refusal -> reply.accept(OffsetFound.refused(refusal)))), done);
+    }
+
+    public void newProducerId(Consumer<Answer<Long>> done) {
+        control.ask(loop, ControlPlane::newProducerId, done);
+    }
+
+    private void append(Leader leader, ByteBuffer bytes, int maxMessageBytes, Acks acks, Consumer<Answer<Long>> reply) {
+        RecordBatch batch;
+        try {
+            batch = BatchValidator.validate(bytes, maxMessageBytes);
+        } catch (RefusedException invalid) {
+            reply.accept(Answer.refused(invalid.refusal()));
+            return;
+        }
+        bytesIn.mark(batch.sizeBytes());
+        recordsIn.mark(batch.recordCount());
+        leader.append(batch, acks, reply);
+    }
+
+    private void findOffset(PartitionId partition, BiConsumer<CommittedLog, Consumer<OffsetFound>> query, Consumer<OffsetFound> done) {
+        Consumer<OffsetFound> reply = onThisLoop(done);
+        onCommitted(partition, log -> query.accept(log, reply), refusal -> reply.accept(OffsetFound.refused(refusal)));
+    }
+
+    private void onCommitted(PartitionId partition, Consumer<CommittedLog> task, Consumer<Refusal> otherwise) {
+        shards.onOwner(partition, shard -> shard.replicas().leaderOf(partition).handle(leader -> task.accept(leader.committed()), otherwise));
+    }
+
+    private <T> Consumer<T> onThisLoop(Consumer<T> done) {
+        return result -> loop.execute(() -> done.accept(result));
+    }
+}

@@ -1,0 +1,137 @@
+package io.keelson.broker;
+
+import io.keelson.replication.Assignment;
+import io.keelson.quorum.image.Candidate;
+import io.keelson.quorum.ClusterView;
+import java.util.stream.IntStream;
+import java.util.LinkedHashMap;
+import java.util.List;
+import io.keelson.log.LogStore;
+import io.keelson.loop.Loop;
+import java.util.Map;
+import io.keelson.replication.Membership;
+import io.keelson.quorum.image.MetadataImage;
+import com.codahale.metrics.MetricRegistry;
+import java.util.Optional;
+import io.keelson.model.PartitionId;
+import io.keelson.quorum.image.PartitionState;
+import java.util.function.Predicate;
+import io.keelson.replication.Replicas;
+import io.keelson.quorum.image.Topic;
+/**
+ * The partitions that one data loop owns. It turns each metadata image into assignments for their replicas, and opens
+ * and deletes their logs. Call it on that loop.
+ *
+ * <p>It acts on no image from before this run's registration, so it never acts on one older than an earlier run saw.
+ */
+final class Shard {
+    private final int nodeId;
+    private final Loop loop;
+    private final Predicate<PartitionId> owns;
+    private final HostedLogs logs;
+    private final Replicas replicas;
+    private MetadataImage applied = MetadataImage.EMPTY;
+    private boolean closed;
+
+    Shard(NodeConfig config, NodeEnvironment.Lane lane, Predicate<PartitionId> owns, LogStore store, ControlCalls control, MetricRegistry metrics) {
+        this.nodeId = config.nodeId();
+        this.loop = lane.loop();
+        this.owns = owns;
+        this.logs = new HostedLogs(loop, config.settings(), store, control, this::replicas);
+        this.replicas = new Replicas(loop, lane.dialer(), logs, config.settings(), metrics);
+    }
+
+    Loop loop() {
+        return loop;
+    }
+
+    Replicas replicas() {
+        return replicas;
+    }
+
+    /** The limit for a partition that is hosted here. */
+    int maxMessageBytes(PartitionId partition) {
+        return logs.maxMessageBytes(partition);
+    }
+
+    void onView(ClusterView view) {
+        if (closed || view.nodeEpoch().isEmpty()) {
+            return;
+        }
+        replicas.renewLease(view.leaseUntilMillis());
+        MetadataImage image = view.image();
+        if (image.offset() == applied.offset()) {
+            return;
+        }
+        if (applied.offset() == 0) {
+            logs.sweep(image, owns);
+        }
+        for (Topic topic : applied.topicsById().values()) {
+            if (image.topic(topic.id()).isEmpty()) {
+                hostedPartitionsOf(topic).forEach(logs::delete);
+            }
+        }
+        long nodeEpoch = view.nodeEpoch().getAsLong();
+        Map<PartitionId, Assignment> changed = new LinkedHashMap<>();
+        for (Topic topic : image.topicsById().values()) {
+            if (!applied.topic(topic.id()).equals(Optional.of(topic))) {
+                host(topic, nodeEpoch, changed);
+            }
+        }
+        replicas.update(membershipOf(view), changed);
+        applied = image;
+    }
+
+    void close() {
+        closed = true;
+        logs.forgetAll();
+        replicas.close();
+    }
+
+    private void host(Topic topic, long nodeEpoch, Map<PartitionId, Assignment> changed) {
+        List<PartitionId> hosted = hostedPartitionsOf(topic);
+        logs.host(topic, hosted);
+        for (PartitionId id : hosted) {
+            PartitionState state = topic.partitions().get(id.index());
+            if (!applied.partition(id).equals(Optional.of(state))) {
+                changed.put(id, new Assignment(
+                        topic.name() + "-" + id.index(),
+                        state.hasLeader() ? state.leader() : Assignment.NO_LEADER,
+                        state.leaderEpoch(),
+                        state.partitionEpoch(),
+                        state.minInSync(),
+                        state.replicas(),
+                        state.isr().stream().map(Candidate::nodeId).toList(),
+                        standingIn(state, nodeEpoch)));
+            }
+        }
+    }
+
+    private List<PartitionId> hostedPartitionsOf(Topic topic) {
+        return IntStream.range(0, topic.partitions().size())
+                .filter(index -> topic.partitions().get(index).replicas().contains(nodeId))
+                .mapToObj(index -> new PartitionId(topic.id(), index))
+                .filter(owns)
+                .toList();
+    }
+
+    private Assignment.Standing standingIn(PartitionState state, long nodeEpoch) {
+        if (state.isLedBy(nodeId, nodeEpoch)) {
+            return Assignment.Standing.LEADER;
+        }
+        if (state.isInSync(nodeId)) {
+            return Assignment.Standing.IN_SYNC;
+        }
+        boolean eligible = state.candidate(nodeId).filter(candidate -> !candidate.lost()).isPresent();
+        return eligible ? Assignment.Standing.ELIGIBLE : Assignment.Standing.OUT_OF_SYNC;
+    }
+
+    private Membership membershipOf(ClusterView view) {
+        boolean stores = view.image().node(nodeId).orElseThrow().isStorage();
+        List<Membership.Peer> peers = view.image().nodes().values().stream()
+                .filter(node -> stores && node.id() != nodeId && node.isStorage() && !node.fenced())
+                .map(node -> new Membership.Peer(node.id(), node.epoch(), node.peerAddress()))
+                .toList();
+        return new Membership(view.clusterId(), nodeId, view.nodeEpoch().getAsLong(), peers);
+    }
+}

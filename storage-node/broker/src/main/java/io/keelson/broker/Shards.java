@@ -1,0 +1,68 @@
+package io.keelson.broker;
+
+import java.util.ArrayList;
+import java.util.concurrent.atomic.AtomicInteger;
+import io.keelson.quorum.ClusterView;
+import java.util.function.Consumer;
+import io.keelson.wire.Endpoint;
+import io.keelson.proto.peer.v1.FollowerFrame;
+import io.keelson.proto.peer.v1.LeaderFrame;
+import java.util.List;
+import io.keelson.log.LogStore;
+import io.keelson.loop.Loop;
+import io.keelson.model.PartitionId;
+import io.keelson.replication.Replicas;
+/** Divides a node's partitions among its data loops. Any thread may call it. */
+final class Shards {
+    private final List<Shard> shards = new ArrayList<>();
+
+    Shards(NodeConfig config, NodeEnvironment environment, LogStore logs, ControlCalls control) {
+        int count = environment.data().size();
+        for (NodeEnvironment.Lane lane : environment.data()) {
+            int index = shards.size();
+            shards.add(new Shard(config, lane, id -> indexOf(id, count) == index, logs, control, environment.metrics()));
+        }
+    }
+
+    /** Runs the task on the loop that owns the partition. Tasks from one thread run in the order given. */
+    void onOwner(PartitionId partition, Consumer<Shard> task) {
+        Shard owner = ownerOf(partition);
+        owner.loop().execute(() -> task.accept(owner));
+    }
+
+    Endpoint<LeaderFrame, FollowerFrame> replicationEndpoint() {
+        return Replicas.endpoint(shards.stream().map(Shard::replicas).toList(), id -> ownerOf(id).replicas());
+    }
+
+    void start() {
+        onEach(shard -> shard.replicas().start());
+    }
+
+    void onView(ClusterView view) {
+        onEach(shard -> shard.onView(view));
+    }
+
+    void close(Loop caller, Runnable done) {
+        AtomicInteger open = new AtomicInteger(shards.size());
+        onEach(shard -> {
+            shard.close();
+            if (open.decrementAndGet() == 0) {
+                caller.execute(done);
+            }
+        });
+    }
+
+    private void onEach(Consumer<Shard> task) {
+        shards.forEach(shard -> shard.loop().execute(() -> task.accept(shard)));
+    }
+
+    private Shard ownerOf(PartitionId partition) {
+        return shards.get(indexOf(partition, shards.size()));
+    }
+
+    /** Scatters a topic's partitions, since those that one node leads are often evenly spaced. */
+    private static int indexOf(PartitionId partition, int count) {
+        long mixed = (partition.topic().low() + partition.index()) * 0x9E3779B97F4A7C15L;
+        return (int) (mixed >>> 33) % count;
+    }
+}

@@ -1,0 +1,84 @@
+package io.keelson.server.api;
+
+import java.util.function.BiFunction;
+import io.keelson.broker.Broker;
+import io.keelson.broker.ClusterCalls;
+import java.util.Collection;
+import java.util.function.Consumer;
+import io.keelson.proto.v1.DescribeRequest;
+import io.keelson.proto.v1.DescribeResponse;
+import io.keelson.wire.Endpoint;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.wire.Link;
+import java.util.List;
+import io.keelson.loop.Loop;
+import io.keelson.proto.v1.NewProducerIdResponse;
+import io.keelson.model.Refusal;
+import io.keelson.wire.Route;
+/** The routes of the client listener. */
+public final class ClientApi {
+    /** The most topics that one request may name. */
+    static final int MAX_TOPICS = 10_000;
+
+    private final List<Broker> brokers;
+    private final List<Loop> loops;
+
+    private ClientApi(List<Broker> brokers) {
+        this.brokers = brokers;
+        this.loops = brokers.stream().map(Broker::loop).toList();
+    }
+
+    public static List<Endpoint<?, ?>> endpoints(List<Broker> brokers) {
+        ClientApi api = new ClientApi(brokers);
+        return List.of(
+                api.stream(Route.PRODUCE, ProduceSession::new),
+                api.stream(Route.FETCH, FetchSession::new),
+                api.stream(Route.WATCH_METADATA, MetadataSession::new),
+                api.unary(Route.LIST_OFFSETS, (broker, request, reply) -> new OffsetListing(broker.records(), request, reply).next()),
+                api.unary(Route.NEW_PRODUCER_ID, (broker, request, reply) -> newProducerId(broker, reply)),
+                api.unary(Route.DESCRIBE, ClientApi::describe),
+                api.unary(Route.CREATE_TOPIC, (broker, request, reply) -> broker.cluster().createTopic(request, reply)),
+                api.unary(Route.ALTER_TOPIC, (broker, request, reply) -> broker.cluster().alterTopic(request, reply)),
+                api.unary(Route.DELETE_TOPIC, (broker, request, reply) -> broker.cluster().deleteTopic(request, reply)),
+                api.unary(Route.ELECT_LEADER, (broker, request, reply) -> broker.cluster().electLeader(request, reply)));
+    }
+
+    private static void newProducerId(Broker broker, Consumer<NewProducerIdResponse> reply) {
+        broker.records().newProducerId(answer -> {
+            NewProducerIdResponse.Builder response = NewProducerIdResponse.newBuilder();
+            answer.handle(response::setProducerId, refusal -> response.setFailure(refusal.toProto()));
+            reply.accept(response.build());
+        });
+    }
+
+    private static void describe(Broker broker, DescribeRequest request, Consumer<DescribeResponse> reply) {
+        DescribeResponse.Builder response = DescribeResponse.newBuilder();
+        if (request.getTopicsCount() > MAX_TOPICS) {
+            reply.accept(response.setFailure(new Refusal(ErrorCode.INVALID_REQUEST, tooManyTopics()).toProto()).build());
+            return;
+        }
+        ClusterCalls cluster = broker.cluster();
+        cluster.lookUp(request.getTopicsList(), false, lookup -> {
+            if (lookup.staleness().isPresent() && cluster.view().nodeEpoch().isEmpty()) {
+                // A node that has not caught up since it started has nothing worth describing.
+                response.setFailure(lookup.staleness().get().toProto());
+            } else {
+                Collection<String> topics = request.getAllTopics() ? cluster.view().image().topicsByName().keySet() : request.getTopicsList();
+                response.setMetadata(Descriptions.metadata(cluster, topics, lookup));
+            }
+            reply.accept(response.build());
+        });
+    }
+
+    static String tooManyTopics() {
+        return "A request may name at most " + MAX_TOPICS + " topics. Split it up.";
+    }
+
+    private <Q, R> Endpoint<Q, R> stream(Route<Q, R> route, BiFunction<Broker, Link<R>, Link.Listener<Q>> session) {
+        return new Endpoint<>(route, loops, (loop, link) -> session.apply(brokers.get(loops.indexOf(loop)), link));
+    }
+
+    private <Q, R> Endpoint<Q, R> unary(Route<Q, R> route, SingleCall.Handler<Q, R> handler) {
+        return stream(route, (broker, link) -> new SingleCall<>(broker, link, handler));
+    }
+}

@@ -1,0 +1,126 @@
+package io.keelson.server.api;
+
+import java.util.ArrayDeque;
+import io.keelson.broker.Broker;
+import io.keelson.wire.Closure;
+import io.keelson.broker.ClusterCalls;
+import io.keelson.quorum.ClusterView;
+import java.util.Deque;
+import io.keelson.wire.Link;
+import java.util.List;
+import io.keelson.broker.Lookup;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.keelson.model.Refusal;
+import io.keelson.quorum.image.Topic;
+import io.keelson.proto.v1.WatchMetadataRequest;
+import io.keelson.proto.v1.WatchMetadataResponse;
+/**
+ * One client's watch of the metadata. It sends the latest state rather than every change, so a client that reads slowly
+ * costs one message.
+ */
+final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
+    private final ClusterCalls cluster;
+    private final Link<WatchMetadataResponse> link;
+    private final Heartbeat<WatchMetadataResponse> out;
+    private final Runnable onChange = this::sendIfChanged;
+    private final Deque<WatchMetadataRequest> unanswered = new ArrayDeque<>();
+    private WatchMetadataRequest watched = WatchMetadataRequest.getDefaultInstance();
+    private @Nullable Lookup lookup;
+    private boolean lookingUp;
+    private List<Object> sent = List.of();
+    private boolean closed;
+
+    MetadataSession(Broker broker, Link<WatchMetadataResponse> link) {
+        this.cluster = broker.cluster();
+        this.link = link;
+        this.out = new Heartbeat<>(broker.loop(), link, WatchMetadataResponse.getDefaultInstance(), this::lookAgainIfUnsure);
+        cluster.watch(onChange);
+    }
+
+    @Override
+    public void onMessage(WatchMetadataRequest request) {
+        if (request.getTopicsCount() > ClientApi.MAX_TOPICS) {
+            link.abort(ClientApi.tooManyTopics());
+            end();
+            return;
+        }
+        unanswered.add(request);
+        link.pause();
+        answerNext();
+    }
+
+    @Override
+    public void onReady() {
+        sendIfChanged();
+        answerNext();
+    }
+
+    @Override
+    public void onClosed(Closure closure) {
+        end();
+    }
+
+    private void answerNext() {
+        if (closed || lookingUp || !link.isReady()) {
+            return;
+        }
+        WatchMetadataRequest request = unanswered.poll();
+        if (request == null) {
+            link.resume();
+        } else {
+            lookUp(request, true);
+        }
+    }
+
+    private void lookUp(WatchMetadataRequest request, boolean mustAnswer) {
+        lookingUp = true;
+        cluster.lookUp(request.getTopicsList(), request.getCreateMissing(), found -> {
+            lookingUp = false;
+            watched = request;
+            lookup = found;
+            if (mustAnswer) {
+                send(found);
+            }
+            sendIfChanged();
+            answerNext();
+        });
+    }
+
+    /** A topic whose absence was not certain may exist after all, or may now be created. */
+    private void lookAgainIfUnsure() {
+        Lookup last = lookup;
+        if (last == null || lookingUp || cluster.view().controllerId().isEmpty()) {
+            return;
+        }
+        if (last.staleness().isPresent() || last.notCreated().values().stream().anyMatch(Refusal::isRetriable)) {
+            lookUp(watched, false);
+        }
+    }
+
+    private void sendIfChanged() {
+        if (lookup != null && link.isReady() && !sources(lookup).equals(sent)) {
+            send(lookup);
+        }
+        lookAgainIfUnsure();
+    }
+
+    private void send(Lookup found) {
+        sent = sources(found);
+        out.send(WatchMetadataResponse.newBuilder().setMetadata(Descriptions.metadata(cluster, watched.getTopicsList(), found)).build());
+    }
+
+    /** All that the metadata is made from. Images share what has not changed, so these are quick to compare. */
+    private List<Object> sources(Lookup found) {
+        ClusterView view = cluster.view();
+        List<Optional<Topic>> topics = watched.getTopicsList().stream().map(view.image()::topic).toList();
+        return List.of(view.controllerId(), view.voters(), view.reachable(), view.image().nodes(), topics, found);
+    }
+
+    private void end() {
+        closed = true;
+        lookup = null;
+        out.stop();
+        cluster.unwatch(onChange);
+    }
+}

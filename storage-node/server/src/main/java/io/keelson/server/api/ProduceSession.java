@@ -1,0 +1,110 @@
+package io.keelson.server.api;
+
+import io.keelson.proto.v1.Acks;
+import io.keelson.broker.Broker;
+import java.nio.ByteBuffer;
+import io.keelson.wire.Closure;
+import io.keelson.loop.Deferred;
+import io.keelson.wire.Link;
+import io.keelson.broker.MemoryBudget;
+import io.keelson.model.PartitionId;
+import io.keelson.proto.v1.ProduceBatch;
+import io.keelson.proto.v1.ProduceRequest;
+import io.keelson.proto.v1.ProduceResponse;
+import io.keelson.proto.v1.ProduceResult;
+import io.keelson.broker.RecordCalls;
+/**
+ * One producer's stream. It reads on while the node has memory for more and the producer takes its results, and sends
+ * the results that have gathered in a turn of the loop as one message.
+ */
+final class ProduceSession implements Link.Listener<ProduceRequest> {
+    private static final int MAX_BATCHES_PER_REQUEST = 20_000;
+
+    private final RecordCalls records;
+    private final MemoryBudget memory;
+    private final Link<ProduceResponse> link;
+    private final Heartbeat<ProduceResponse> out;
+    private final Deferred flush;
+    private final Runnable onRoom = this::regulate;
+    private final ProduceResponse.Builder results = ProduceResponse.newBuilder();
+    private long heldBytes;
+    private boolean closed;
+
+    ProduceSession(Broker broker, Link<ProduceResponse> link) {
+        this.records = broker.records();
+        this.memory = broker.produceMemory();
+        this.link = link;
+        this.out = new Heartbeat<>(broker.loop(), link, ProduceResponse.getDefaultInstance(), () -> {});
+        this.flush = new Deferred(broker.loop(), this::flush);
+        regulate();
+    }
+
+    @Override
+    public void onMessage(ProduceRequest request) {
+        if (request.getAcks() == Acks.UNRECOGNIZED || request.getBatchesCount() > MAX_BATCHES_PER_REQUEST) {
+            link.abort("A request needs a known value of acks, and may hold at most " + MAX_BATCHES_PER_REQUEST + " batches.");
+            end();
+            return;
+        }
+        for (ProduceBatch batch : request.getBatchesList()) {
+            produce(batch, request.getAcks());
+        }
+        regulate();
+    }
+
+    @Override
+    public void onReady() {
+        regulate();
+    }
+
+    @Override
+    public void onClosed(Closure closure) {
+        end();
+    }
+
+    private void produce(ProduceBatch batch, Acks acks) {
+        long tag = batch.getTag();
+        int sizeBytes = batch.getBatch().size() + RecordCalls.BATCH_OVERHEAD_BYTES;
+        heldBytes += sizeBytes;
+        // A copy, because the leader stamps the batch and a message's bytes must not change.
+        ByteBuffer bytes = ByteBuffer.wrap(batch.getBatch().toByteArray());
+        records.produce(PartitionId.from(batch.getPartition()), bytes, acks, answer -> {
+            heldBytes -= sizeBytes;
+            ProduceResult.Builder result = ProduceResult.newBuilder().setTag(tag);
+            answer.handle(result::setBaseOffset, refusal -> result.setFailure(refusal.toProto()));
+            if (acks != Acks.ACKS_NONE || result.hasFailure()) {
+                results.addResults(result);
+            }
+            flush.request();
+        });
+    }
+
+    private void flush() {
+        if (results.getResultsCount() > 0) {
+            out.send(results.build());
+            results.clear();
+        }
+        regulate();
+    }
+
+    /** One producer gets half of the budget at most, so that its stuck partition does not stop all the others. */
+    private void regulate() {
+        if (closed) {
+            return;
+        }
+        if (!link.isReady() || heldBytes >= memory.limitBytes() / 2) {
+            link.pause();
+        } else if (memory.hasRoom()) {
+            link.resume();
+        } else {
+            link.pause();
+            memory.await(onRoom);
+        }
+    }
+
+    private void end() {
+        closed = true;
+        out.stop();
+        memory.stopWaiting(onRoom);
+    }
+}
