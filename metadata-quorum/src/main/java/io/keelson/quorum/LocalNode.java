@@ -51,7 +51,7 @@ public record LocalNode(
                 .build();
     }
 
-    RaftConfig raftConfig(Settings settings) {
+    public RaftConfig raftConfig(Settings settings) {
         return new RaftConfig(
                 id,
                 settings.get(NodeSettings.CONTROLLER_QUORUM_VOTERS).stream()

@@ -1,9 +1,9 @@
 package io.keelson.wire.grpc;
 
-import java.util.concurrent.atomic.AtomicInteger;
 import io.keelson.loop.Loop;
 import io.keelson.wire.Closure;
 import io.keelson.wire.Link;
+import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -19,8 +19,8 @@ abstract class GrpcLink<T, R> implements Link<T> {
     private boolean open = true;
     private boolean paused;
     private boolean awaitingMessage;
-private boolean insideRequest;
-private final AtomicInteger queuedEvents = new AtomicInteger();
+    private boolean insideRequest;
+    private final AtomicInteger queuedEvents = new AtomicInteger();
 
     GrpcLink(Loop loop) {
         this.loop = loop;
@@ -60,11 +60,12 @@ private final AtomicInteger queuedEvents = new AtomicInteger();
 
     final void deliver(R message) {
         if (NettyLoop.isCurrent(loop) && !insideRequest && queuedEvents.get() == 0) {
-            ((NettyLoop) loop).run(() -> tell(events -> {
-                events.onMessage(message);
-                awaitingMessage = false;
-                pull();
-            }));
+            ((NettyLoop) loop)
+                    .run(() -> tell(events -> {
+                        events.onMessage(message);
+                        awaitingMessage = false;
+                        pull();
+                    }));
             return;
         }
         post(events -> {
@@ -89,18 +90,24 @@ private final AtomicInteger queuedEvents = new AtomicInteger();
 
     private void post(Consumer<Listener<R>> event) {
         queuedEvents.incrementAndGet();
-        loop.execute(() -> { queuedEvents.decrementAndGet(); tell(event); });
+        loop.execute(() -> {
+            queuedEvents.decrementAndGet();
+            tell(event);
+        });
     }
 
     private void tell(Consumer<Listener<R>> event) {
-            if (open && listener != null) {
-                event.accept(listener);
-            }
+        if (open && listener != null) {
+            event.accept(listener);
+        }
     }
 
     private void pull() {
         if (isOpen() && !paused && !awaitingMessage) {
-            awaitingMessage = true; insideRequest = true; requestMessage(); insideRequest = false;
+            awaitingMessage = true;
+            insideRequest = true;
+            requestMessage();
+            insideRequest = false;
         }
     }
 }

@@ -53,7 +53,7 @@ final class NettyLoop implements Loop {
     }
 
     /** Runs the task now. Call this on the loop. */
-void run(Runnable task) {
+    void run(Runnable task) {
         try {
             task.run();
         } catch (Throwable fault) {

@@ -3,9 +3,10 @@ package io.keelson.broker;
 import io.keelson.loop.Loop;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
+
 /**
- * What a node does for the clients whose connections are on one data loop. Every wire is a translation onto these calls.
- * Make them on that loop. They call back there, and never from inside the call.
+ * What a node does for the clients whose connections are on one data loop. Every wire is a translation onto these
+ * calls. Make them on that loop. They call back there, and never from inside the call.
  */
 public final class Broker {
     private static final long FETCH_MEMORY_BYTES = 32 << 20;
@@ -19,8 +20,12 @@ public final class Broker {
     Broker(Loop loop, Settings settings, NodeEnvironment environment, Shards shards, ControlCalls control) {
         int loops = environment.data().size();
         this.loop = loop;
-        this.produceMemory = new MemoryBudget(loop, settings.get(NodeSettings.QUEUED_MAX_REQUEST_BYTES) / loops, environment.metrics().counter("broker.produce.queued.bytes"));
-        this.fetchMemory = new MemoryBudget(loop, FETCH_MEMORY_BYTES / loops, environment.metrics().counter("broker.fetch.queued.bytes"));
+        this.produceMemory = new MemoryBudget(
+                loop,
+                settings.get(NodeSettings.QUEUED_MAX_REQUEST_BYTES) / loops,
+                environment.metrics().counter("broker.produce.queued.bytes"));
+        this.fetchMemory = new MemoryBudget(
+                loop, FETCH_MEMORY_BYTES / loops, environment.metrics().counter("broker.fetch.queued.bytes"));
         this.records = new RecordCalls(loop, shards, control, produceMemory, environment.metrics());
         this.cluster = new ClusterCalls(loop, settings, control);
     }

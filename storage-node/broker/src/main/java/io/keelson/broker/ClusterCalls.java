@@ -1,35 +1,36 @@
 package io.keelson.broker;
 
-import io.keelson.proto.v1.AlterTopicRequest;
+import io.keelson.loop.Loop;
 import io.keelson.model.Answer;
-import java.util.ArrayDeque;
-import java.util.function.BiConsumer;
+import io.keelson.model.Refusal;
+import io.keelson.model.TopicName;
+import io.keelson.proto.v1.AlterTopicRequest;
 import io.keelson.proto.v1.ChangeResponse;
-import io.keelson.quorum.ClusterView;
-import java.util.stream.Collectors;
-import java.util.function.Consumer;
-import io.keelson.quorum.ControlPlane;
 import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.DeleteTopicRequest;
-import java.util.Deque;
 import io.keelson.proto.v1.ElectLeaderRequest;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.quorum.ClusterView;
+import io.keelson.quorum.ControlPlane;
+import io.keelson.quorum.image.MetadataImage;
+import io.keelson.quorum.image.Topic;
+import io.keelson.settings.NodeSettings;
+import io.keelson.settings.Settings;
+import io.keelson.settings.TopicSettings;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
-import io.keelson.loop.Loop;
 import java.util.Map;
-import io.keelson.quorum.image.MetadataImage;
-import io.keelson.settings.NodeSettings;
 import java.util.Optional;
-import io.keelson.model.Refusal;
 import java.util.Set;
-import io.keelson.settings.Settings;
 import java.util.SortedMap;
-import io.keelson.quorum.image.Topic;
-import io.keelson.model.TopicName;
-import io.keelson.settings.TopicSettings;
 import java.util.TreeMap;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+
 /** The calls of a {@link Broker} that read and change the metadata. */
 public final class ClusterCalls {
     private final Loop loop;
@@ -52,8 +53,11 @@ public final class ClusterCalls {
 
     /** Every setting of the topic, as it applies on this node. */
     public Settings settingsOf(Topic topic) {
-        SortedMap<String, String> values = new TreeMap<>(TopicSettings.effective(topic.settings(), nodeSettings).given());
-        values.put(TopicSettings.MIN_INSYNC_REPLICAS.name(), String.valueOf(topic.partitions().get(0).minInSync()));
+        SortedMap<String, String> values = new TreeMap<>(
+                TopicSettings.effective(topic.settings(), nodeSettings).given());
+        values.put(
+                TopicSettings.MIN_INSYNC_REPLICAS.name(),
+                String.valueOf(topic.partitions().get(0).minInSync()));
         return new Settings(values);
     }
 
@@ -73,16 +77,24 @@ public final class ClusterCalls {
      * @param createMissing whether the client would have topics created; the node's settings decide
      */
     public void lookUp(List<String> topics, boolean createMissing, Consumer<Lookup> done) {
-        boolean knowsThemAll = !topics.isEmpty() && topics.stream().allMatch(name -> view.image().topic(name).isPresent());
+        boolean knowsThemAll = !topics.isEmpty()
+                && topics.stream().allMatch(name -> view.image().topic(name).isPresent());
         if (knowsThemAll && view.controllerId().isEmpty() && view.nodeEpoch().isPresent()) {
             // Leaders go on serving without a quorum, and their clients should not have to wait for one.
-            Refusal stale = new Refusal(ErrorCode.NO_QUORUM, "There is no quorum in reach. Bring back the other voters.");
+            Refusal stale =
+                    new Refusal(ErrorCode.NO_QUORUM, "There is no quorum in reach. Bring back the other voters.");
             loop.execute(() -> done.accept(new Lookup(Optional.of(stale), Map.of())));
             return;
         }
-        control.<Answer<MetadataImage>>ask(loop, ControlPlane::sync, synced -> synced.handle(
-                image -> whenViewReaches(image.offset(), () -> createEach(createMissing ? creatable(topics) : new ArrayDeque<>(), new HashMap<>(), done)),
-                refusal -> done.accept(new Lookup(Optional.of(refusal), Map.of()))));
+        control.<Answer<MetadataImage>>ask(
+                loop,
+                ControlPlane::sync,
+                synced -> synced.handle(
+                        image -> whenViewReaches(
+                                image.offset(),
+                                () -> createEach(
+                                        createMissing ? creatable(topics) : new ArrayDeque<>(), new HashMap<>(), done)),
+                        refusal -> done.accept(new Lookup(Optional.of(refusal), Map.of()))));
     }
 
     public void createTopic(CreateTopicRequest request, Consumer<ChangeResponse> done) {
@@ -113,12 +125,18 @@ public final class ClusterCalls {
     }
 
     private void change(BiConsumer<ControlPlane, Consumer<ChangeResponse>> call, Consumer<ChangeResponse> done) {
-        control.ask(loop, call, response -> whenViewReaches(response.hasFailure() ? 0 : response.getMetadataOffset(), () -> done.accept(response)));
+        control.ask(
+                loop,
+                call,
+                response -> whenViewReaches(
+                        response.hasFailure() ? 0 : response.getMetadataOffset(), () -> done.accept(response)));
     }
 
     private Deque<String> creatable(List<String> topics) {
         return topics.stream()
-                .filter(name -> autoCreates && view.image().topic(name).isEmpty() && TopicName.problemWith(name).isEmpty())
+                .filter(name -> autoCreates
+                        && view.image().topic(name).isEmpty()
+                        && TopicName.problemWith(name).isEmpty())
                 .collect(Collectors.toCollection(ArrayDeque::new));
     }
 

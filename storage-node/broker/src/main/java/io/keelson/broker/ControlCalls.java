@@ -1,11 +1,12 @@
 package io.keelson.broker;
 
-import java.util.function.BiConsumer;
-import java.util.function.Consumer;
-import io.keelson.quorum.ControlPlane;
-import java.util.List;
 import io.keelson.loop.Loop;
 import io.keelson.proto.peer.v1.PartitionRequest;
+import io.keelson.quorum.ControlPlane;
+import java.util.List;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
 /** Carries calls from a data loop to the control loop, and their answers back. */
 final class ControlCalls {
     private final Loop controlLoop;

@@ -1,27 +1,29 @@
 package io.keelson.broker;
 
-import java.util.HashMap;
-import java.util.List;
-import io.keelson.replication.log.LogFault;
+import static java.util.Objects.requireNonNull;
+
 import io.keelson.log.LogName;
 import io.keelson.log.LogStore;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import io.keelson.loop.Loop;
-import java.util.Map;
-import io.keelson.quorum.image.MetadataImage;
-import org.jspecify.annotations.Nullable;
-import io.keelson.model.PartitionId;
 import io.keelson.log.PartitionLog;
+import io.keelson.loop.Loop;
+import io.keelson.model.PartitionId;
 import io.keelson.proto.peer.v1.PartitionRequest;
-import java.util.function.Predicate;
+import io.keelson.quorum.image.MetadataImage;
+import io.keelson.quorum.image.Topic;
 import io.keelson.replication.ReplicaHost;
 import io.keelson.replication.Replicas;
+import io.keelson.replication.log.LogFault;
 import io.keelson.settings.Settings;
-import java.util.function.Supplier;
-import io.keelson.quorum.image.Topic;
 import io.keelson.settings.TopicSettings;
-import static java.util.Objects.requireNonNull;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** Opens, replaces and deletes the logs of one data loop's replicas. Owned by that loop. */
 final class HostedLogs implements ReplicaHost {
     private static final Logger LOG = LoggerFactory.getLogger(HostedLogs.class);
@@ -41,7 +43,9 @@ final class HostedLogs implements ReplicaHost {
     private static final class Hosted {
         final LogName name;
         Tuning tuning;
-        @Nullable PartitionLog log;
+
+        @Nullable
+        PartitionLog log;
 
         Hosted(LogName name, Tuning tuning) {
             this.name = name;
@@ -89,14 +93,17 @@ final class HostedLogs implements ReplicaHost {
     /** Deletes the logs of topics that were deleted while the node was down. Only a record of that is proof enough. */
     void sweep(MetadataImage image, Predicate<PartitionId> owns) {
         for (LogName name : store.stored()) {
-            if (!owns.test(name.partition()) || image.partition(name.partition()).isPresent()) {
+            if (!owns.test(name.partition())
+                    || image.partition(name.partition()).isPresent()) {
                 continue;
             }
             if (image.deletedTopics().contains(name.partition().topic())) {
                 LOG.info("Deleting {}, whose topic was deleted", name.folderName());
                 store.delete(name, loop, () -> {});
             } else {
-                LOG.warn("The cluster knows nothing of the folder {}. It is left alone; delete it if it is not needed.", name.folderName());
+                LOG.warn(
+                        "The cluster knows nothing of the folder {}. It is left alone; delete it if it is not needed.",
+                        name.folderName());
             }
         }
     }
@@ -129,11 +136,16 @@ final class HostedLogs implements ReplicaHost {
     }
 
     private void open(Hosted entry) {
-        store.open(entry.name, loop, entry.tuning.effective, log -> whileHosted(entry, () -> {
-            entry.log = log;
-            log.reconfigure(entry.tuning.effective);
-            replicas.get().attach(entry.name.partition(), log);
-        }), fault -> fail(entry, fault));
+        store.open(
+                entry.name,
+                loop,
+                entry.tuning.effective,
+                log -> whileHosted(entry, () -> {
+                    entry.log = log;
+                    log.reconfigure(entry.tuning.effective);
+                    replicas.get().attach(entry.name.partition(), log);
+                }),
+                fault -> fail(entry, fault));
     }
 
     private void fail(Hosted entry, LogFault fault) {

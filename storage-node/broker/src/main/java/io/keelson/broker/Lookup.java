@@ -1,11 +1,12 @@
 package io.keelson.broker;
 
-import io.keelson.proto.v1.ErrorCode;
-import java.util.Map;
-import java.util.Optional;
 import io.keelson.model.Refusal;
 import io.keelson.model.TopicName;
 import io.keelson.model.UserText;
+import io.keelson.proto.v1.ErrorCode;
+import java.util.Map;
+import java.util.Optional;
+
 /**
  * What a node found out before it answered a question about topics.
  *
@@ -24,7 +25,8 @@ public record Lookup(Optional<Refusal> staleness, Map<String, Refusal> notCreate
                 .or(() -> Optional.ofNullable(notCreated.get(name)))
                 .orElseGet(() -> Refusal.of(
                         ErrorCode.UNKNOWN_TOPIC,
-                        "There is no topic %s. Check the name with `keelson topic list`, or create it with" + " `keelson topic create`.",
+                        "There is no topic %s. Check the name with `keelson topic list`, or create it with"
+                                + " `keelson topic create`.",
                         UserText.quote(name)));
     }
 }

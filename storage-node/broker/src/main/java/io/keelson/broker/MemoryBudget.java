@@ -1,10 +1,11 @@
 package io.keelson.broker;
 
-import io.keelson.loop.Alarm;
 import com.codahale.metrics.Counter;
-import java.util.LinkedHashSet;
+import io.keelson.loop.Alarm;
 import io.keelson.loop.Loop;
+import java.util.LinkedHashSet;
 import java.util.Set;
+
 /** Bytes that all the connections of one loop share. Those who find no room are woken in turn. Owned by that loop. */
 public final class MemoryBudget {
     private final Loop loop;

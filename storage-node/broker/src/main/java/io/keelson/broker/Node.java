@@ -1,23 +1,24 @@
 package io.keelson.broker;
 
-import java.util.ArrayList;
+import io.keelson.log.DataFolder;
+import io.keelson.log.LogStore;
+import io.keelson.loop.Loop;
 import io.keelson.quorum.ClusterView;
 import io.keelson.quorum.ControlPlane;
-import io.keelson.log.DataFolder;
-import io.keelson.wire.Endpoint;
-import java.util.List;
-import io.keelson.settings.ListenerAddress;
 import io.keelson.quorum.LocalNode;
-import io.keelson.log.LogStore;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import io.keelson.loop.Loop;
-import io.keelson.settings.NodeSettings;
 import io.keelson.quorum.QuorumEnvironment;
 import io.keelson.quorum.raft.RaftStore;
+import io.keelson.settings.ListenerAddress;
+import io.keelson.settings.NodeSettings;
+import io.keelson.wire.Endpoint;
+import java.util.ArrayList;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
- * One run of one node: its data folder, its part in the metadata quorum, and a shard of its partitions on each data loop.
- * This is where they are wired together, started and stopped.
+ * One run of one node: its data folder, its part in the metadata quorum, and a shard of its partitions on each data
+ * loop. This is where they are wired together, started and stopped.
  */
 public final class Node {
     private static final Logger LOG = LoggerFactory.getLogger(Node.class);
@@ -41,7 +42,8 @@ public final class Node {
         this.controlLoop = environment.control().loop();
         this.folder = DataFolder.open(environment.disk(), config.dataDir(), config.nodeId(), environment.random());
         this.controlPlane = openControlPlane(config);
-        this.logs = new LogStore(folder, environment.logThreads(), controlLoop, config.settings(), environment.metrics());
+        this.logs =
+                new LogStore(folder, environment.logThreads(), controlLoop, config.settings(), environment.metrics());
         ControlCalls control = new ControlCalls(controlLoop, controlPlane);
         this.shards = new Shards(config, environment, logs, control);
         for (NodeEnvironment.Lane lane : environment.data()) {
@@ -72,16 +74,18 @@ public final class Node {
 
     /** Hands over what the node leads, syncs everything and unlocks the folder. The loops must run until it is done. */
     public void stop(Runnable done) {
-        controlLoop.execute(() -> controlPlane.handOver(() -> shards.close(controlLoop, () -> logs.close(allSynced -> {
-            controlPlane.close();
-            environment.quorumThread().execute(() -> {
-                if (allSynced) {
-                    view.nodeEpoch().ifPresent(folder::markCleanStop);
-                }
-                folder.close();
-                done.run();
-            });
-        }))));
+        controlLoop.execute(() -> controlPlane.handOver(() -> shards.close(
+                controlLoop,
+                () -> logs.close(allSynced -> {
+                    controlPlane.close();
+                    environment.quorumThread().execute(() -> {
+                        if (allSynced) {
+                            view.nodeEpoch().ifPresent(folder::markCleanStop);
+                        }
+                        folder.close();
+                        done.run();
+                    });
+                }))));
     }
 
     private ControlPlane openControlPlane(NodeConfig config) {
@@ -94,9 +98,14 @@ public final class Node {
                 folder.directoryId(),
                 folder.clusterId(),
                 folder.cleanStopEpoch());
-        RaftStore store = environment.raftStores().open(folder.metadataPath(), ControlPlane.raftConfig(self, config.settings()));
+        RaftStore store = environment.raftStores().open(folder.metadataPath(), self.raftConfig(config.settings()));
         QuorumEnvironment surroundings = new QuorumEnvironment(
-                controlLoop, environment.control().dialer(), environment.quorumThread(), environment.random(), store, environment.metrics());
+                controlLoop,
+                environment.control().dialer(),
+                environment.quorumThread(),
+                environment.random(),
+                store,
+                environment.metrics());
         return new ControlPlane(self, config.settings(), surroundings, new ControlEvents());
     }
 
@@ -112,12 +121,16 @@ public final class Node {
         @Override
         public void onView(ClusterView next) {
             if (view.nodeEpoch().isEmpty() && next.nodeEpoch().isPresent()) {
-                LOG.info("Registered with cluster {}, at node epoch {}", next.clusterId(), next.nodeEpoch().getAsLong());
+                LOG.info(
+                        "Registered with cluster {}, at node epoch {}",
+                        next.clusterId(),
+                        next.nodeEpoch().getAsLong());
             }
             view = next;
             // Shards first, so that a client who is told of a new leader finds it leading.
             shards.onView(next);
-            brokers.forEach(broker -> broker.loop().execute(() -> broker.cluster().onView(next)));
+            brokers.forEach(
+                    broker -> broker.loop().execute(() -> broker.cluster().onView(next)));
         }
     }
 }

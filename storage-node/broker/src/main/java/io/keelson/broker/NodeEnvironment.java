@@ -1,15 +1,16 @@
 package io.keelson.broker;
 
-import io.keelson.wire.Dialer;
-import io.keelson.log.disk.Disk;
-import java.util.concurrent.Executor;
-import java.util.List;
-import io.keelson.loop.Loop;
 import com.codahale.metrics.MetricRegistry;
-import java.nio.file.Path;
+import io.keelson.log.disk.Disk;
+import io.keelson.loop.Loop;
 import io.keelson.quorum.raft.RaftConfig;
 import io.keelson.quorum.raft.RaftStore;
+import io.keelson.wire.Dialer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.concurrent.Executor;
 import java.util.random.RandomGenerator;
+
 /**
  * All that a node uses of the world. The server supplies real threads, sockets and disks, and the simulator fakes.
  *
@@ -19,7 +20,15 @@ import java.util.random.RandomGenerator;
  * @param quorumThread runs the metadata store's disk work, which must not queue behind the logs'
  * @param random used at the start, and then only on the control loop
  */
-public record NodeEnvironment(Lane control, List<Lane> data, Disk disk, Executor logThreads, Executor quorumThread, RaftStores raftStores, RandomGenerator random, MetricRegistry metrics) {
+public record NodeEnvironment(
+        Lane control,
+        List<Lane> data,
+        Disk disk,
+        Executor logThreads,
+        Executor quorumThread,
+        RaftStores raftStores,
+        RandomGenerator random,
+        MetricRegistry metrics) {
     /** A loop, and the dialer whose links belong to it. */
     public record Lane(Loop loop, Dialer dialer) {}
 

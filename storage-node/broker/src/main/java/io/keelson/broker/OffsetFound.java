@@ -1,9 +1,10 @@
 package io.keelson.broker;
 
-import java.util.Optional;
-import java.util.OptionalLong;
 import io.keelson.model.Refusal;
 import io.keelson.replication.log.TimedOffset;
+import java.util.Optional;
+import java.util.OptionalLong;
+
 /**
  * The answer to a question about a partition's offsets.
  *
@@ -11,15 +12,21 @@ import io.keelson.replication.log.TimedOffset;
  * @param timestampMillis the record's, for a question by time
  * @param knownHighWatermark when the end of the log is in doubt: how far it is certainly committed
  */
-public record OffsetFound(OptionalLong offset, OptionalLong timestampMillis, Optional<Refusal> refusal, OptionalLong knownHighWatermark) {
-    static final OffsetFound NOTHING = new OffsetFound(OptionalLong.empty(), OptionalLong.empty(), Optional.empty(), OptionalLong.empty());
+public record OffsetFound(
+        OptionalLong offset, OptionalLong timestampMillis, Optional<Refusal> refusal, OptionalLong knownHighWatermark) {
+    static final OffsetFound NOTHING =
+            new OffsetFound(OptionalLong.empty(), OptionalLong.empty(), Optional.empty(), OptionalLong.empty());
 
     static OffsetFound at(long offset) {
         return new OffsetFound(OptionalLong.of(offset), OptionalLong.empty(), Optional.empty(), OptionalLong.empty());
     }
 
     static OffsetFound at(TimedOffset record) {
-        return new OffsetFound(OptionalLong.of(record.offset()), OptionalLong.of(record.timestampMillis()), Optional.empty(), OptionalLong.empty());
+        return new OffsetFound(
+                OptionalLong.of(record.offset()),
+                OptionalLong.of(record.timestampMillis()),
+                Optional.empty(),
+                OptionalLong.empty());
     }
 
     static OffsetFound refused(Refusal refusal) {
@@ -27,6 +34,7 @@ public record OffsetFound(OptionalLong offset, OptionalLong timestampMillis, Opt
     }
 
     static OffsetFound inDoubt(Refusal doubt, long knownHighWatermark) {
-        return new OffsetFound(OptionalLong.empty(), OptionalLong.empty(), Optional.of(doubt), OptionalLong.of(knownHighWatermark));
+        return new OffsetFound(
+                OptionalLong.empty(), OptionalLong.empty(), Optional.of(doubt), OptionalLong.of(knownHighWatermark));
     }
 }

@@ -1,26 +1,27 @@
 package io.keelson.broker;
 
-import io.keelson.proto.v1.Acks;
-import io.keelson.loop.Alarm;
-import io.keelson.model.Answer;
-import io.keelson.batch.BatchValidator;
-import java.util.function.BiConsumer;
-import java.nio.ByteBuffer;
-import io.keelson.replication.CommittedLog;
-import java.util.function.Consumer;
-import io.keelson.quorum.ControlPlane;
 import com.codahale.metrics.Counter;
-import io.keelson.proto.v1.ErrorCode;
-import io.keelson.replication.Fetched;
-import io.keelson.replication.Leader;
-import io.keelson.loop.Loop;
 import com.codahale.metrics.Meter;
 import com.codahale.metrics.MetricRegistry;
-import java.util.OptionalInt;
-import io.keelson.model.PartitionId;
+import io.keelson.batch.BatchValidator;
 import io.keelson.batch.RecordBatch;
+import io.keelson.loop.Alarm;
+import io.keelson.loop.Loop;
+import io.keelson.model.Answer;
+import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
+import io.keelson.proto.v1.Acks;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.quorum.ControlPlane;
+import io.keelson.replication.CommittedLog;
+import io.keelson.replication.Fetched;
+import io.keelson.replication.Leader;
+import java.nio.ByteBuffer;
+import java.util.OptionalInt;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+
 /** The calls of a {@link Broker} that write and read records. Each goes to the partition's loop and comes back. */
 public final class RecordCalls {
     /** What a batch costs to keep, beyond its bytes. Without it, tiny batches would slip past the budget. */
@@ -28,7 +29,8 @@ public final class RecordCalls {
 
     private static final Refusal OVERRUN = new Refusal(
             ErrorCode.UNAVAILABLE,
-            "The node holds as many unfinished writes as it may. Send more slowly, or raise" + " queued.max.request.bytes.");
+            "The node holds as many unfinished writes as it may. Send more slowly, or raise"
+                    + " queued.max.request.bytes.");
 
     private final Loop loop;
     private final Shards shards;
@@ -51,8 +53,9 @@ public final class RecordCalls {
     }
 
     /**
-     * Validates and writes one batch, and takes over its bytes. A partition's batches are appended in the order of these
-     * calls. The answer is the offset of the first record; with {@code ACKS_NONE} it comes as for {@code ACKS_LEADER}.
+     * Validates and writes one batch, and takes over its bytes. A partition's batches are appended in the order of
+     * these calls. The answer is the offset of the first record; with {@code ACKS_NONE} it comes as for
+     * {@code ACKS_LEADER}.
      */
     public void produce(PartitionId partition, ByteBuffer bytes, Acks acks, Consumer<Answer<Long>> done) {
         boolean overrun = produceMemory.isOverrun();
@@ -67,14 +70,18 @@ public final class RecordCalls {
             reply.accept(Answer.refused(OVERRUN));
             return;
         }
-        shards.onOwner(partition, shard -> shard.replicas().leaderOf(partition).handle(
-                leader -> append(leader, bytes, shard.maxMessageBytes(partition), acks, reply),
-                refusal -> reply.accept(Answer.refused(refusal))));
+        shards.onOwner(
+                partition,
+                shard -> shard.replicas()
+                        .leaderOf(partition)
+                        .handle(
+                                leader -> append(leader, bytes, shard.maxMessageBytes(partition), acks, reply),
+                                refusal -> reply.accept(Answer.refused(refusal))));
     }
 
     /**
-     * Reads what is committed from the offset on, without waiting for more: whole batches within {@code maxBytes}, and at
-     * least one unless that is 0.
+     * Reads what is committed from the offset on, without waiting for more: whole batches within {@code maxBytes}, and
+     * at least one unless that is 0.
      *
      * @param lastEpoch the leader epoch of the record before the offset, if the reader has seen it
      */
@@ -83,7 +90,10 @@ public final class RecordCalls {
             bytesOut.mark(fetched.slice().sizeBytes());
             done.accept(fetched);
         });
-        onCommitted(partition, log -> log.read(offset, lastEpoch, maxBytes, reply), refusal -> reply.accept(Fetched.refused(refusal)));
+        onCommitted(
+                partition,
+                log -> log.read(offset, lastEpoch, maxBytes, reply),
+                refusal -> reply.accept(Fetched.refused(refusal)));
     }
 
     /** Runs the task once a fetch at the offset has something to say. It may still run just after being cancelled. */
@@ -98,15 +108,23 @@ public final class RecordCalls {
     }
 
     public void latestOffset(PartitionId partition, Consumer<OffsetFound> done) {
-        findOffset(partition, (log, reply) -> reply.accept(log.doubtAboutEnd()
-                .map(doubt -> OffsetFound.inDoubt(doubt, log.highWatermark()))
-                .orElseGet(() -> OffsetFound.at(log.highWatermark()))), done);
+        findOffset(
+                partition,
+                (log, reply) -> reply.accept(log.doubtAboutEnd()
+                        .map(doubt -> OffsetFound.inDoubt(doubt, log.highWatermark()))
+                        .orElseGet(() -> OffsetFound.at(log.highWatermark()))),
+                done);
     }
 
     public void offsetAtTime(PartitionId partition, long timestampMillis, Consumer<OffsetFound> done) {
-        findOffset(partition, (log, reply) -> log.findByTime(timestampMillis, answer -> answer.handle(
-                found -> reply.accept(found.map(OffsetFound::at).orElse(OffsetFound.NOTHING)),
-                refusal -> reply.accept(OffsetFound.refused(refusal)))), done);
+        findOffset(
+                partition,
+                (log, reply) -> log.findByTime(
+                        timestampMillis,
+                        answer -> answer.handle(
+                                found -> reply.accept(found.map(OffsetFound::at).orElse(OffsetFound.NOTHING)),
+                                refusal -> reply.accept(OffsetFound.refused(refusal)))),
+                done);
     }
 
     public void newProducerId(Consumer<Answer<Long>> done) {
@@ -126,13 +144,18 @@ public final class RecordCalls {
         leader.append(batch, acks, reply);
     }
 
-    private void findOffset(PartitionId partition, BiConsumer<CommittedLog, Consumer<OffsetFound>> query, Consumer<OffsetFound> done) {
+    private void findOffset(
+            PartitionId partition, BiConsumer<CommittedLog, Consumer<OffsetFound>> query, Consumer<OffsetFound> done) {
         Consumer<OffsetFound> reply = onThisLoop(done);
         onCommitted(partition, log -> query.accept(log, reply), refusal -> reply.accept(OffsetFound.refused(refusal)));
     }
 
     private void onCommitted(PartitionId partition, Consumer<CommittedLog> task, Consumer<Refusal> otherwise) {
-        shards.onOwner(partition, shard -> shard.replicas().leaderOf(partition).handle(leader -> task.accept(leader.committed()), otherwise));
+        shards.onOwner(
+                partition,
+                shard -> shard.replicas()
+                        .leaderOf(partition)
+                        .handle(leader -> task.accept(leader.committed()), otherwise));
     }
 
     private <T> Consumer<T> onThisLoop(Consumer<T> done) {

@@ -1,23 +1,24 @@
 package io.keelson.broker;
 
-import io.keelson.replication.Assignment;
-import io.keelson.quorum.image.Candidate;
-import io.keelson.quorum.ClusterView;
-import java.util.stream.IntStream;
-import java.util.LinkedHashMap;
-import java.util.List;
+import com.codahale.metrics.MetricRegistry;
 import io.keelson.log.LogStore;
 import io.keelson.loop.Loop;
-import java.util.Map;
-import io.keelson.replication.Membership;
-import io.keelson.quorum.image.MetadataImage;
-import com.codahale.metrics.MetricRegistry;
-import java.util.Optional;
 import io.keelson.model.PartitionId;
+import io.keelson.quorum.ClusterView;
+import io.keelson.quorum.image.Candidate;
+import io.keelson.quorum.image.MetadataImage;
 import io.keelson.quorum.image.PartitionState;
-import java.util.function.Predicate;
-import io.keelson.replication.Replicas;
 import io.keelson.quorum.image.Topic;
+import io.keelson.replication.Assignment;
+import io.keelson.replication.Membership;
+import io.keelson.replication.Replicas;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.IntStream;
+
 /**
  * The partitions that one data loop owns. It turns each metadata image into assignments for their replicas, and opens
  * and deletes their logs. Call it on that loop.
@@ -33,7 +34,13 @@ final class Shard {
     private MetadataImage applied = MetadataImage.EMPTY;
     private boolean closed;
 
-    Shard(NodeConfig config, NodeEnvironment.Lane lane, Predicate<PartitionId> owns, LogStore store, ControlCalls control, MetricRegistry metrics) {
+    Shard(
+            NodeConfig config,
+            NodeEnvironment.Lane lane,
+            Predicate<PartitionId> owns,
+            LogStore store,
+            ControlCalls control,
+            MetricRegistry metrics) {
         this.nodeId = config.nodeId();
         this.loop = lane.loop();
         this.owns = owns;
@@ -94,15 +101,17 @@ final class Shard {
         for (PartitionId id : hosted) {
             PartitionState state = topic.partitions().get(id.index());
             if (!applied.partition(id).equals(Optional.of(state))) {
-                changed.put(id, new Assignment(
-                        topic.name() + "-" + id.index(),
-                        state.hasLeader() ? state.leader() : Assignment.NO_LEADER,
-                        state.leaderEpoch(),
-                        state.partitionEpoch(),
-                        state.minInSync(),
-                        state.replicas(),
-                        state.isr().stream().map(Candidate::nodeId).toList(),
-                        standingIn(state, nodeEpoch)));
+                changed.put(
+                        id,
+                        new Assignment(
+                                topic.name() + "-" + id.index(),
+                                state.hasLeader() ? state.leader() : Assignment.NO_LEADER,
+                                state.leaderEpoch(),
+                                state.partitionEpoch(),
+                                state.minInSync(),
+                                state.replicas(),
+                                state.isr().stream().map(Candidate::nodeId).toList(),
+                                standingIn(state, nodeEpoch)));
             }
         }
     }
@@ -122,7 +131,8 @@ final class Shard {
         if (state.isInSync(nodeId)) {
             return Assignment.Standing.IN_SYNC;
         }
-        boolean eligible = state.candidate(nodeId).filter(candidate -> !candidate.lost()).isPresent();
+        boolean eligible =
+                state.candidate(nodeId).filter(candidate -> !candidate.lost()).isPresent();
         return eligible ? Assignment.Standing.ELIGIBLE : Assignment.Standing.OUT_OF_SYNC;
     }
 

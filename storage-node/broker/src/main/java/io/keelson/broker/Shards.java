@@ -1,17 +1,18 @@
 package io.keelson.broker;
 
-import java.util.ArrayList;
-import java.util.concurrent.atomic.AtomicInteger;
-import io.keelson.quorum.ClusterView;
-import java.util.function.Consumer;
-import io.keelson.wire.Endpoint;
-import io.keelson.proto.peer.v1.FollowerFrame;
-import io.keelson.proto.peer.v1.LeaderFrame;
-import java.util.List;
 import io.keelson.log.LogStore;
 import io.keelson.loop.Loop;
 import io.keelson.model.PartitionId;
+import io.keelson.proto.peer.v1.FollowerFrame;
+import io.keelson.proto.peer.v1.LeaderFrame;
+import io.keelson.quorum.ClusterView;
 import io.keelson.replication.Replicas;
+import io.keelson.wire.Endpoint;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
+
 /** Divides a node's partitions among its data loops. Any thread may call it. */
 final class Shards {
     private final List<Shard> shards = new ArrayList<>();
@@ -20,7 +21,8 @@ final class Shards {
         int count = environment.data().size();
         for (NodeEnvironment.Lane lane : environment.data()) {
             int index = shards.size();
-            shards.add(new Shard(config, lane, id -> indexOf(id, count) == index, logs, control, environment.metrics()));
+            shards.add(
+                    new Shard(config, lane, id -> indexOf(id, count) == index, logs, control, environment.metrics()));
         }
     }
 
@@ -31,7 +33,8 @@ final class Shards {
     }
 
     Endpoint<LeaderFrame, FollowerFrame> replicationEndpoint() {
-        return Replicas.endpoint(shards.stream().map(Shard::replicas).toList(), id -> ownerOf(id).replicas());
+        return Replicas.endpoint(
+                shards.stream().map(Shard::replicas).toList(), id -> ownerOf(id).replicas());
     }
 
     void start() {

@@ -1,22 +1,23 @@
 package io.keelson.server;
 
-import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.keelson.broker.NodeConfig;
 import io.keelson.model.CannotRunException;
-import java.nio.file.Files;
+import io.keelson.model.RefusedException;
+import io.keelson.model.UserText;
+import io.keelson.settings.NodeSettings;
 import java.io.IOException;
 import java.io.InputStream;
-import java.util.Map;
-import java.nio.file.NoSuchFileException;
-import io.keelson.broker.NodeConfig;
-import io.keelson.settings.NodeSettings;
-import java.nio.file.Path;
-import java.util.Properties;
-import io.keelson.model.RefusedException;
 import java.io.StringReader;
-import java.util.TreeMap;
-import io.keelson.model.UserText;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.Properties;
+import java.util.TreeMap;
 
 /** Reads a node's properties file as editors save it: with or without a byte order mark, CRLF or trailing spaces. */
 public final class NodeFile {
@@ -32,13 +33,18 @@ public final class NodeFile {
      */
     public static NodeConfig read(Path file) {
         try {
-            return new NodeConfig(NodeSettings.CATALOG.parse(parse(textOf(file))), file.toAbsolutePath().resolveSibling(""));
+            return new NodeConfig(
+                    NodeSettings.CATALOG.parse(parse(textOf(file))),
+                    file.toAbsolutePath().resolveSibling(""));
         } catch (NoSuchFileException absent) {
             throw refuse(file, "There is no such file. Give the path of a node's properties file.");
         } catch (CharacterCodingException notUtf8) {
             throw refuse(file, "It is not UTF-8 text. Save it as UTF-8.");
         } catch (IOException unreadable) {
-            throw refuse(file, "It cannot be read (" + UserText.escape(unreadable.toString()) + "). Check the path and its permissions.");
+            throw refuse(
+                    file,
+                    "It cannot be read (" + UserText.escape(unreadable.toString())
+                            + "). Check the path and its permissions.");
         } catch (IllegalArgumentException badEscape) {
             throw refuse(file, "It has a backslash that starts no valid escape. Write a backslash twice.");
         } catch (RefusedException wrong) {

@@ -1,39 +1,43 @@
 package io.keelson.server;
 
-import io.keelson.model.Address;
-import java.util.ArrayDeque;
-import java.util.concurrent.atomic.AtomicReference;
-import io.keelson.model.CannotRunException;
-import io.keelson.server.api.ClientApi;
-import java.util.concurrent.CompletableFuture;
-import java.util.Deque;
-import io.keelson.wire.grpc.EventLoops;
-import io.keelson.log.disk.FileDisk;
-import io.keelson.wire.grpc.GrpcListener;
-import java.io.IOException;
-import io.keelson.model.Limits;
-import io.keelson.settings.ListenerAddress;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import static java.util.Objects.requireNonNull;
+
 import com.codahale.metrics.MetricRegistry;
 import io.keelson.broker.Node;
 import io.keelson.broker.NodeConfig;
 import io.keelson.broker.NodeEnvironment;
+import io.keelson.log.disk.FileDisk;
+import io.keelson.model.Address;
+import io.keelson.model.CannotRunException;
+import io.keelson.model.Limits;
+import io.keelson.model.UserText;
+import io.keelson.quorum.store.RocksRaftStore;
+import io.keelson.server.api.ClientApi;
+import io.keelson.settings.ListenerAddress;
 import io.keelson.settings.NodeSettings;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import java.util.Optional;
+import io.keelson.wire.grpc.EventLoops;
+import io.keelson.wire.grpc.GrpcListener;
+import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
-import io.keelson.model.UserText;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /** A running node in this process. A fault that it cannot go on from halts the process. */
 public final class Server {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
     private static final long STOP_SECONDS = 30;
     private static final int CLIENT_WINDOW_BYTES = 512 << 10;
-    private static final GrpcListener.Bounds PEER_BOUNDS = new GrpcListener.Bounds(10_000, Limits.MAX_NODE_MESSAGE_BYTES, 4 << 20);
+    private static final GrpcListener.Bounds PEER_BOUNDS =
+            new GrpcListener.Bounds(10_000, Limits.MAX_NODE_MESSAGE_BYTES, 4 << 20);
 
     /** Closed last to first. */
     private final Deque<Runnable> toClose = new ArrayDeque<>();
@@ -75,28 +79,38 @@ public final class Server {
 
         // The ports come first, so that a second node on the same ones writes nothing.
         int maxConnections = config.settings().get(NodeSettings.MAX_CONNECTIONS);
-        GrpcListener clients = bind(ListenerAddress.Name.CLIENT, threads.data, new GrpcListener.Bounds(maxConnections, Limits.MAX_REQUEST_BYTES, CLIENT_WINDOW_BYTES));
+        GrpcListener clients = bind(
+                ListenerAddress.Name.CLIENT,
+                threads.data,
+                new GrpcListener.Bounds(maxConnections, Limits.MAX_REQUEST_BYTES, CLIENT_WINDOW_BYTES));
         GrpcListener peers = bind(ListenerAddress.Name.PEER, threads.peerSockets, PEER_BOUNDS);
 
         MetricRegistry metrics = new MetricRegistry();
         metrics.registerGauge("server.client.streams", clients::openLinks);
-        Node node = new Node(config, new NodeEnvironment(
-                Threads.lanesOf(threads.control).get(0),
-                Threads.lanesOf(threads.data),
-                new FileDisk(),
-                threads.logDisk,
-                threads.quorumDisk,
-                (folder, raft) -> requireNonNull(raftStore.updateAndGet(none -> RocksRaftStore.open(folder, raft))),
-                new SecureRandom(),
-                metrics));
+        Node node = new Node(
+                config,
+                new NodeEnvironment(
+                        Threads.lanesOf(threads.control).get(0),
+                        Threads.lanesOf(threads.data),
+                        new FileDisk(),
+                        threads.logDisk,
+                        threads.quorumDisk,
+                        (folder, raft) ->
+                                requireNonNull(raftStore.updateAndGet(none -> RocksRaftStore.open(folder, raft))),
+                        new SecureRandom(),
+                        metrics));
         config.pidFile().map(PidFile::write).ifPresent(file -> toClose.addLast(file::close));
 
         node.start();
         toClose.push(() -> stop(node));
         node.peerEndpoints().forEach(peers::serve);
         ClientApi.endpoints(node.brokers()).forEach(clients::serve);
-        LOG.info("Node {} {} listens for clients on {} and for peers on {}", config.nodeId(), config.roles(),
-                config.listener(ListenerAddress.Name.CLIENT), config.listener(ListenerAddress.Name.PEER));
+        LOG.info(
+                "Node {} {} listens for clients on {} and for peers on {}",
+                config.nodeId(),
+                config.roles(),
+                config.listener(ListenerAddress.Name.CLIENT),
+                config.listener(ListenerAddress.Name.PEER));
         toClose.push(Jmx.publish(metrics, config.nodeId())::close);
     }
 
@@ -107,12 +121,14 @@ public final class Server {
             toClose.push(listener::close);
             return listener;
         } catch (IOException failure) {
-            String cause = String.valueOf(Objects.requireNonNullElse(failure.getCause(), failure).getMessage());
+            String cause = String.valueOf(
+                    Objects.requireNonNullElse(failure.getCause(), failure).getMessage());
+            String causeAndRemedy = cause.contains("in use")
+                    ? "the port is in use. Stop the program that has it, which may be this node, or change listeners."
+                    : UserText.escape(cause)
+                            + ". In listeners, give an address of this machine and a port that this user may open.";
             throw new CannotRunException(
-                    cause.contains("in use")
-                            ? "Cannot listen on %s: the port is in use. Stop the program that has it, which may be this" + " node already, or change the %s port in listeners.".formatted(address, name)
-                            : "Cannot listen on %s: %s. Give the %s listener an address of this machine, and a port" + " that this user may open.".formatted(address, UserText.escape(cause), name),
-                    failure);
+                    "Cannot open the %s listener on %s: %s".formatted(name, address, causeAndRemedy), failure);
         }
     }
 
@@ -123,7 +139,9 @@ public final class Server {
         if (stopped.completeOnTimeout(false, STOP_SECONDS, TimeUnit.SECONDS).join()) {
             LOG.info("Stopped");
         } else {
-            LOG.warn("Gave up waiting for the disk after {} s. The next start will recover as after a crash.", STOP_SECONDS);
+            LOG.warn(
+                    "Gave up waiting for the disk after {} s. The next start will recover as after a crash.",
+                    STOP_SECONDS);
         }
     }
 }

@@ -1,20 +1,21 @@
 package io.keelson.server;
 
-import java.util.concurrent.atomic.AtomicInteger;
-import io.keelson.model.CannotRunException;
-import io.keelson.wire.grpc.EventLoops;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import io.keelson.broker.NodeEnvironment;
+import io.keelson.model.CannotRunException;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
+import io.keelson.wire.grpc.EventLoops;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
 /**
- * A node's threads. Whatever escapes a task on any of them halts the process, which is safe: all that was acknowledged is
- * on disk. No disk thread is ever interrupted, since that would close the file that it was using for everyone.
+ * A node's threads. Whatever escapes a task on any of them halts the process, which is safe: all that was acknowledged
+ * is on disk. No disk thread is ever interrupted, since that would close the file that it was using for everyone.
  */
 final class Threads implements AutoCloseable {
     private static final Logger LOG = LoggerFactory.getLogger(Threads.class);
@@ -32,12 +33,18 @@ final class Threads implements AutoCloseable {
 
     Threads(Settings settings) {
         int byProcessors = Math.max(1, Runtime.getRuntime().availableProcessors() / PROCESSORS_PER_DATA_LOOP);
-        data = EventLoops.start("keelson-data", settings.find(NodeSettings.NUM_NETWORK_THREADS).orElse(byProcessors), false, Threads::halt);
+        data = EventLoops.start(
+                "keelson-data",
+                settings.find(NodeSettings.NUM_NETWORK_THREADS).orElse(byProcessors),
+                false,
+                Threads::halt);
         logDisk = diskThreads("keelson-log-disk", settings.get(NodeSettings.NUM_IO_THREADS));
     }
 
     static List<NodeEnvironment.Lane> lanesOf(EventLoops loops) {
-        return loops.loops().stream().map(loop -> new NodeEnvironment.Lane(loop, loops.dialer(loop))).toList();
+        return loops.loops().stream()
+                .map(loop -> new NodeEnvironment.Lane(loop, loops.dialer(loop)))
+                .toList();
     }
 
     @Override
@@ -48,7 +55,8 @@ final class Threads implements AutoCloseable {
         logDisk.shutdown();
         quorumDisk.shutdown();
         try {
-            if (!logDisk.awaitTermination(DRAIN_SECONDS, TimeUnit.SECONDS) || !quorumDisk.awaitTermination(DRAIN_SECONDS, TimeUnit.SECONDS)) {
+            if (!logDisk.awaitTermination(DRAIN_SECONDS, TimeUnit.SECONDS)
+                    || !quorumDisk.awaitTermination(DRAIN_SECONDS, TimeUnit.SECONDS)) {
                 LOG.warn("The disk has not finished its last work after {} s", DRAIN_SECONDS);
             }
         } catch (InterruptedException interrupted) {
@@ -70,7 +78,9 @@ final class Threads implements AutoCloseable {
             if (fault instanceof CannotRunException) {
                 LOG.error("{}", fault.getMessage());
             } else {
-                LOG.error("Halting on a fault in Keelson itself. The data is safe, and the node can be started again.", fault);
+                LOG.error(
+                        "Halting on a fault in Keelson itself. The data is safe, and the node can be started again.",
+                        fault);
             }
         } finally {
             Runtime.getRuntime().halt(1);

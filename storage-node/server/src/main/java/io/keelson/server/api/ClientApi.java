@@ -1,20 +1,21 @@
 package io.keelson.server.api;
 
-import java.util.function.BiFunction;
 import io.keelson.broker.Broker;
 import io.keelson.broker.ClusterCalls;
-import java.util.Collection;
-import java.util.function.Consumer;
+import io.keelson.loop.Loop;
+import io.keelson.model.Refusal;
 import io.keelson.proto.v1.DescribeRequest;
 import io.keelson.proto.v1.DescribeResponse;
-import io.keelson.wire.Endpoint;
 import io.keelson.proto.v1.ErrorCode;
-import io.keelson.wire.Link;
-import java.util.List;
-import io.keelson.loop.Loop;
 import io.keelson.proto.v1.NewProducerIdResponse;
-import io.keelson.model.Refusal;
+import io.keelson.wire.Endpoint;
+import io.keelson.wire.Link;
 import io.keelson.wire.Route;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+
 /** The routes of the client listener. */
 public final class ClientApi {
     /** The most topics that one request may name. */
@@ -34,13 +35,23 @@ public final class ClientApi {
                 api.stream(Route.PRODUCE, ProduceSession::new),
                 api.stream(Route.FETCH, FetchSession::new),
                 api.stream(Route.WATCH_METADATA, MetadataSession::new),
-                api.unary(Route.LIST_OFFSETS, (broker, request, reply) -> new OffsetListing(broker.records(), request, reply).next()),
+                api.unary(
+                        Route.LIST_OFFSETS,
+                        (broker, request, reply) -> new OffsetListing(broker.records(), request, reply).next()),
                 api.unary(Route.NEW_PRODUCER_ID, (broker, request, reply) -> newProducerId(broker, reply)),
                 api.unary(Route.DESCRIBE, ClientApi::describe),
-                api.unary(Route.CREATE_TOPIC, (broker, request, reply) -> broker.cluster().createTopic(request, reply)),
-                api.unary(Route.ALTER_TOPIC, (broker, request, reply) -> broker.cluster().alterTopic(request, reply)),
-                api.unary(Route.DELETE_TOPIC, (broker, request, reply) -> broker.cluster().deleteTopic(request, reply)),
-                api.unary(Route.ELECT_LEADER, (broker, request, reply) -> broker.cluster().electLeader(request, reply)));
+                api.unary(
+                        Route.CREATE_TOPIC,
+                        (broker, request, reply) -> broker.cluster().createTopic(request, reply)),
+                api.unary(
+                        Route.ALTER_TOPIC,
+                        (broker, request, reply) -> broker.cluster().alterTopic(request, reply)),
+                api.unary(
+                        Route.DELETE_TOPIC,
+                        (broker, request, reply) -> broker.cluster().deleteTopic(request, reply)),
+                api.unary(
+                        Route.ELECT_LEADER,
+                        (broker, request, reply) -> broker.cluster().electLeader(request, reply)));
     }
 
     private static void newProducerId(Broker broker, Consumer<NewProducerIdResponse> reply) {
@@ -54,7 +65,8 @@ public final class ClientApi {
     private static void describe(Broker broker, DescribeRequest request, Consumer<DescribeResponse> reply) {
         DescribeResponse.Builder response = DescribeResponse.newBuilder();
         if (request.getTopicsCount() > MAX_TOPICS) {
-            reply.accept(response.setFailure(new Refusal(ErrorCode.INVALID_REQUEST, tooManyTopics()).toProto()).build());
+            reply.accept(response.setFailure(new Refusal(ErrorCode.INVALID_REQUEST, tooManyTopics()).toProto())
+                    .build());
             return;
         }
         ClusterCalls cluster = broker.cluster();
@@ -63,7 +75,9 @@ public final class ClientApi {
                 // A node that has not caught up since it started has nothing worth describing.
                 response.setFailure(lookup.staleness().get().toProto());
             } else {
-                Collection<String> topics = request.getAllTopics() ? cluster.view().image().topicsByName().keySet() : request.getTopicsList();
+                Collection<String> topics = request.getAllTopics()
+                        ? cluster.view().image().topicsByName().keySet()
+                        : request.getTopicsList();
                 response.setMetadata(Descriptions.metadata(cluster, topics, lookup));
             }
             reply.accept(response.build());

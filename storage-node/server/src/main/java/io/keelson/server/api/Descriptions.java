@@ -1,21 +1,21 @@
 package io.keelson.server.api;
 
 import io.keelson.broker.ClusterCalls;
-import io.keelson.quorum.ClusterView;
-import java.util.Collection;
-import java.util.LinkedHashSet;
 import io.keelson.broker.Lookup;
-import io.keelson.quorum.image.MetadataImage;
-import io.keelson.quorum.image.NodeRegistration;
-import io.keelson.quorum.image.PartitionState;
-import io.keelson.settings.Role;
-import io.keelson.settings.Settings;
-import io.keelson.quorum.image.Topic;
 import io.keelson.proto.v1.Metadata;
 import io.keelson.proto.v1.NodeInfo;
 import io.keelson.proto.v1.PartitionInfo;
 import io.keelson.proto.v1.SettingInfo;
 import io.keelson.proto.v1.TopicInfo;
+import io.keelson.quorum.ClusterView;
+import io.keelson.quorum.image.MetadataImage;
+import io.keelson.quorum.image.NodeRegistration;
+import io.keelson.quorum.image.PartitionState;
+import io.keelson.quorum.image.Topic;
+import io.keelson.settings.Role;
+import io.keelson.settings.Settings;
+import java.util.Collection;
+import java.util.LinkedHashSet;
 
 /** A node's view of the cluster, in the client API's terms. */
 final class Descriptions {
@@ -24,18 +24,22 @@ final class Descriptions {
     static Metadata metadata(ClusterCalls cluster, Collection<String> topics, Lookup lookup) {
         ClusterView view = cluster.view();
         // What a node restored from its own disk can be of any age, and may name topics that are long gone.
-        MetadataImage image = view.nodeEpoch().isPresent() || lookup.staleness().isEmpty() ? view.image() : MetadataImage.EMPTY;
-        Metadata.Builder metadata = Metadata.newBuilder().setClusterId(view.clusterId()).setOffset(image.offset());
+        MetadataImage image =
+                view.nodeEpoch().isPresent() || lookup.staleness().isEmpty() ? view.image() : MetadataImage.EMPTY;
+        Metadata.Builder metadata =
+                Metadata.newBuilder().setClusterId(view.clusterId()).setOffset(image.offset());
         view.controllerId().ifPresent(metadata::setControllerId);
         image.nodes().values().forEach(node -> metadata.addNodes(describe(node, view)));
         view.voters().stream()
                 .filter(id -> image.node(id).isEmpty())
-                .forEach(id -> metadata.addNodesBuilder().setId(id).setController(true).setVoter(true));
+                .forEach(id ->
+                        metadata.addNodesBuilder().setId(id).setController(true).setVoter(true));
         for (String name : new LinkedHashSet<>(topics)) {
             TopicInfo.Builder info = metadata.addTopicsBuilder().setName(name);
-            image.topic(name).ifPresentOrElse(
-                    topic -> describe(topic, cluster.settingsOf(topic), info),
-                    () -> info.setFailure(lookup.whyAbsent(name).toProto()));
+            image.topic(name)
+                    .ifPresentOrElse(
+                            topic -> describe(topic, cluster.settingsOf(topic), info),
+                            () -> info.setFailure(lookup.whyAbsent(name).toProto()));
         }
         return metadata.build();
     }
@@ -48,17 +52,22 @@ final class Descriptions {
                 .setStorage(node.isStorage())
                 .setController(node.roles().contains(Role.CONTROLLER))
                 .setVoter(view.voters().contains(node.id()))
-                .setUp(view.controllerId().isPresent() ? !node.fenced() : view.reachable().contains(node.id()))
+                .setUp(
+                        view.controllerId().isPresent()
+                                ? !node.fenced()
+                                : view.reachable().contains(node.id()))
                 .build();
     }
 
     private static void describe(Topic topic, Settings effective, TopicInfo.Builder info) {
         info.setId(topic.id().toProto());
         topic.partitions().forEach(state -> info.addPartitions(describe(state)));
-        effective.given().forEach((name, value) -> info.addSettings(SettingInfo.newBuilder()
-                .setName(name)
-                .setValue(value)
-                .setSetOnTopic(topic.settings().given().containsKey(name))));
+        effective
+                .given()
+                .forEach((name, value) -> info.addSettings(SettingInfo.newBuilder()
+                        .setName(name)
+                        .setValue(value)
+                        .setSetOnTopic(topic.settings().given().containsKey(name))));
     }
 
     private static PartitionInfo describe(PartitionState state) {

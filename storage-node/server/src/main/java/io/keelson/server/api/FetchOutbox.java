@@ -1,12 +1,13 @@
 package io.keelson.server.api;
 
+import io.keelson.broker.MemoryBudget;
 import io.keelson.loop.Alarm;
+import io.keelson.loop.Loop;
 import io.keelson.proto.v1.FetchPacing;
 import io.keelson.proto.v1.FetchResponse;
 import io.keelson.proto.v1.FetchResult;
 import io.keelson.wire.Link;
-import io.keelson.loop.Loop;
-import io.keelson.broker.MemoryBudget;
+
 /**
  * The results of one fetch stream, from when they are read until the socket has taken them. They count against the
  * node's budget all that time, and a reader that leaves them there while others wait for memory is cut off.

@@ -1,21 +1,22 @@
 package io.keelson.server.api;
 
 import io.keelson.broker.Broker;
-import io.keelson.wire.Closure;
+import io.keelson.broker.MemoryBudget;
+import io.keelson.broker.RecordCalls;
 import io.keelson.proto.v1.Credit;
 import io.keelson.proto.v1.FetchRequest;
 import io.keelson.proto.v1.FetchResponse;
 import io.keelson.proto.v1.FetchResult;
+import io.keelson.proto.v1.Subscribe;
 import io.keelson.replication.Fetched;
+import io.keelson.wire.Closure;
 import io.keelson.wire.Link;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import io.keelson.broker.MemoryBudget;
-import io.keelson.broker.RecordCalls;
 import java.util.Set;
-import io.keelson.proto.v1.Subscribe;
+
 /**
  * One consumer's stream. Its subscriptions take turns, one read at a time, and a read starts only when the subscription
  * has credit, the link has drained and the node has memory. So a slow consumer holds about one frame, however much it
@@ -38,7 +39,11 @@ final class FetchSession implements Link.Listener<FetchRequest> {
         this.records = broker.records();
         this.memory = broker.fetchMemory();
         this.link = link;
-        this.outbox = new FetchOutbox(broker.loop(), link, memory, () -> abort("The consumer stopped reading while others waited for memory."));
+        this.outbox = new FetchOutbox(
+                broker.loop(),
+                link,
+                memory,
+                () -> abort("The consumer stopped reading while others waited for memory."));
     }
 
     @Override

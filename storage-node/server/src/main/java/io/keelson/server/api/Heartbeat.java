@@ -1,9 +1,13 @@
 package io.keelson.server.api;
 
 import io.keelson.loop.Alarm;
-import io.keelson.wire.Link;
 import io.keelson.loop.Loop;
-/** Sends on a client's stream, and keeps it from falling silent, so that the client can tell a frozen node from an idle one. */
+import io.keelson.wire.Link;
+
+/**
+ * Sends on a client's stream, and keeps it from falling silent, so that the client can tell a frozen node from an idle
+ * one.
+ */
 final class Heartbeat<T> {
     private static final long PERIOD_MILLIS = 400;
 

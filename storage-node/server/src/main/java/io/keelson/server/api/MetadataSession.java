@@ -1,20 +1,21 @@
 package io.keelson.server.api;
 
-import java.util.ArrayDeque;
 import io.keelson.broker.Broker;
-import io.keelson.wire.Closure;
 import io.keelson.broker.ClusterCalls;
-import io.keelson.quorum.ClusterView;
-import java.util.Deque;
-import io.keelson.wire.Link;
-import java.util.List;
 import io.keelson.broker.Lookup;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.keelson.model.Refusal;
-import io.keelson.quorum.image.Topic;
 import io.keelson.proto.v1.WatchMetadataRequest;
 import io.keelson.proto.v1.WatchMetadataResponse;
+import io.keelson.quorum.ClusterView;
+import io.keelson.quorum.image.Topic;
+import io.keelson.wire.Closure;
+import io.keelson.wire.Link;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
 /**
  * One client's watch of the metadata. It sends the latest state rather than every change, so a client that reads slowly
  * costs one message.
@@ -34,7 +35,8 @@ final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
     MetadataSession(Broker broker, Link<WatchMetadataResponse> link) {
         this.cluster = broker.cluster();
         this.link = link;
-        this.out = new Heartbeat<>(broker.loop(), link, WatchMetadataResponse.getDefaultInstance(), this::lookAgainIfUnsure);
+        this.out = new Heartbeat<>(
+                broker.loop(), link, WatchMetadataResponse.getDefaultInstance(), this::lookAgainIfUnsure);
         cluster.watch(onChange);
     }
 
@@ -107,14 +109,23 @@ final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
 
     private void send(Lookup found) {
         sent = sources(found);
-        out.send(WatchMetadataResponse.newBuilder().setMetadata(Descriptions.metadata(cluster, watched.getTopicsList(), found)).build());
+        out.send(WatchMetadataResponse.newBuilder()
+                .setMetadata(Descriptions.metadata(cluster, watched.getTopicsList(), found))
+                .build());
     }
 
     /** All that the metadata is made from. Images share what has not changed, so these are quick to compare. */
     private List<Object> sources(Lookup found) {
         ClusterView view = cluster.view();
-        List<Optional<Topic>> topics = watched.getTopicsList().stream().map(view.image()::topic).toList();
-        return List.of(view.controllerId(), view.voters(), view.reachable(), view.image().nodes(), topics, found);
+        List<Optional<Topic>> topics =
+                watched.getTopicsList().stream().map(view.image()::topic).toList();
+        return List.of(
+                view.controllerId(),
+                view.voters(),
+                view.reachable(),
+                view.image().nodes(),
+                topics,
+                found);
     }
 
     private void end() {

@@ -1,15 +1,16 @@
 package io.keelson.server.api;
 
-import java.util.function.Consumer;
-import java.util.Iterator;
+import io.keelson.broker.OffsetFound;
+import io.keelson.broker.RecordCalls;
 import io.keelson.model.Limits;
+import io.keelson.model.PartitionId;
 import io.keelson.proto.v1.ListOffsetsRequest;
 import io.keelson.proto.v1.ListOffsetsResponse;
 import io.keelson.proto.v1.OffsetAnswer;
-import io.keelson.broker.OffsetFound;
 import io.keelson.proto.v1.OffsetQuery;
-import io.keelson.model.PartitionId;
-import io.keelson.broker.RecordCalls;
+import java.util.Iterator;
+import java.util.function.Consumer;
+
 /** Answers the queries of one request, one after another, so that a long list cannot flood the disk threads. */
 final class OffsetListing {
     private final RecordCalls records;
@@ -19,7 +20,9 @@ final class OffsetListing {
 
     OffsetListing(RecordCalls records, ListOffsetsRequest request, Consumer<ListOffsetsResponse> reply) {
         this.records = records;
-        this.queries = request.getQueriesList().stream().limit(Limits.MAX_PARTITIONS_PER_CLUSTER).iterator();
+        this.queries = request.getQueriesList().stream()
+                .limit(Limits.MAX_PARTITIONS_PER_CLUSTER)
+                .iterator();
         this.reply = reply;
     }
 

@@ -1,18 +1,19 @@
 package io.keelson.server.api;
 
-import io.keelson.proto.v1.Acks;
 import io.keelson.broker.Broker;
-import java.nio.ByteBuffer;
-import io.keelson.wire.Closure;
-import io.keelson.loop.Deferred;
-import io.keelson.wire.Link;
 import io.keelson.broker.MemoryBudget;
+import io.keelson.broker.RecordCalls;
+import io.keelson.loop.Deferred;
 import io.keelson.model.PartitionId;
+import io.keelson.proto.v1.Acks;
 import io.keelson.proto.v1.ProduceBatch;
 import io.keelson.proto.v1.ProduceRequest;
 import io.keelson.proto.v1.ProduceResponse;
 import io.keelson.proto.v1.ProduceResult;
-import io.keelson.broker.RecordCalls;
+import io.keelson.wire.Closure;
+import io.keelson.wire.Link;
+import java.nio.ByteBuffer;
+
 /**
  * One producer's stream. It reads on while the node has memory for more and the producer takes its results, and sends
  * the results that have gathered in a turn of the loop as one message.
@@ -42,7 +43,8 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
     @Override
     public void onMessage(ProduceRequest request) {
         if (request.getAcks() == Acks.UNRECOGNIZED || request.getBatchesCount() > MAX_BATCHES_PER_REQUEST) {
-            link.abort("A request needs a known value of acks, and may hold at most " + MAX_BATCHES_PER_REQUEST + " batches.");
+            link.abort("A request needs a known value of acks, and may hold at most " + MAX_BATCHES_PER_REQUEST
+                    + " batches.");
             end();
             return;
         }

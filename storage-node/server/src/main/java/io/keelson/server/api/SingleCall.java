@@ -2,8 +2,9 @@ package io.keelson.server.api;
 
 import io.keelson.broker.Broker;
 import io.keelson.wire.Closure;
-import java.util.function.Consumer;
 import io.keelson.wire.Link;
+import java.util.function.Consumer;
+
 /** Answers the one request of a unary route. */
 final class SingleCall<Q, R> implements Link.Listener<Q> {
     interface Handler<Q, R> {

@@ -1,16 +1,17 @@
 package io.keelson.server.api;
 
-import io.keelson.loop.Alarm;
 import com.google.protobuf.ByteString;
-import java.util.function.Consumer;
+import io.keelson.batch.RecordBatch;
+import io.keelson.broker.RecordCalls;
+import io.keelson.loop.Alarm;
+import io.keelson.model.PartitionId;
 import io.keelson.proto.v1.FetchResult;
+import io.keelson.proto.v1.Subscribe;
 import io.keelson.replication.Fetched;
 import java.util.List;
 import java.util.OptionalInt;
-import io.keelson.model.PartitionId;
-import io.keelson.batch.RecordBatch;
-import io.keelson.broker.RecordCalls;
-import io.keelson.proto.v1.Subscribe;
+import java.util.function.Consumer;
+
 /** One partition of a fetch stream: where its reader stands, and how much more it has asked for. */
 final class Subscription {
     private final long id;
@@ -69,7 +70,8 @@ final class Subscription {
         }
         FetchResult.Builder result = FetchResult.newBuilder()
                 .setSubscription(id)
-                .setBatches(ByteString.copyFrom(batches.stream().map(RecordBatch::toByteString).toList()))
+                .setBatches(ByteString.copyFrom(
+                        batches.stream().map(RecordBatch::toByteString).toList()))
                 .setNextOffset(fetched.nextOffset())
                 .setLogStartOffset(fetched.logStartOffset())
                 .setHighWatermark(fetched.highWatermark());
