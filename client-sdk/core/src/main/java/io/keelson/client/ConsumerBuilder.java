@@ -1,6 +1,9 @@
 package io.keelson.client;
 
+import io.keelson.client.threaded.ClientSetup;
+import io.keelson.client.threaded.ThreadedConsumer;
 import io.keelson.settings.ConsumerSettings;
+import io.keelson.settings.Settings;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -36,7 +39,12 @@ public final class ConsumerBuilder<K, V> extends ClientBuilder<ConsumerBuilder<K
 
     /** Starts the consumer, without waiting for the cluster. Close it when you are done. */
     public Consumer<K, V> build() {
-        throw new UnsupportedOperationException("" + keys + values);
+        Settings parsed = ClientSetup.parse(ConsumerSettings.CATALOG, settings);
+        return new ThreadedConsumer<>(
+                parsed,
+                ClientSetup.deserializer(keys, parsed, ConsumerSettings.KEY_DESERIALIZER),
+                ClientSetup.deserializer(values, parsed, ConsumerSettings.VALUE_DESERIALIZER),
+                troubleListener);
     }
 
     @Override

@@ -1,6 +1,9 @@
 package io.keelson.client;
 
+import io.keelson.client.threaded.ClientSetup;
+import io.keelson.client.threaded.ThreadedProducer;
 import io.keelson.settings.ProducerSettings;
+import io.keelson.settings.Settings;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
 
@@ -57,7 +60,12 @@ public final class ProducerBuilder<K, V> extends ClientBuilder<ProducerBuilder<K
 
     /** Starts the producer, without waiting for the cluster. Close it when you are done. */
     public Producer<K, V> build() {
-        throw new UnsupportedOperationException("" + keys + values);
+        Settings parsed = ClientSetup.parse(ProducerSettings.CATALOG, settings);
+        return new ThreadedProducer<>(
+                parsed,
+                ClientSetup.serializer(keys, parsed, ProducerSettings.KEY_SERIALIZER),
+                ClientSetup.serializer(values, parsed, ProducerSettings.VALUE_SERIALIZER),
+                troubleListener);
     }
 
     @Override

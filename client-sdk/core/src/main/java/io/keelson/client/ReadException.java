@@ -5,7 +5,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A consumer cannot go on in one partition, and has skipped nothing. Every poll throws this again until you seek in
- * that partition, pause it or assign without it.
+ * that partition, pause it or assign without it. If the topic was never found, the consumer also keeps looking for it.
  */
 public final class ReadException extends KeelsonException {
     private static final long serialVersionUID = 1;

@@ -4,8 +4,8 @@ package io.keelson.client;
 @FunctionalInterface
 public interface TroubleListener {
     /**
-     * Called on the client's callback thread once a hold-up has lasted a second, and every ten seconds while it lasts.
-     * Return quickly.
+     * Called on the client's callback thread once a hold-up has lasted a second, and then every ten seconds, or sooner
+     * if its cause changes. Return quickly.
      */
     void onTrouble(Trouble trouble);
 }

@@ -1,0 +1,313 @@
+package io.keelson.client.fetch;
+
+import io.keelson.batch.RecordBatch;
+import io.keelson.batch.RecordCursor;
+import io.keelson.batch.RecordHeader;
+import io.keelson.client.ConsumerRecord;
+import io.keelson.client.Deserializer;
+import io.keelson.client.Header;
+import io.keelson.client.Position;
+import io.keelson.client.ReadException;
+import io.keelson.client.Reason;
+import io.keelson.client.TopicPartition;
+import io.keelson.model.Refusal;
+import io.keelson.model.RefusedException;
+import io.keelson.model.TopicId;
+import io.keelson.model.UserText;
+import io.keelson.proto.v1.ErrorCode;
+import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The consumer's place in one partition, and the decoding of what its feed brings. The position moves only past records
+ * that have been handed over. Owned by whoever owns its {@link Assignment}.
+ */
+final class PartitionReader<K, V> {
+    private final TopicPartition partition;
+    private final Fetcher fetcher;
+    private final Deserializer<K> keys;
+    private final Deserializer<V> values;
+    private final Consumer<PartitionReader<K, V>> onArrival;
+
+    private @Nullable TopicId topicId;
+    private @Nullable OffsetTarget target;
+
+    /** Negative while the target is being looked for, or there is none. */
+    private long offset = -1;
+
+    private int leaderEpoch = -1;
+    private boolean paused;
+    private boolean dropped;
+    private @Nullable Feed feed;
+    private @Nullable RecordBatch batch;
+    private @Nullable RecordCursor cursor;
+    private long usedBytes;
+    private @Nullable ReadException failure;
+    private boolean isFailureKnown;
+
+    PartitionReader(
+            TopicPartition partition,
+            Fetcher fetcher,
+            Deserializer<K> keys,
+            Deserializer<V> values,
+            Consumer<PartitionReader<K, V>> onArrival) {
+        this.partition = partition;
+        this.fetcher = fetcher;
+        this.keys = keys;
+        this.values = values;
+        this.onArrival = onArrival;
+        this.target = fetcher.options().resetTarget().orElse(null);
+    }
+
+    boolean isPaused() {
+        return paused || dropped;
+    }
+
+    void setPaused(boolean paused) {
+        this.paused = paused;
+    }
+
+    void seek(Position position) {
+        startOver();
+        moveTo(position);
+        open();
+    }
+
+    void seek(OffsetTarget to) {
+        startOver();
+        offset = -1;
+        leaderEpoch = -1;
+        target = to;
+        open();
+    }
+
+    /** Starts to fetch, unless that is under way or has failed. */
+    void open() {
+        if (feed != null || failure != null) {
+            return;
+        }
+        if (offset < 0 && target == null) {
+            fail(
+                    Reason.NO_POSITION,
+                    partition + " has no position, and auto.offset.reset is none. Seek first.",
+                    OptionalLong.empty(),
+                    null);
+            return;
+        }
+        Feed.Start start = new Feed.Start(topicId, known().orElse(null), target != null ? target : OffsetTarget.END);
+        Feed opened = new Feed(partition, start, fetcher, () -> onArrival.accept(this));
+        feed = opened;
+        fetcher.session().loop().execute(opened::open);
+    }
+
+    /** Drops what was fetched ahead. The position stays. */
+    void shed() {
+        takeInNews();
+        close();
+    }
+
+    /** Stops for good. */
+    void drop() {
+        dropped = true;
+        close();
+    }
+
+    /** Fixes the position of a reader that is paused from the start, so that it misses nothing while it waits. */
+    void findPosition() {
+        if (offset < 0 && !dropped) {
+            open();
+        }
+    }
+
+    private void close() {
+        if (feed != null) {
+            fetcher.session().loop().execute(feed::close);
+        }
+        feed = null;
+        batch = null;
+        cursor = null;
+        usedBytes = 0;
+    }
+
+    /** The position, if it is known yet. */
+    Optional<Position> position() {
+        open();
+        takeInNews();
+        if (offset < 0) {
+            throwIfFailed();
+        }
+        return known();
+    }
+
+    OptionalLong lag() {
+        takeInNews();
+        long highWatermark = feed == null ? -1 : feed.highWatermark();
+        return offset < 0 || highWatermark < 0
+                ? OptionalLong.empty()
+                : OptionalLong.of(Math.max(0, highWatermark - offset));
+    }
+
+    boolean isInMidBatch() {
+        return batch != null;
+    }
+
+    boolean hasFailed() {
+        return failure != null;
+    }
+
+    boolean hasMore() {
+        return batch != null || (feed != null && !feed.arrivals().isEmpty());
+    }
+
+    void throwIfFailed() {
+        ReadException thrown = failure;
+        if (thrown == null) {
+            return;
+        }
+        isFailureKnown = true;
+        if (topicId == null) {
+            // Nothing was read, so nothing is lost by looking again: the topic or the cluster may have appeared.
+            failure = null;
+        }
+        throw thrown;
+    }
+
+    /** Adds records until the list has that many or a batch is finished. A failure is kept for later. */
+    void read(List<ConsumerRecord<K, V>> into, int limit) {
+        takeInNews();
+        if (batch == null && feed != null && feed.arrivals().peek() instanceof Arrival.Fetched fetched) {
+            feed.arrivals().remove();
+            batch = fetched.batch();
+        }
+        try {
+            if (batch != null) {
+                decode(batch, into, limit);
+            }
+        } catch (RefusedException malformed) {
+            fail(
+                    Reason.CORRUPT_DATA,
+                    "Cannot read %s at offset %s. %s".formatted(partition, offset, malformed.getMessage()),
+                    OptionalLong.of(offset),
+                    null);
+        }
+        takeInNews();
+    }
+
+    /** Gives the feed credit for the batches that are finished, and returns their size. */
+    long releaseUsed() {
+        long sizeBytes = usedBytes;
+        Feed source = feed;
+        if (sizeBytes > 0 && source != null) {
+            fetcher.session().loop().execute(() -> source.release(sizeBytes));
+        }
+        usedBytes = 0;
+        return sizeBytes;
+    }
+
+    private void decode(RecordBatch current, List<ConsumerRecord<K, V>> into, int limit) {
+        if (cursor == null) {
+            if (!current.checksumMatches()) {
+                throw new RefusedException(Refusal.of(
+                        ErrorCode.CORRUPT_BATCH,
+                        "The batch there does not match its checksum. Seek to that offset to fetch it again, and"
+                                + " check the leader's disk."));
+            }
+            cursor = current.records();
+        }
+        RecordCursor records = cursor;
+        int epoch = current.leaderEpoch();
+        while (into.size() < limit) {
+            if (!records.advance()) {
+                usedBytes += current.sizeBytes();
+                batch = null;
+                cursor = null;
+                return;
+            }
+            if (records.offset() >= offset && !addRecord(records, epoch, into)) {
+                return;
+            }
+        }
+    }
+
+    private boolean addRecord(RecordCursor record, int epoch, List<ConsumerRecord<K, V>> into) {
+        byte[] key = record.key();
+        byte[] value = record.value();
+        List<RecordHeader> raw = record.headers();
+        List<Header> headers = raw.isEmpty()
+                ? List.of()
+                : raw.stream()
+                        .map(header -> new Header(header.name(), header.value()))
+                        .toList();
+        try {
+            into.add(new ConsumerRecord<>(
+                    partition,
+                    record.offset(),
+                    epoch,
+                    record.timestampMillis(),
+                    key == null ? null : keys.deserialize(partition.topic(), key),
+                    value == null ? null : values.deserialize(partition.topic(), value),
+                    headers));
+        } catch (Throwable thrown) {
+            // It is the user's code. Even an Error must not lose the records that this poll has already moved past.
+            fail(
+                    Reason.SERIALIZATION,
+                    ("Cannot deserialize the record of %s at offset %s: %s. Mend the deserializer, or seek to"
+                                    + " offset %s to skip the record.")
+                            .formatted(
+                                    partition, record.offset(), UserText.quote(thrown.toString()), record.offset() + 1),
+                    OptionalLong.of(record.offset()),
+                    thrown);
+            return false;
+        }
+        offset = record.offset() + 1;
+        leaderEpoch = epoch;
+        return true;
+    }
+
+    /** Applies all that has arrived ahead of the next batch. */
+    private void takeInNews() {
+        while (batch == null && feed != null) {
+            Arrival arrival = feed.arrivals().peek();
+            if (arrival == null || arrival instanceof Arrival.Fetched) {
+                return;
+            }
+            feed.arrivals().remove();
+            if (arrival instanceof Arrival.Bound bound) {
+                topicId = bound.topicId();
+            } else if (arrival instanceof Arrival.Moved moved) {
+                moveTo(moved.position());
+            } else if (arrival instanceof Arrival.Failed failed) {
+                fail(failed.why().reason(), failed.why().message(), failed.offset(), null);
+            }
+        }
+    }
+
+    private void startOver() {
+        takeInNews();
+        if (failure != null && failure.reason() == Reason.TOPIC_DELETED && isFailureKnown) {
+            // Only a caller who has heard of the deletion can mean a new topic of the same name.
+            topicId = null;
+        }
+        failure = null;
+        close();
+    }
+
+    private void moveTo(Position position) {
+        offset = position.offset();
+        leaderEpoch = position.leaderEpoch().orElse(-1);
+    }
+
+    private Optional<Position> known() {
+        return offset < 0 ? Optional.empty() : Optional.of(Positions.of(offset, leaderEpoch));
+    }
+
+    private void fail(Reason reason, String message, OptionalLong at, @Nullable Throwable cause) {
+        failure = new ReadException(reason, message, partition, at, cause);
+        isFailureKnown = false;
+        close();
+        onArrival.accept(this);
+    }
+}

@@ -1,0 +1,242 @@
+package io.keelson.client.threaded;
+
+import static java.util.Objects.requireNonNull;
+
+import com.codahale.metrics.MetricRegistry;
+import io.keelson.batch.RecordHeader;
+import io.keelson.client.KeelsonException;
+import io.keelson.client.NotWrittenException;
+import io.keelson.client.PartitionDescription;
+import io.keelson.client.Producer;
+import io.keelson.client.ProducerRecord;
+import io.keelson.client.Reason;
+import io.keelson.client.Receipt;
+import io.keelson.client.SendCallback;
+import io.keelson.client.Serializer;
+import io.keelson.client.Trouble;
+import io.keelson.client.TroubleListener;
+import io.keelson.client.produce.OutgoingRecord;
+import io.keelson.client.produce.ProducerCore;
+import io.keelson.client.produce.ProducerOptions;
+import io.keelson.client.produce.TopicBuffer;
+import io.keelson.model.UserText;
+import io.keelson.settings.ProducerSettings;
+import io.keelson.settings.Settings;
+import java.time.Duration;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The {@link Producer} that applications get. It adds the waits to a {@link ProducerCore}. */
+public final class ThreadedProducer<K, V> implements Producer<K, V> {
+    private static final Logger LOG = LoggerFactory.getLogger(ThreadedProducer.class);
+    private static final Trouble CLOSED = new Trouble(Reason.CLOSED, "The producer was closed.");
+
+    /** How long a close that has run out of time still waits for the callbacks of the sends that it fails. */
+    private static final long LAST_CALLBACKS_MILLIS = 5000;
+
+    private final Serializer<K> keys;
+    private final Serializer<V> values;
+    private final long maxBlockMillis;
+    private final MetricRegistry metrics = new MetricRegistry();
+    private final Doorbell memoryFreed = new Doorbell();
+
+    /** Senders that wait for memory queue here, so that small records cannot starve a large one. */
+    private final ReentrantLock memoryQueue = new ReentrantLock(true);
+
+    private final ClientThreads threads;
+    private final ProducerCore core;
+
+    public ThreadedProducer(
+            Settings settings, Serializer<K> keys, Serializer<V> values, @Nullable TroubleListener listener) {
+        this.keys = keys;
+        this.values = values;
+        this.maxBlockMillis = settings.get(ProducerSettings.MAX_BLOCK_MS);
+        ProducerOptions options = ProducerOptions.from(settings);
+        ClientThreads started = new ClientThreads("producer", settings, listener);
+        this.threads = started;
+        this.core = started.compute(
+                () -> new ProducerCore(started.session(), options, metrics, started.callbacks(), memoryFreed::ring));
+        started.onBroken(why -> core.abort(why, memoryFreed::ring));
+    }
+
+    @Override
+    public CompletableFuture<Receipt> send(ProducerRecord<K, V> record) {
+        CompletableFuture<Receipt> future = new SendFuture<>(threads.callbacks());
+        send(record, (receipt, failure) -> {
+            if (failure == null) {
+                future.complete(receipt);
+            } else {
+                future.completeExceptionally(failure);
+            }
+        });
+        return future;
+    }
+
+    @Override
+    public void send(ProducerRecord<K, V> record, SendCallback callback) {
+        requireNonNull(callback, "callback");
+        try {
+            enqueue(record.topic(), serialize(record, callback));
+        } catch (KeelsonException refused) {
+            core.countRefusal();
+            report(
+                    callback,
+                    refused instanceof NotWrittenException exact
+                            ? exact
+                            : new NotWrittenException(refused.reason(), refused.getMessage()));
+        }
+    }
+
+    @Override
+    public void flush() {
+        threads.callbacks().forbid("flush the producer");
+        threads.<Boolean>await(reply -> core.flush(() -> reply.succeed(true)));
+    }
+
+    @Override
+    public List<PartitionDescription> partitionsFor(String topic) {
+        return lookUp(requireNonNull(topic, "topic"), 0, Deadline.afterMillis(maxBlockMillis))
+                .topic()
+                .describePartitions();
+    }
+
+    @Override
+    public MetricRegistry metrics() {
+        return metrics;
+    }
+
+    @Override
+    public void close() {
+        close(Duration.ofMillis(Long.MAX_VALUE));
+    }
+
+    @Override
+    public void close(Duration timeout) {
+        Deadline deadline = Deadline.after(timeout);
+        boolean canWait = !threads.callbacks().isCurrent();
+        CompletableFuture<Boolean> finished = threads.submit(reply -> {
+            core.finish(CLOSED, () -> reply.succeed(true));
+            // Senders that wait for memory now find the producer closed.
+            memoryFreed.ring();
+        });
+        if (canWait) {
+            awaitQuietly(finished, deadline);
+        }
+        // The loop must have handed every outcome to the callback thread before it stops.
+        CompletableFuture<Boolean> reported = new CompletableFuture<>();
+        CompletableFuture<Boolean> handedOver = threads.submit(reply -> core.abort(CLOSED, () -> {
+            threads.callbacks().execute(() -> reported.complete(true));
+            reply.succeed(true);
+        }));
+        if (handedOver.exceptionally(alreadyEnded -> false).join() && canWait) {
+            awaitQuietly(reported, Deadline.afterMillis(LAST_CALLBACKS_MILLIS));
+        }
+        threads.close(CLOSED);
+        memoryFreed.ring();
+    }
+
+    private OutgoingRecord serialize(ProducerRecord<K, V> record, SendCallback callback) {
+        K key = record.key();
+        V value = record.value();
+        List<RecordHeader> headers = record.headers().isEmpty()
+                ? List.of()
+                : record.headers().stream()
+                        .map(header -> new RecordHeader(header.name(), header.value()))
+                        .toList();
+        try {
+            return new OutgoingRecord(
+                    record.partition().orElse(-1),
+                    record.timestampMillis().orElseGet(System::currentTimeMillis),
+                    key == null ? null : keys.serialize(record.topic(), key),
+                    value == null ? null : values.serialize(record.topic(), value),
+                    headers,
+                    callback);
+        } catch (RuntimeException thrown) {
+            throw new NotWrittenException(
+                    Reason.SERIALIZATION,
+                    "Cannot serialize a record for %s: %s. Check the record and the serializers."
+                            .formatted(UserText.quote(record.topic()), UserText.quote(thrown.toString())),
+                    thrown);
+        }
+    }
+
+    private void enqueue(String topic, OutgoingRecord record) {
+        TopicBuffer buffer = core.bufferOf(topic);
+        boolean isKnown = buffer != null
+                && record.partition() < buffer.topic().partitions().size();
+        if (buffer != null && isKnown && !memoryQueue.isLocked() && buffer.offer(record)) {
+            return;
+        }
+        Deadline deadline = Deadline.afterMillis(maxBlockMillis);
+        TopicBuffer found =
+                buffer != null && isKnown ? buffer : lookUp(topic, Math.max(0, record.partition()), deadline);
+        // Memory is freed on the callback thread, so that thread cannot wait for it.
+        if (!(threads.callbacks().isCurrent() ? found.offer(record) : offerInTurn(found, record, deadline))) {
+            String cause = threads.compute(core::trouble)
+                    .filter(why -> why.reason() != Reason.TIMED_OUT)
+                    .map(Trouble::message)
+                    .orElse("Send more slowly, or raise buffer.memory or max.block.ms.");
+            throw new NotWrittenException(Reason.BUFFER_FULL, "Earlier sends have filled buffer.memory. " + cause);
+        }
+    }
+
+    private TopicBuffer lookUp(String topic, int partition, Deadline deadline) {
+        return threads.await(reply -> core.lookUp(topic, partition, deadline.leftMillis(), reply));
+    }
+
+    private boolean offerInTurn(TopicBuffer buffer, OutgoingRecord record, Deadline deadline) {
+        try {
+            if (!memoryQueue.tryLock(deadline.leftNanos(), TimeUnit.NANOSECONDS)) {
+                return buffer.offer(record);
+            }
+            try {
+                return offerUntil(buffer, record, deadline);
+            } finally {
+                memoryQueue.unlock();
+            }
+        } catch (InterruptedException interrupted) {
+            throw ClientThreads.interrupted();
+        }
+    }
+
+    private boolean offerUntil(TopicBuffer buffer, OutgoingRecord record, Deadline deadline)
+            throws InterruptedException {
+        while (true) {
+            long seen = memoryFreed.rings();
+            if (buffer.offer(record)) {
+                return true;
+            }
+            threads.requireOpen();
+            core.requestRoom();
+            if (!memoryFreed.awaitRingAfter(seen, deadline)) {
+                return false;
+            }
+        }
+    }
+
+    private static void report(SendCallback callback, NotWrittenException failure) {
+        try {
+            callback.onOutcome(null, failure);
+        } catch (RuntimeException thrown) {
+            LOG.error("A send's callback threw", thrown);
+        }
+    }
+
+    /** A close goes on whatever ends the wait. */
+    private static void awaitQuietly(CompletableFuture<Boolean> done, Deadline deadline) {
+        try {
+            done.get(deadline.leftNanos(), TimeUnit.NANOSECONDS);
+        } catch (InterruptedException interrupted) {
+            Thread.currentThread().interrupt();
+        } catch (ExecutionException | TimeoutException cutShort) {
+            // The sends that are left are failed, and their callbacks say why.
+        }
+    }
+}
