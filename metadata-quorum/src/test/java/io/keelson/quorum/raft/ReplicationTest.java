@@ -120,6 +120,28 @@ class ReplicationTest {
     }
 
     @Test
+    void anEntryThatReplacesAnotherIsNotAcknowledgedOnTheOldOnesSync() {
+        quorum.network.isolate(leader.id);
+        long strandedIndex = leader.propose("stranded");
+        TestNode next = quorum.awaitLeaderOtherThan(leader, TIMEOUT_MILLIS);
+        quorum.network.heal();
+        quorum.network.drop(packet -> packet.message().getAppend().getEntriesCount() > 0);
+        quorum.await(
+                "the old leader stores the new term",
+                () -> leader.store.contents().hardState().getTerm() == next.term);
+        leader.stallDisk();
+        List<TestNetwork.Packet> acks = quorum.network.record(packet ->
+                packet.from() == leader.id && packet.message().getAppendAck().getMatchedIndex() >= strandedIndex);
+
+        quorum.network.heal();
+        quorum.loop.advance(TIMEOUT_MILLIS);
+
+        assertThat(acks)
+                .isNotEmpty()
+                .allMatch(packet -> packet.message().getAppendAck().getSyncedIndex() < strandedIndex);
+    }
+
+    @Test
     void whatIsInFlightToASilentFollowerIsBounded() {
         TestNode silent = followers.get(0);
         List<TestNetwork.Packet> sent = quorum.network.record(packet -> packet.to() == silent.id);
