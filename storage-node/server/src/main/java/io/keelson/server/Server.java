@@ -73,7 +73,7 @@ public final class Server {
 
     private void open() {
         AtomicReference<@Nullable RocksRaftStore> raftStore = new AtomicReference<>();
-        toClose.push(() -> Optional.ofNullable(raftStore.get()).ifPresent(RocksRaftStore::close));
+        toClose.push(() -> Optional.ofNullable(raftStore.get()).ifPresent(Server::close));
         Threads threads = new Threads(config.settings());
         toClose.push(threads::close);
 
@@ -129,6 +129,14 @@ public final class Server {
                             + ". In listeners, give an address of this machine and a port that this user may open.";
             throw new CannotRunException(
                     "Cannot open the %s listener on %s: %s".formatted(name, address, causeAndRemedy), failure);
+        }
+    }
+
+    private static void close(RocksRaftStore store) {
+        try {
+            store.close();
+        } catch (IOException cause) {
+            LOG.warn("Could not close the metadata store, whose writes are all synced: {}", cause.toString());
         }
     }
 
