@@ -95,6 +95,10 @@ final class Followers {
         return follower == null ? FollowerCursor.NOTHING_SYNCED : follower.cursor.syncedEndOffset();
     }
 
+    boolean isUp(int nodeId) {
+        return byNodeId.containsKey(nodeId);
+    }
+
     /** Whether a write sent now can be expected to reach this follower. */
     boolean isReachable(int nodeId) {
         Watched follower = byNodeId.get(nodeId);

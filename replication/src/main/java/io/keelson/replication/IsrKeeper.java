@@ -37,7 +37,8 @@ final class IsrKeeper {
                 .filter(id ->
                         !inSync.members().contains(id) && followers.isReachable(id) && followers.hasReached(id, offset))
                 .toList();
-        if (joining.isEmpty()) {
+        // A proposal names the run of each member, and one whose node is down has none.
+        if (joining.isEmpty() || !inSync.members().stream().allMatch(id -> id == self || followers.isUp(id))) {
             return;
         }
         joining.forEach(followers::forgive);

@@ -104,6 +104,18 @@ class IsrChangeTest extends Story {
         assertThat(orders.wishesOf(b)).containsExactly("ISR [B, C]");
     }
 
+    @Test
+    void nobodyJoinsWhileAMemberIsDownAndStillInTheIsr() {
+        orders.minInSync = 1;
+        orders.commitIsr(a, b);
+        fence(b);
+        orders.commitIsr(a, b);
+        assertThat(orders.wishesOf(a)).containsExactly("ISR [A]");
+
+        orders.commitIsr(a);
+        assertThat(orders.wishesOf(a)).containsExactly("ISR [A, C]");
+    }
+
     private List<Long> proposedEpochsOf(Node node) {
         return orders.requestsOf(a).stream()
                 .flatMap(request -> request.getProposeIsr().getIsrList().stream())
