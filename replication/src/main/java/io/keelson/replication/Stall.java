@@ -10,7 +10,8 @@ final class Stall {
 
     long millisBehind(long reachedOffset, long logEndOffset, long nowMillis) {
         if (reachedOffset >= targetOffset) {
-            targetOffset = logEndOffset;
+            // Ticks stop once it is level, so a target kept from now could be any age at the next look.
+            targetOffset = reachedOffset >= logEndOffset ? Long.MIN_VALUE : logEndOffset;
             sinceMillis = nowMillis;
         }
         return nowMillis - sinceMillis;

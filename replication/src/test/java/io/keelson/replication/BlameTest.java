@@ -1,5 +1,7 @@
 package io.keelson.replication;
 
+import io.keelson.proto.peer.v1.FollowerMessage;
+import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelson.replication.FakeLog.Job;
@@ -68,6 +70,25 @@ class BlameTest extends Story {
 
         nodes.forEach(node -> orders.logOn(node).stall(Job.SYNC));
         orders.write("shipped");
+        assertThat(a.requests).isEmpty();
+    }
+
+    @Test
+    void newRoundAfterAQuietPeriodIsNotLag() {
+        orders.write("paid");
+        loop.advance(PAST_LAG_LIMIT_MILLIS);
+        List<FollowerMessage> abandons = a.wire.received.stream()
+                .map(message -> message.toBuilder().setAbandoned(true).build())
+                .toList();
+
+        a.wire.incoming = frame -> frame.toBuilder()
+                .clearMessages()
+                .addAllMessages(abandons)
+                .addAllMessages(frame.getMessagesList().stream()
+                        .filter(message -> !message.hasSyncedEndOffset())
+                        .toList())
+                .build();
+        aMomentPasses();
         assertThat(a.requests).isEmpty();
     }
 }
