@@ -41,6 +41,7 @@ final class FollowerCursor {
     private SendWindow window;
     private boolean needsDisk;
     private boolean isReading;
+    private long readsStarted;
     private LogSlice readFromDisk = LogSlice.EMPTY;
 
     FollowerCursor(
@@ -72,6 +73,10 @@ final class FollowerCursor {
     /** Whether the follower is waiting for the leader's disk, which is no fault of its own. */
     boolean isReading() {
         return isReading;
+    }
+
+    long readsStarted() {
+        return readsStarted;
     }
 
     void startRound() {
@@ -138,6 +143,7 @@ final class FollowerCursor {
     void readFromDisk() {
         Round readingFor = requireNonNull(round);
         isReading = true;
+        readsStarted++;
         log.read(sentEndOffset, log.endOffset(), settings.maxAppendBytes(), slice -> {
             if (readingFor.equals(round)) {
                 check(!slice.isEmpty(), "a leader's log is never truncated", readingFor);

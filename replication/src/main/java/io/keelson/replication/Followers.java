@@ -38,6 +38,9 @@ final class Followers {
         final Stall probing = new Stall();
         final Stall reading = new Stall();
         boolean ignoresProbes;
+        long examinedMillis;
+        /** Time spent waiting for the leader's disk, which is left out of the lag. */
+        long excusedMillis;
 
         Watched(FollowerCursor cursor) {
             this.cursor = cursor;
@@ -141,14 +144,14 @@ final class Followers {
         FollowerCursor cursor = follower.cursor;
         follower.ignoresProbes =
                 follower.probing.millisWhile(!cursor.isMatched(), nowMillis) > settings.silenceMillis();
-        long readingMillis = follower.reading.millisWhile(cursor.isReading(), nowMillis);
-        if (readingMillis > 0) {
-            follower.lag.reset();
-        }
-        if (readingMillis > settings.diskStallMillis()) {
+        follower.excusedMillis += cursor.isReading() ? nowMillis - follower.examinedMillis : 0;
+        follower.examinedMillis = nowMillis;
+        long readsEnded = cursor.readsStarted() - (cursor.isReading() ? 1 : 0);
+        if (follower.reading.millisBehind(readsEnded, cursor.readsStarted(), nowMillis) > settings.diskStallMillis()) {
             return Health.STARVED;
         }
-        long lagMillis = follower.lag.millisBehind(cursor.syncedEndOffset(), log.endOffset(), nowMillis);
+        long lagMillis =
+                follower.lag.millisBehind(cursor.syncedEndOffset(), log.endOffset(), nowMillis - follower.excusedMillis);
         return lagMillis > settings.maxLagMillis() ? Health.LAGGING : Health.WELL;
     }
 

@@ -91,4 +91,28 @@ class BlameTest extends Story {
         aMomentPasses();
         assertThat(a.requests).isEmpty();
     }
+
+    @Test
+    void leaderThatReadsSteadilyForLongDoesNotResign() {
+        orders.logOn(a).takeMillisToRead(200);
+        Write last = orders.burst(200);
+        loop.advance(2 * PAST_LAG_LIMIT_MILLIS);
+
+        assertThat(a.requests).isEmpty();
+        assertThat(last.offset()).isEqualTo(199);
+    }
+
+    @Test
+    void slowFollowerCannotHideBehindTheLeadersReads() {
+        orders.logOn(a).takeMillisToRead(120);
+        orders.burst(35);
+        for (int i = 0; i < 4; i++) {
+            orders.logOn(c).stall(Job.SYNC);
+            loop.advance(10_000);
+            orders.logOn(c).resume();
+            loop.advance(1);
+        }
+
+        assertThat(orders.wishesOf(a)).containsExactly("ISR [A, B]");
+    }
 }
