@@ -38,6 +38,9 @@ final class Followers {
         final Stall probing = new Stall();
         final Stall reading = new Stall();
         boolean ignoresProbes;
+        /** Where the log ended when it was last found lagging. */
+        long owedEndOffset;
+
         long examinedMillis;
         /** Time spent waiting for the leader's disk, which is left out of the lag. */
         long excusedMillis;
@@ -130,6 +133,12 @@ final class Followers {
         return follower != null && follower.cursor.isMatched() && follower.cursor.syncedEndOffset() >= offset;
     }
 
+    /** Whether it has reached the offset, and made up any lag: a frozen high watermark is no proof of that. */
+    boolean mayJoin(int nodeId, long offset) {
+        Watched follower = byNodeId.get(nodeId);
+        return follower != null && isReachable(nodeId) && hasReached(nodeId, Math.max(offset, follower.owedEndOffset));
+    }
+
     /** Starts the follower's lag afresh, as it joins the ISR. */
     void forgive(int nodeId) {
         requireNonNull(byNodeId.get(nodeId)).lag.reset();
@@ -152,7 +161,11 @@ final class Followers {
         }
         long lagMillis =
                 follower.lag.millisBehind(cursor.syncedEndOffset(), log.endOffset(), nowMillis - follower.excusedMillis);
-        return lagMillis > settings.maxLagMillis() ? Health.LAGGING : Health.WELL;
+        if (lagMillis <= settings.maxLagMillis()) {
+            return Health.WELL;
+        }
+        follower.owedEndOffset = log.endOffset();
+        return Health.LAGGING;
     }
 
     /** The run of that node whose acknowledgements the leader has been counting. */

@@ -34,8 +34,7 @@ final class IsrKeeper {
             return;
         }
         List<Integer> joining = replicas.stream()
-                .filter(id ->
-                        !inSync.members().contains(id) && followers.isReachable(id) && followers.hasReached(id, offset))
+                .filter(id -> !inSync.members().contains(id) && followers.mayJoin(id, offset))
                 .toList();
         // A proposal names the run of each member, and one whose node is down has none.
         if (joining.isEmpty() || !inSync.members().stream().allMatch(id -> id == self || followers.isUp(id))) {

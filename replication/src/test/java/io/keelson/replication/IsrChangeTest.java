@@ -116,6 +116,24 @@ class IsrChangeTest extends Story {
         assertThat(orders.wishesOf(a)).containsExactly("ISR [A, C]");
     }
 
+    @Test
+    void followerDroppedForLagDoesNotRejoinAtAFrozenWatermark() {
+        c.cutPower();
+        aMomentPasses();
+        orders.commitIsr(a, b);
+        orders.logOn(b).stall(Job.SYNC);
+        orders.write("paid");
+        loop.advance(PAST_LAG_LIMIT_MILLIS);
+        assertThat(orders.wishesOf(a)).containsExactly("ISR [A]");
+
+        orders.commitIsr(a);
+        assertThat(orders.wishesOf(a)).isEmpty();
+
+        orders.logOn(b).resume();
+        aMomentPasses();
+        assertThat(orders.wishesOf(a)).containsExactly("ISR [A, B]");
+    }
+
     private List<Long> proposedEpochsOf(Node node) {
         return orders.requestsOf(a).stream()
                 .flatMap(request -> request.getProposeIsr().getIsrList().stream())
