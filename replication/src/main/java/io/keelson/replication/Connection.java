@@ -78,7 +78,7 @@ final class Connection implements Link.Listener<FollowerFrame> {
         return connected && link != null && link.isReady();
     }
 
-    /** Whether the peer's port has refused a connection since it was last heard: its process is dead. */
+    /** Whether the peer's port refused the latest connection: its process is dead. */
     boolean isRefused() {
         return refused;
     }
@@ -144,7 +144,7 @@ final class Connection implements Link.Listener<FollowerFrame> {
     @Override
     public void onClosed(Closure closure) {
         link = null;
-        refused |= closure.kind() == Closure.Kind.REFUSED;
+        refused = closure.kind() == Closure.Kind.REFUSED;
         redial = loop.schedule(redialMillis, this::dial);
         redialMillis = Math.min(Math.max(redialMillis * 2, FIRST_REDIAL_MILLIS), LONGEST_REDIAL_MILLIS);
         if (connected) {

@@ -148,6 +148,19 @@ class AcknowledgementTest extends Story {
         assertThat(writeInSequence(a, 0).offset()).isZero();
     }
 
+    @Test
+    void followersThatWereDeadMayHaveReturnedOnceTheyFallSilent() {
+        a.loseController();
+        b.cutPower();
+        c.cutPower();
+        aMomentPasses();
+        isolate(a);
+        loop.advance(PAST_SILENCE_MILLIS);
+
+        Write write = orders.write(a, Batches.of("paid"), Acks.ACKS_LEADER);
+        assertThat(write.error()).isEqualTo(ErrorCode.LEADER_NOT_READY);
+    }
+
     private Write writeInSequence(Node via, int sequence) {
         return orders.write(via, Batches.fromProducer(7, sequence, "record " + sequence), Acks.ACKS_ALL);
     }
