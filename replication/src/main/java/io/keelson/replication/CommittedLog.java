@@ -113,19 +113,13 @@ public final class CommittedLog {
     }
 
     void onCommitted() {
-        if (!watchers.isEmpty()) {
-            Map<Runnable, Long> waiting = new LinkedHashMap<>(watchers);
-            watchers.clear();
-            waiting.forEach((watcher, offset) -> watch(offset, watcher));
-        }
+        wakeWatchers(log.highWatermark() - 1);
     }
 
     void close(Refusal why) {
-        List<Runnable> waiting = List.copyOf(watchers.keySet());
         List<Consumer<Refusal>> reading = List.copyOf(onDisk);
-        watchers.clear();
         onDisk.clear();
-        waiting.forEach(Runnable::run);
+        wakeWatchers(Long.MAX_VALUE);
         reading.forEach(read -> read.accept(why));
     }
 
@@ -135,6 +129,19 @@ public final class CommittedLog {
                 "The leader of %s hears from neither the controller nor its followers, and may have been"
                         + " replaced. Bring back the other nodes.",
                 name);
+    }
+
+    private void wakeWatchers(long lastOffset) {
+        if (watchers.isEmpty()) {
+            return;
+        }
+        for (Runnable watcher : List.copyOf(watchers.keySet())) {
+            Long offset = watchers.get(watcher); // An earlier watcher may have cancelled it.
+            if (offset != null && offset <= lastOffset) {
+                watchers.remove(watcher);
+                watcher.run();
+            }
+        }
     }
 
     /** A read that outlives the leadership is dropped: a truncation may have put other records at its offsets. */

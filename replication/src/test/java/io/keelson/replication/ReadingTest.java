@@ -104,6 +104,18 @@ class ReadingTest extends Story {
         assertThat(wakeUps).hasValue(1);
     }
 
+    @Test
+    void watcherCancelledDuringAnothersWakeUpDoesNotRun() {
+        AtomicInteger wakeUps = new AtomicInteger();
+        Runnable cancelled = wakeUps::incrementAndGet;
+        committedOn(a).watch(0, () -> committedOn(a).unwatch(cancelled));
+        committedOn(a).watch(1, cancelled);
+        orders.write("paid");
+        orders.write("shipped");
+
+        assertThat(wakeUps).hasValue(0);
+    }
+
     private CommittedLog committedOn(Node node) {
         return orders.leaderOn(node).committed();
     }
