@@ -140,6 +140,7 @@ public final class Leader {
             awaitingCommit.abandon(refusal.message());
         }
         return log.syncedEndOffset() < log.endOffset()
+                || !awaitingCommit.isEmpty()
                 || !inSync.members().stream()
                         .allMatch(id ->
                                 id == self || (followers.isReachable(id) && followers.hasReached(id, log.endOffset())));

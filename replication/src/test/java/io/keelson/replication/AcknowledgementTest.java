@@ -1,5 +1,8 @@
 package io.keelson.replication;
 
+import io.keelson.model.Answer;
+import java.util.ArrayList;
+import java.util.function.Consumer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelson.batch.Batches;
@@ -159,6 +162,25 @@ class AcknowledgementTest extends Story {
 
         Write write = orders.write(a, Batches.of("paid"), Acks.ACKS_LEADER);
         assertThat(write.error()).isEqualTo(ErrorCode.LEADER_NOT_READY);
+    }
+
+    @Test
+    void retryFromInsideAnAnswerWaitsForALaterTurn() {
+        List<Long> answeredAtMillis = new ArrayList<>();
+        Leader leader = orders.leaderOn(a);
+        isolate(a);
+        leader.append(Batches.fromProducer(7, 0, "paid"), Acks.ACKS_ALL, new Consumer<>() {
+            @Override
+            public void accept(Answer<Long> answer) {
+                answeredAtMillis.add(loop.nowMillis());
+                if (answeredAtMillis.size() < 3) {
+                    leader.append(Batches.fromProducer(7, 0, "paid"), Acks.ACKS_ALL, this);
+                }
+            }
+        });
+        orders.commitIsr(a);
+
+        assertThat(answeredAtMillis).hasSize(3).doesNotHaveDuplicates();
     }
 
     private Write writeInSequence(Node via, int sequence) {
