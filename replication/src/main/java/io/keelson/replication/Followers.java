@@ -159,8 +159,8 @@ final class Followers {
         if (follower.reading.millisBehind(readsEnded, cursor.readsStarted(), nowMillis) > settings.diskStallMillis()) {
             return Health.STARVED;
         }
-        long lagMillis =
-                follower.lag.millisBehind(cursor.syncedEndOffset(), log.endOffset(), nowMillis - follower.excusedMillis);
+        long lagMillis = follower.lag.millisBehind(
+                cursor.syncedEndOffset(), log.endOffset(), nowMillis - follower.excusedMillis);
         if (lagMillis <= settings.maxLagMillis()) {
             return Health.WELL;
         }

@@ -1,15 +1,15 @@
 package io.keelson.replication;
 
-import io.keelson.model.Answer;
-import java.util.ArrayList;
-import java.util.function.Consumer;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelson.batch.Batches;
+import io.keelson.model.Answer;
 import io.keelson.proto.v1.Acks;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.replication.FakeLog.Job;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;

@@ -1,10 +1,10 @@
 package io.keelson.replication;
 
-import io.keelson.proto.peer.v1.FollowerMessage;
-import java.util.List;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keelson.proto.peer.v1.FollowerMessage;
 import io.keelson.replication.FakeLog.Job;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class BlameTest extends Story {
