@@ -5,7 +5,7 @@ package io.keelson.client;
 public interface TroubleListener {
     /**
      * Called on the client's callback thread once a hold-up has lasted a second, and then every ten seconds, or sooner
-     * if its cause changes. Return quickly.
+     * if its cause changes. It also hears of records that are lost after their receipts. Return quickly.
      */
     void onTrouble(Trouble trouble);
 }

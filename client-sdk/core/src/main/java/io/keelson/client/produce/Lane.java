@@ -275,7 +275,7 @@ final class Lane {
         // What the leader is waiting for has ended here, and will never be sent again. An attempt at it that is still
         // on its way could yet let in a batch that is in doubt, so those can be neither settled nor renumbered.
         if (!hasGap) {
-            session.warn(new Trouble(
+            session.announce(new Trouble(
                     Reason.LOG_DIVERGED,
                     partition
                             + "  has lost acknowledged records, as after an unclean election. Later records"

@@ -144,6 +144,11 @@ public final class ClusterSession {
         }
     }
 
+    /** Tells the listener of something that happens once, and must not be missed. */
+    public void announce(Trouble trouble) {
+        troubleListener.onTrouble(trouble);
+    }
+
     /** Ends every link. Close the cores first. */
     public void close() {
         ticks.cancel();
