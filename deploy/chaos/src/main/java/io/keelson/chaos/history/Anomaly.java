@@ -1,6 +1,7 @@
 package io.keelson.chaos.history;
 
 import java.util.Locale;
+
 /** Something that Keelson promises never to do. */
 public record Anomaly(Kind kind, String description) {
     /** Which promise was broken. */

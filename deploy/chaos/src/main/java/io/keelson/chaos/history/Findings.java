@@ -1,14 +1,15 @@
 package io.keelson.chaos.history;
 
+import io.keelson.chaos.history.Anomaly.Kind;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.stream.Collectors;
 import java.util.Comparator;
 import java.util.List;
 import java.util.SortedMap;
-import java.util.function.Supplier;
 import java.util.TreeMap;
-import io.keelson.chaos.history.Anomaly.Kind;
+import java.util.function.Supplier;
+import java.util.stream.Collectors;
+
 /** Anomalies. One bug can cause millions, so all are counted and only the first few of each kind are kept. */
 public final class Findings {
     static final int MAX_EXAMPLES_PER_KIND = 10;

@@ -1,8 +1,9 @@
 package io.keelson.chaos.history;
 
+import io.keelson.client.TopicPartition;
 import java.util.ArrayList;
 import java.util.List;
-import io.keelson.client.TopicPartition;
+
 /**
  * All that the clients of one run sent and saw, and what the replicas held at its end. It belongs to one thread at a
  * time. A write costs eight bytes, and four more for each reader and replica of its partition.
@@ -17,7 +18,9 @@ public final class History {
         return writes;
     }
 
-    /** Adds a reader of the partition, which must have reached its last acknowledged record by the time of the check. */
+    /**
+     * Adds a reader of the partition, which must have reached its last acknowledged record by the time of the check.
+     */
     public Witness addReader(String name, TopicPartition partition) {
         Witness reader = new Witness(name, partition, writes, noticed);
         readers.add(reader);

@@ -1,16 +1,17 @@
 package io.keelson.chaos.history;
 
+import io.keelson.chaos.history.Anomaly.Kind;
+import io.keelson.client.TopicPartition;
 import java.util.BitSet;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
-import java.util.stream.Stream;
-import java.util.function.Supplier;
-import io.keelson.client.TopicPartition;
 import java.util.TreeSet;
-import io.keelson.chaos.history.Anomaly.Kind;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
 /**
  * Judges a finished history, one partition at a time. Every claim that a write is at an offset, whether by a replica, a
  * reader or an acknowledgement, must fit one log, and every replica must hold what clients were told is there.
@@ -60,7 +61,9 @@ public final class HistoryChecker {
     }
 
     private static List<Witness> witnessesOf(TopicPartition partition, List<Witness> all) {
-        return all.stream().filter(witness -> witness.partition().equals(partition)).toList();
+        return all.stream()
+                .filter(witness -> witness.partition().equals(partition))
+                .toList();
     }
 
     private IntStream writesHere() {
@@ -88,24 +91,38 @@ public final class HistoryChecker {
         if (earlier == IntTable.ABSENT) {
             writeAtOffset.set(offset, write);
         } else {
-            add(Kind.INCONSISTENT_OFFSET, offset, () -> "%s has %s, but %s has %s"
-                    .formatted(sourceOf(offset, earlier), writes.describe(earlier), source, writes.describe(write)));
+            add(
+                    Kind.INCONSISTENT_OFFSET,
+                    offset,
+                    () -> "%s has %s, but %s has %s"
+                            .formatted(
+                                    sourceOf(offset, earlier),
+                                    writes.describe(earlier),
+                                    source,
+                                    writes.describe(write)));
         }
         if (!writes.wasSentTo(write, partition)) {
-            add(Kind.NEVER_SENT, offset, () -> "%s has %s, which was not sent to this partition"
-                    .formatted(source, writes.describe(write)));
+            add(
+                    Kind.NEVER_SENT,
+                    offset,
+                    () -> "%s has %s, which was not sent to this partition".formatted(source, writes.describe(write)));
             return;
         }
         if (writes.outcomeOf(write) == Outcome.REFUSED) {
-            add(Kind.REFUSED_BUT_PRESENT, offset, () -> "%s has %s, which was reported as not written"
-                    .formatted(source, writes.describe(write)));
+            add(
+                    Kind.REFUSED_BUT_PRESENT,
+                    offset,
+                    () -> "%s has %s, which was reported as not written".formatted(source, writes.describe(write)));
         }
         int first = offsetOfWrite.get(write);
         if (first == IntTable.ABSENT) {
             offsetOfWrite.set(write, offset);
         } else if (first != offset) {
-            add(Kind.DUPLICATE, offset, () -> "%s has %s, which %s has at offset %s"
-                    .formatted(source, writes.describe(write), sourceOf(first, write), first));
+            add(
+                    Kind.DUPLICATE,
+                    offset,
+                    () -> "%s has %s, which %s has at offset %s"
+                            .formatted(source, writes.describe(write), sourceOf(first, write), first));
         }
     }
 
@@ -119,8 +136,11 @@ public final class HistoryChecker {
             int latest = latestOfWriter.merge(writes.originOf(write).writer(), write, Math::max);
             // A write that was given up may still be on its way, and so may land behind its successors.
             if (latest > write && writes.outcomeOf(write) == Outcome.COMMITTED) {
-                add(Kind.REORDERED, offset, () -> "%s stands after the later write %s, at offset %s"
-                        .formatted(writes.describe(write), latest, offsetOfWrite.get(latest)));
+                add(
+                        Kind.REORDERED,
+                        offset,
+                        () -> "%s stands after the later write %s, at offset %s"
+                                .formatted(writes.describe(write), latest, offsetOfWrite.get(latest)));
             }
         }
     }
@@ -133,8 +153,14 @@ public final class HistoryChecker {
             boolean isAcknowledged = writes.outcomeOf(write) == Outcome.COMMITTED;
             boolean isEverywhere = !held.isEmpty() && held.stream().allMatch(replica -> replica.get(write));
             if ((isAcknowledged || read.get(write)) && !isEverywhere) {
-                add(Kind.LOST, offsetOfWrite.get(write), () -> "%s was %s, but is absent from %s"
-                        .formatted(writes.describe(write), isAcknowledged ? "acknowledged" : "read", lacking(write, held)));
+                add(
+                        Kind.LOST,
+                        offsetOfWrite.get(write),
+                        () -> "%s was %s, but is absent from %s"
+                                .formatted(
+                                        writes.describe(write),
+                                        isAcknowledged ? "acknowledged" : "read",
+                                        lacking(write, held)));
             }
         });
     }
@@ -143,8 +169,11 @@ public final class HistoryChecker {
         long endOffset = writes.acknowledgedEndOffset(partition);
         for (Witness reader : readers) {
             if (reader.nextOffset() < endOffset) {
-                add(Kind.STUCK, reader.nextOffset(), () -> "%s got no further, although offset %s was acknowledged"
-                        .formatted(reader.name(), endOffset - 1));
+                add(
+                        Kind.STUCK,
+                        reader.nextOffset(),
+                        () -> "%s got no further, although offset %s was acknowledged"
+                                .formatted(reader.name(), endOffset - 1));
             }
         }
     }

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
+
 /** A map from small numbers to ints that takes four bytes an entry and grows without copying them. */
 final class IntTable {
     static final int ABSENT = Integer.MIN_VALUE;

@@ -1,9 +1,11 @@
 package io.keelson.chaos.history;
 
-import java.util.Arrays;
-import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 import static io.keelson.model.Invariant.check;
+
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
+
 /** The bytes of a write: its number, its size, and filler that follows from both, so that any change to them shows. */
 public final class Values {
     public static final int MIN_BYTES = 12;
@@ -17,7 +19,8 @@ public final class Values {
 
     public static byte[] of(int write, int sizeBytes) {
         check(sizeBytes >= MIN_BYTES, "a value has room for its number", sizeBytes);
-        byte[] value = ByteBuffer.allocate(sizeBytes).putInt(write).putInt(sizeBytes).array();
+        byte[] value =
+                ByteBuffer.allocate(sizeBytes).putInt(write).putInt(sizeBytes).array();
         long state = write;
         for (int i = FILLER_AT; i < sizeBytes; i++) {
             state = state * 6364136223846793005L + 1442695040888963407L;

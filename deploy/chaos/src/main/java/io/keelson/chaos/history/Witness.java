@@ -1,12 +1,13 @@
 package io.keelson.chaos.history;
 
-import java.nio.ByteBuffer;
-import org.jspecify.annotations.Nullable;
 import io.keelson.batch.RecordBatch;
 import io.keelson.batch.RecordCursor;
-import io.keelson.model.RefusedException;
-import io.keelson.client.TopicPartition;
 import io.keelson.chaos.history.Anomaly.Kind;
+import io.keelson.client.TopicPartition;
+import io.keelson.model.RefusedException;
+import java.nio.ByteBuffer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What one reader saw in one partition, or what one replica holds. It keeps four bytes an offset however often that is
  * read, so it judges the steps between records as they come. It starts at offset 0.
@@ -52,8 +53,10 @@ public final class Witness {
         if (earlier == IntTable.ABSENT) {
             writeAtOffset.set((int) offset, write);
         } else if (earlier != write) {
-            findings.add(Kind.INCONSISTENT_OFFSET, () -> "%s offset %s: %s saw %s, and later %s"
-                    .formatted(partition, offset, name, writes.describe(earlier), writes.describe(write)));
+            findings.add(
+                    Kind.INCONSISTENT_OFFSET,
+                    () -> "%s offset %s: %s saw %s, and later %s"
+                            .formatted(partition, offset, name, writes.describe(earlier), writes.describe(write)));
         }
     }
 

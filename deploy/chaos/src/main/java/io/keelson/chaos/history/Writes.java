@@ -1,5 +1,8 @@
 package io.keelson.chaos.history;
 
+import static io.keelson.model.Invariant.check;
+
+import io.keelson.client.TopicPartition;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
@@ -7,9 +10,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
-import io.keelson.client.TopicPartition;
 import java.util.TreeMap;
-import static io.keelson.model.Invariant.check;
+
 /** Every write of a history, numbered from 0 in the order of sending. Each takes eight bytes. */
 public final class Writes {
     private static final int NO_OFFSET = -1;

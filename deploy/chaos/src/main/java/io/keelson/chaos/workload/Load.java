@@ -1,9 +1,11 @@
 package io.keelson.chaos.workload;
 
-import java.util.List;
-import io.keelson.client.TopicPartition;
-import io.keelson.chaos.history.Values;
 import static io.keelson.model.Invariant.check;
+
+import io.keelson.chaos.history.Values;
+import io.keelson.client.TopicPartition;
+import java.util.List;
+
 /** What a writer sends: records at a steady rate, each to one of the partitions and of a size in the range. */
 public record Load(List<TopicPartition> partitions, int recordsPerSecond, int minValueBytes, int maxValueBytes) {
     public Load {

@@ -1,26 +1,28 @@
 package io.keelson.chaos.workload;
 
-import io.keelson.chaos.history.Anomaly;
-import io.keelson.client.ConsumerRecord;
-import io.keelson.settings.ConsumerSettings;
-import io.keelson.client.Deserializers;
-import java.util.List;
+import static java.util.Objects.requireNonNull;
+
 import com.codahale.metrics.MetricRegistry;
-import io.keelson.client.ReadException;
-import io.keelson.client.Reason;
-import java.util.Set;
-import io.keelson.settings.Settings;
-import java.util.SortedMap;
-import io.keelson.client.TopicPartition;
-import java.util.TreeMap;
+import io.keelson.chaos.history.Anomaly;
 import io.keelson.chaos.history.Witness;
 import io.keelson.chaos.history.Writes;
-import static java.util.Objects.requireNonNull;
-import io.keelson.client.session.ClusterSession;
+import io.keelson.client.ConsumerRecord;
+import io.keelson.client.Deserializers;
+import io.keelson.client.Position;
+import io.keelson.client.ReadException;
+import io.keelson.client.Reason;
+import io.keelson.client.TopicPartition;
 import io.keelson.client.fetch.Assignment;
 import io.keelson.client.fetch.ConsumerOptions;
 import io.keelson.client.fetch.Fetcher;
-import io.keelson.client.Position;
+import io.keelson.client.session.ClusterSession;
+import io.keelson.settings.ConsumerSettings;
+import io.keelson.settings.Settings;
+import java.util.List;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+
 /** A consumer that reads its partitions from offset 0 and records all it is given. Make it and call it on its loop. */
 public final class Reader {
     /** What a consumer may throw before it has found its topic. No fault excuses any other error. */
@@ -50,7 +52,8 @@ public final class Reader {
         this.context = context;
         this.session = context.openSession(settings);
         Fetcher fetcher = new Fetcher(session, ConsumerOptions.from(new Settings(given)), metrics);
-        this.assignment = new Assignment<>(fetcher, Deserializers.bytes(), Deserializers.bytes(), metrics, this::pollSoon);
+        this.assignment =
+                new Assignment<>(fetcher, Deserializers.bytes(), Deserializers.bytes(), metrics, this::pollSoon);
         assignment.assign(partitions);
         for (TopicPartition partition : partitions) {
             witnesses.put(partition, context.history().addReader(name, partition));
@@ -72,7 +75,8 @@ public final class Reader {
 
     /** Goes back in one partition by up to that many records, which makes its leader read older data. */
     public void seekBack(long maxRecords) {
-        TopicPartition partition = List.copyOf(witnesses.keySet()).get(context.random().nextInt(witnesses.size()));
+        TopicPartition partition =
+                List.copyOf(witnesses.keySet()).get(context.random().nextInt(witnesses.size()));
         long position = position(partition);
         seek(partition, position - context.random().nextLong(Math.min(position, maxRecords) + 1));
     }
@@ -116,8 +120,16 @@ public final class Reader {
     private void onFailure(TopicPartition partition, ReadException failure) {
         assignment.setPaused(List.of(partition), true);
         if (position(partition) > 0 || !NOT_FOUND_YET.contains(failure.reason())) {
-            context.history().report(Anomaly.Kind.STUCK, "%s offset %s: %s was stopped by %s: %s"
-                    .formatted(partition, position(partition), name, failure.reason(), failure.getMessage()));
+            context.history()
+                    .report(
+                            Anomaly.Kind.STUCK,
+                            "%s offset %s: %s was stopped by %s: %s"
+                                    .formatted(
+                                            partition,
+                                            position(partition),
+                                            name,
+                                            failure.reason(),
+                                            failure.getMessage()));
             return;
         }
         context.loop().schedule(RETRY_MILLIS, () -> {

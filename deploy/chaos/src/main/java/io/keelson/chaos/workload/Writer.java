@@ -1,28 +1,30 @@
 package io.keelson.chaos.workload;
 
-import io.keelson.loop.Alarm;
-import java.util.HashMap;
-import java.util.HashSet;
-import java.util.List;
-import io.keelson.loop.Loop;
-import java.util.Map;
+import static io.keelson.model.Invariant.check;
+
 import com.codahale.metrics.MetricRegistry;
+import io.keelson.chaos.history.Values;
+import io.keelson.chaos.history.Writes;
 import io.keelson.client.NotWrittenException;
 import io.keelson.client.Reason;
 import io.keelson.client.SendCallback;
-import java.util.Set;
-import io.keelson.settings.Settings;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.Trouble;
-import io.keelson.chaos.history.Values;
-import io.keelson.chaos.history.Writes;
-import static io.keelson.model.Invariant.check;
-import io.keelson.client.session.ClusterSession;
-import io.keelson.client.session.Reply;
 import io.keelson.client.produce.OutgoingRecord;
 import io.keelson.client.produce.ProducerCore;
 import io.keelson.client.produce.ProducerOptions;
 import io.keelson.client.produce.TopicBuffer;
+import io.keelson.client.session.ClusterSession;
+import io.keelson.client.session.Reply;
+import io.keelson.loop.Alarm;
+import io.keelson.loop.Loop;
+import io.keelson.settings.Settings;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
 /**
  * An idempotent producer with {@code acks=all} that sends unique values and records how each ended. It keeps its rate
  * whatever the cluster does, so that a stall shows as latency. Make it and call it on its loop.
@@ -108,9 +110,11 @@ public final class Writer {
         owedMilliRecords += Math.min(nowMillis - lastTickMillis, MAX_ARREARS_MILLIS) * load.recordsPerSecond();
         lastTickMillis = nowMillis;
         for (; owedMilliRecords >= 1000; owedMilliRecords -= 1000) {
-            TopicPartition partition = load.partitions().get(context.random().nextInt(load.partitions().size()));
+            TopicPartition partition = load.partitions()
+                    .get(context.random().nextInt(load.partitions().size()));
             TopicBuffer buffer = producer.bufferOf(partition.topic());
-            if (buffer != null && partition.partition() < buffer.topic().partitions().size()) {
+            if (buffer != null
+                    && partition.partition() < buffer.topic().partitions().size()) {
                 send(buffer, partition);
             } else if (topicsSought.add(partition.topic())) {
                 Runnable done = () -> topicsSought.remove(partition.topic());
@@ -139,7 +143,9 @@ public final class Writer {
                 writes.unknown(write);
             }
         };
-        if (offer(buffer, new OutgoingRecord(partition.partition(), loop.wallClockMillis(), null, value, List.of(), callback))) {
+        if (offer(
+                buffer,
+                new OutgoingRecord(partition.partition(), loop.wallClockMillis(), null, value, List.of(), callback))) {
             pending++;
         } else {
             writes.refused(write);

@@ -1,13 +1,15 @@
 package io.keelson.chaos.history;
 
-import java.util.stream.IntStream;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keelson.chaos.history.Anomaly.Kind;
+import io.keelson.client.TopicPartition;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import io.keelson.client.TopicPartition;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.keelson.chaos.history.Anomaly.Kind;
+
 class HistoryCheckerTest {
     private static final TopicPartition ORDERS = new TopicPartition("orders", 0);
     private static final int VALUE_BYTES = 20;
@@ -106,7 +108,8 @@ class HistoryCheckerTest {
     void aRefusedWriteMustBeAbsent() {
         replica(1, refused());
 
-        assertFound("refused but present: orders-0 offset 0: node 1 has write 0 of w, which was reported as" + " not written");
+        assertFound("refused but present: orders-0 offset 0: node 1 has write 0 of w, which was reported as"
+                + " not written");
     }
 
     @Test
@@ -222,6 +225,8 @@ class HistoryCheckerTest {
     }
 
     private void assertFound(String... anomalies) {
-        assertThat(HistoryChecker.check(history).examples()).map(Anomaly::toString).containsExactly(anomalies);
+        assertThat(HistoryChecker.check(history).examples())
+                .map(Anomaly::toString)
+                .containsExactly(anomalies);
     }
 }
