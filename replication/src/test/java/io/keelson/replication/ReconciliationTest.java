@@ -41,6 +41,18 @@ class ReconciliationTest extends Story {
     }
 
     @Test
+    void shorterLogIsNoPrefixIfTheLeaderNeverSawItsLastEpoch() {
+        isolate(a);
+        writeAlone(a, "a1", "a1");
+        writeAlone(b, "b2");
+        orders.elect(a);
+        network.heal();
+        aMomentPasses();
+
+        assertThat(orders.logOn(b).values()).containsExactly("a1", "a1");
+    }
+
+    @Test
     void electionsWithNoWritesTruncateNothing() {
         orders.write("paid");
         orders.elect(b, a, c);
