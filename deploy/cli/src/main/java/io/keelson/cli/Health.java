@@ -67,8 +67,7 @@ record Health(ClusterDescription cluster, List<PartitionDescription> partitions)
                     node.rack().orElse(""));
         }
         String verdict = isHealthy()
-                ? "Cluster healthy: every node is up, and every partition (" + partitions.size()
-                        + ") is led and in sync."
+                ? "Cluster healthy: every node is up, and every partition is led and in sync."
                 : "Cluster not healthy.\n  " + String.join("\n  ", problems());
         return verdict + "\n\n" + nodes;
     }

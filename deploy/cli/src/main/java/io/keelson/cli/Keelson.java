@@ -1,6 +1,5 @@
 package io.keelson.cli;
 
-import java.util.List;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -15,6 +14,7 @@ import java.io.PrintStream;
 import java.io.PrintWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
+import java.util.List;
 import java.util.Objects;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
@@ -51,11 +51,14 @@ public final class Keelson {
                 new ClusterCommand(terminal));
         // Picocli takes a noticeable time over each subcommand, so give it only the one that is asked for.
         List<Object> named = all.stream()
-                .filter(command -> arguments.length > 0 && command.getClass().getAnnotation(Command.class).name().equals(arguments[0]))
+                .filter(command -> arguments.length > 0
+                        && command.getClass()
+                                .getAnnotation(Command.class)
+                                .name()
+                                .equals(arguments[0]))
                 .toList();
         (named.isEmpty() ? all : named).forEach(keelson::addSubcommand);
-        return keelson
-                .setExpandAtFiles(false)
+        return keelson.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setOut(new PrintWriter(terminal.out(), true, UTF_8))
                 .setParameterExceptionHandler((wrong, given) -> reportUsage(terminal, wrong))

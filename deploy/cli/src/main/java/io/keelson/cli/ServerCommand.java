@@ -10,7 +10,7 @@ import picocli.CommandLine.Parameters;
 @Command(name = "server", description = "Runs one node. SIGTERM or Ctrl-C hands its leadership over and stops it.")
 final class ServerCommand implements Callable<Integer> {
     @Parameters(paramLabel = "FILE.properties", description = "The node's settings; docs/settings.md lists them.")
-    private Path propertiesFile;
+    private Path propertiesFile = Path.of("");
 
     @Override
     public Integer call() throws InterruptedException {

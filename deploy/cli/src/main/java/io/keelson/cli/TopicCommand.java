@@ -80,8 +80,7 @@ final class TopicCommand {
         try (Admin admin = connection.admin(terminal)) {
             TopicDescription topic = admin.describeTopic(name);
             if (topic.mayBeStale()) {
-                terminal.say(
-                        "Warning: the cluster has no quorum, so this may be out of date. See `keelson cluster health`.");
+                terminal.say("Warning: the cluster has no quorum, so this may be out of date.");
             }
             terminal.print(asJson ? TopicReport.json(topic) : TopicReport.text(topic));
         }

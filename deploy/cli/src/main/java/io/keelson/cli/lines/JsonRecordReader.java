@@ -72,6 +72,7 @@ final class JsonRecordReader {
         return OptionalLong.of(parser.getLongValue());
     }
 
+    @SuppressWarnings("NullAway") // Java 17 cannot see from a class file that a header's array may be null.
     private List<Header> readHeaders() throws IOException, BadLineException {
         String wrong = "has wrong headers. Write them as [{\"name\":\"n\",\"value\":\"v\"}].";
         List<Header> headers = new ArrayList<>();
