@@ -25,6 +25,12 @@ public final class BatchBuilder {
         return Varints.sizeOf(Integer.MAX_VALUE) + bodySize(Long.MAX_VALUE, Integer.MAX_VALUE, key, value, headers);
     }
 
+    /** The size of an uncompressed batch that holds only this record. */
+    public static long sizeAlone(byte @Nullable [] key, byte @Nullable [] value, List<RecordHeader> headers) {
+        long bodySize = bodySize(0, 0, key, value, headers);
+        return RecordBatch.HEADER_BYTES + Varints.sizeOf(bodySize) + bodySize;
+    }
+
     public BatchBuilder add(
             long timestampMillis, byte @Nullable [] key, byte @Nullable [] value, List<RecordHeader> headers) {
         if (recordCount == 0) {

@@ -27,6 +27,12 @@ class RecordBatchTest {
     }
 
     @Test
+    void theSizeOfARecordAloneIsExact() {
+        assertThat(BatchBuilder.sizeAlone(null, new byte[100], List.of()))
+                .isEqualTo(Batches.of("x".repeat(100)).sizeBytes());
+    }
+
+    @Test
     void noRecordOutgrowsItsSizeBound() {
         Random random = new Random(1);
         BatchBuilder builder = new BatchBuilder(0);

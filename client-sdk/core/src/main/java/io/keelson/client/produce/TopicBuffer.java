@@ -62,6 +62,9 @@ public final class TopicBuffer {
     public boolean offer(OutgoingRecord record) {
         long recordBytes = BatchBuilder.sizeBound(record.key(), record.value(), record.headers());
         requireRoomFor(recordBytes);
+        if (options.compression() == Compression.NONE && RecordBatch.HEADER_BYTES + recordBytes > roomBytes()) {
+            requireWithinTopicLimit(record);
+        }
         int partition = record.partition();
         if (partition < 0 && record.key() != null) {
             partition =
@@ -143,6 +146,19 @@ public final class TopicBuffer {
                     Reason.RECORD_TOO_LARGE,
                     "The record needs %s bytes, and buffer.memory is %s. Send smaller records, or raise that setting."
                             .formatted(Batch.footprintOfOne(recordBytes), options.bufferBytes()));
+        }
+    }
+
+    /** Refusing it here lets the sender stop before it has sent later records. */
+    private void requireWithinTopicLimit(OutgoingRecord record) {
+        long sizeBytes = BatchBuilder.sizeAlone(record.key(), record.value(), record.headers());
+        int limitBytes = topic.maxMessageBytes();
+        if (sizeBytes > limitBytes) {
+            throw new NotWrittenException(
+                    Reason.RECORD_TOO_LARGE,
+                    ("The record needs a batch of %s bytes, and the topic's max.message.bytes is %s. Send"
+                                    + " smaller records, set compression.type, or raise that limit (at most %s).")
+                            .formatted(sizeBytes, limitBytes, Limits.MAX_BATCH_BYTES));
         }
     }
 

@@ -48,8 +48,20 @@ class BatchingTest {
         assertThat(stage.loop.nowMillis()).isLessThan(100);
     }
 
+    @Test
+    void anUncompressedRecordThatIsOneByteTooLargeIsRefusedAtOnce() {
+        cluster.maxMessageBytes = 1000;
+        Sender sender = new Sender(stage).send("a", "b".repeat(930));
+
+        assertThatThrownBy(() -> sender.send("c".repeat(931)))
+                .isInstanceOf(NotWrittenException.class)
+                .hasMessageContaining("max.message.bytes is 1000");
+        sender.awaitOutcomes();
+        assertThat(orders.log).extracting(RecordBatch::sizeBytes).containsExactly(69, 1000);
+    }
+
     @ParameterizedTest
-    @EnumSource(Compression.class)
+    @EnumSource(names = "NONE", mode = EnumSource.Mode.EXCLUDE)
     void noBatchExceedsTheTopicsLimitAndAnOversizedRecordFailsAlone(Compression codec) {
         cluster.maxMessageBytes = 1000;
         Sender sender = new Sender(stage, "compression.type=" + codec);
