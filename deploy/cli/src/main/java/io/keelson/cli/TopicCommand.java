@@ -133,7 +133,7 @@ final class TopicCommand {
             throw new CommandFailedException("Such an election may lose records. Give --unclean to accept that.");
         }
         TopicPartition leaderless = new TopicPartition(name, partition);
-        change(connection, admin -> admin.electUncleanLeader(leaderless), "Elected a leader for " + leaderless + ".");
+        change(connection, admin -> admin.electUncleanLeader(leaderless), "Partition " + leaderless + " has a leader.");
     }
 
     private void change(Connection connection, Function<Admin, ChangeResult> call, String done) {

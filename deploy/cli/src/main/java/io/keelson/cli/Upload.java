@@ -34,6 +34,7 @@ final class Upload implements SendCallback {
     private final CountDownLatch ended = new CountDownLatch(1);
 
     private final AtomicReference<@Nullable String> firstProblem = new AtomicReference<>();
+    private final AtomicLong lastSentLine = new AtomicLong();
     private final AtomicLong sentBytes = new AtomicLong();
     private final AtomicLong acknowledged = new AtomicLong();
     private final AtomicLong notWritten = new AtomicLong();
@@ -87,6 +88,7 @@ final class Upload implements SendCallback {
             while (firstProblem.get() == null && lines.advance()) {
                 ProducerRecord<byte[], byte[]> record = format.read(topic, lines);
                 if (record != null) {
+                    lastSentLine.lazySet(lines.number());
                     producer.send(record, this);
                     sentBytes.lazySet(sentBytes.get() + lines.sizeBytes());
                 }
@@ -114,8 +116,8 @@ final class Upload implements SendCallback {
     private String tally() {
         String tally = acknowledged + (acknowledged.get() == 1 ? " record was" : " records were") + " acknowledged";
         if (notWritten.get() + unknown.get() > 0) {
-            return tally + ", " + notWritten + " not written, and " + unknown
-                    + " unknown (may or may not be written). No later line was sent.";
+            return "%s, %s not written, and %s unknown (written or not). Nothing after line %s was sent."
+                    .formatted(tally, notWritten, unknown, lastSentLine);
         }
         return tally + (firstProblem.get() == null ? "." : " before it. No later line was sent.");
     }
