@@ -19,5 +19,11 @@
       <artifactId>keelson-cli</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>io.keelson</groupId>
+      <artifactId>keelson-proto</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 </project>

@@ -1,0 +1,216 @@
+package io.keelson.cluster;
+
+import static io.keelson.cluster.Sandbox.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keelson.cli.dev.DevLayout;
+import io.keelson.cli.dev.DevNode;
+import io.keelson.client.Admin;
+import io.keelson.client.ClusterDescription;
+import io.keelson.client.Consumer;
+import io.keelson.client.ConsumerBuilder;
+import io.keelson.client.ConsumerRecord;
+import io.keelson.client.Deserializers;
+import io.keelson.client.KeelsonException;
+import io.keelson.client.NewTopic;
+import io.keelson.client.NodeDescription;
+import io.keelson.client.OffsetReset;
+import io.keelson.client.PartitionDescription;
+import io.keelson.client.Producer;
+import io.keelson.client.ProducerBuilder;
+import io.keelson.client.ProducerRecord;
+import io.keelson.client.Serializers;
+import io.keelson.client.TopicPartition;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Nodes as real processes on free loopback ports, which a test can kill and start again. Ids count from 1. */
+final class Cluster implements AutoCloseable {
+    /** The optimizing compiler would only compete with the test for the processors. */
+    private static final List<String> JVM_OPTIONS =
+            List.of("-XX:TieredStopAtLevel=1", "-Djava.rmi.server.hostname=127.0.0.1");
+
+    private final Sandbox sandbox;
+    private final DevLayout layout;
+    private final Map<Integer, Run> processes = new TreeMap<>();
+    private Admin admin;
+
+    private Cluster(Sandbox sandbox, DevLayout layout) {
+        this.sandbox = sandbox;
+        this.layout = layout;
+    }
+
+    /** Writes the files of nodes that have both roles, and starts nothing. */
+    static Cluster configure(Sandbox sandbox, int nodeCount, Map<String, String> settings, String... jvmOptions)
+            throws IOException {
+        DevLayout layout = DevLayout.onFreePorts(sandbox.newFolder("cluster"), nodeCount);
+        Map<String, String> all = new HashMap<>(Map.of("auto.create.topics.enable", "false"));
+        all.putAll(settings);
+        layout.prepare(
+                all, Stream.concat(JVM_OPTIONS.stream(), Stream.of(jvmOptions)).toList());
+        return new Cluster(sandbox, layout);
+    }
+
+    static Cluster start(Sandbox sandbox, int nodeCount, Map<String, String> settings) throws IOException {
+        return configure(sandbox, nodeCount, settings).startAll();
+    }
+
+    /** Starts the nodes that are not running, and waits until all is well. */
+    Cluster startAll() {
+        ids().stream().filter(id -> !processes.containsKey(id)).forEach(this::start);
+        awaitHealthy();
+        return this;
+    }
+
+    Run start(int id) {
+        processes.put(id, sandbox.start("server", node(id).propertiesFile()));
+        return process(id);
+    }
+
+    /** Sends SIGKILL to all of these before it waits for any. */
+    void kill(int... ids) {
+        IntStream.of(ids).forEach(id -> process(id).handle().destroyForcibly());
+        IntStream.of(ids).forEach(id -> processes.remove(id).kill());
+    }
+
+    void terminate(int id) {
+        processes.remove(id).terminate();
+    }
+
+    void set(int id, String name, String value) throws IOException {
+        Path file = node(id).propertiesFile();
+        Stream<String> others = Files.readAllLines(file).stream().filter(line -> !line.startsWith(name + "="));
+        Files.write(file, Stream.concat(others, Stream.of(name + "=" + value)).toList());
+    }
+
+    List<Integer> ids() {
+        return layout.nodes().stream().map(DevNode::id).toList();
+    }
+
+    DevNode node(int id) {
+        return layout.nodes().get(id - 1);
+    }
+
+    Run process(int id) {
+        return processes.get(id);
+    }
+
+    Admin admin() {
+        if (admin == null) {
+            admin = Admin.builder(layout.bootstrap())
+                    .apiTimeout(Duration.ofSeconds(15))
+                    .build();
+        }
+        return admin;
+    }
+
+    ProducerBuilder<String, String> producer() {
+        return Producer.builder(layout.bootstrap(), Serializers.strings(), Serializers.strings());
+    }
+
+    ConsumerBuilder<String, String> consumer() {
+        return Consumer.builder(layout.bootstrap(), Deserializers.strings(), Deserializers.strings())
+                .autoOffsetReset(OffsetReset.EARLIEST);
+    }
+
+    /** Starts a client command, whose words have single spaces between them. */
+    Run keelson(String command) {
+        return sandbox.start(environment(), (Object[]) command.split(" "));
+    }
+
+    Map<String, String> environment() {
+        return Map.of("KEELSON_BOOTSTRAP", layout.bootstrap(), "LC_ALL", "C");
+    }
+
+    /** Returns the topic's first partition. */
+    TopicPartition create(NewTopic topic) {
+        admin().createTopic(topic);
+        return new TopicPartition(topic.name(), 0);
+    }
+
+    PartitionDescription describe(TopicPartition partition) {
+        return admin().describeTopic(partition.topic()).partitions().get(partition.partition());
+    }
+
+    int leaderOf(TopicPartition partition) {
+        return describe(partition).leader().orElseThrow();
+    }
+
+    /** Returns when all are acknowledged. */
+    void write(TopicPartition partition, String... values) {
+        try (Producer<String, String> producer = producer().build()) {
+            Stream.of(values)
+                    .map(value -> producer.send(ProducerRecord.<String, String>of(partition.topic(), value)
+                            .withPartition(partition.partition())))
+                    .toList()
+                    .forEach(CompletableFuture::join);
+        }
+    }
+
+    /** Every record that the partition has committed. */
+    List<ConsumerRecord<String, String>> read(TopicPartition partition) {
+        try (Consumer<String, String> consumer =
+                consumer().maxPollRecords(Integer.MAX_VALUE).build()) {
+            consumer.assign(List.of(partition));
+            long endOffset =
+                    consumer.endOffsets(List.of(partition)).get(partition).offset();
+            List<ConsumerRecord<String, String>> records = new ArrayList<>();
+            await("the end of " + partition).pollInterval(Duration.ofMillis(1)).until(() -> {
+                consumer.poll(Duration.ofMillis(100)).forEach(records::add);
+                return records.size() >= endOffset;
+            });
+            return records;
+        }
+    }
+
+    List<String> values(TopicPartition partition) {
+        return read(partition).stream().map(ConsumerRecord::value).toList();
+    }
+
+    /** The node's segment files of the topic's first partition, in order. */
+    List<Path> segments(int id, String topic) throws IOException {
+        try (Stream<Path> files = Files.walk(node(id).folder().resolve("data"), 2)) {
+            return files.filter(
+                            file -> file.getParent().getFileName().toString().startsWith(topic + "-0-")
+                                    && file.toString().endsWith(".log"))
+                    .sorted()
+                    .toList();
+        }
+    }
+
+    /** Waits until every node is up, and every partition is led and fully in sync. */
+    void awaitHealthy() {
+        await("a healthy cluster")
+                .failFast("a node died", () -> !processes.values().stream().allMatch(Run::isAlive))
+                .ignoreExceptionsInstanceOf(KeelsonException.class)
+                .untilAsserted(() -> {
+                    // A node that has just been started again may still count as up from its last life.
+                    assertThat(layout.nodes()).allMatch(DevNode::isRunning);
+                    ClusterDescription cluster = admin().describeCluster();
+                    assertThat(cluster.controller()).isPresent();
+                    assertThat(cluster.nodes()).hasSameSizeAs(ids()).allMatch(NodeDescription::isUp);
+                    assertThat(admin().describeAllTopics())
+                            .flatMap(topic -> topic.partitions())
+                            .allMatch(partition -> partition.leader().isPresent()
+                                    && partition.isr().containsAll(partition.replicas()));
+                });
+    }
+
+    @Override
+    public void close() {
+        if (admin != null) {
+            admin.close();
+        }
+        processes.values().forEach(Run::kill);
+    }
+}
