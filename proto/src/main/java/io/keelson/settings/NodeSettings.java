@@ -97,6 +97,22 @@ public final class NodeSettings {
             "The default for a topic's `segment.bytes`.");
     public static final Setting<Long> LOG_ROLL_MS = CATALOG.declare(
             "log.roll.ms", longs(1, Long.MAX_VALUE), "604800000", "The default for a topic's `segment.ms`.");
+    public static final Setting<Long> LOG_SCRUB_INTERVAL_MS = CATALOG.declare(
+            "log.scrub.interval.ms",
+            longs(1, 365L * 86_400_000),
+            "604800000",
+            "How often the node starts to read all its logs in the background, to find damage.");
+    public static final Setting<Long> LOG_SCRUB_BYTES_PER_SECOND = CATALOG.declare(
+            "log.scrub.bytes.per.second",
+            longs(1024, 1L << 40),
+            "8388608",
+            "The fastest that the scrub reads, over all logs together.");
+    public static final Setting<Long> DISK_RESERVE_BYTES = CATALOG.declare(
+            "disk.reserve.bytes",
+            longs(0, Long.MAX_VALUE),
+            "268435456",
+            "A leader refuses writes that would leave less than this free on its disk. A follower"
+                    + " stops at half of it.");
     public static final Setting<Boolean> UNCLEAN_LEADER_ELECTION_ENABLE = CATALOG.declare(
             "unclean.leader.election.enable",
             booleans(),

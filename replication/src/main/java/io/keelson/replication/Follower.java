@@ -86,6 +86,11 @@ final class Follower {
         upstream.send(reply().setAbandoned(true));
     }
 
+    /** Ends the round too, and tells the leader not to wait for this replica. */
+    void reportNoSpace() {
+        upstream.send(reply().setOutOfSpace(true));
+    }
+
     private boolean continueTheLog(List<RecordBatch> batches) {
         long endOffset = log.endOffset();
         int epoch = log.epochs().lastEpoch();

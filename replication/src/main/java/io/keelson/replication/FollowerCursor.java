@@ -35,6 +35,7 @@ final class FollowerCursor {
     private @Nullable Round round;
     private @Nullable Probe unsentProbe;
     private boolean matched;
+    private boolean isOutOfSpace;
     private long syncedEndOffset = NOTHING_SYNCED;
     private long sentEndOffset;
     private long sentHighWatermark;
@@ -64,6 +65,11 @@ final class FollowerCursor {
 
     boolean isMatched() {
         return matched;
+    }
+
+    /** Whether the follower left its last round for lack of disk space, and has not come back. */
+    boolean isOutOfSpace() {
+        return isOutOfSpace;
     }
 
     long syncedEndOffset() {
@@ -117,6 +123,10 @@ final class FollowerCursor {
         switch (message.getKindCase()) {
             case POSITION -> onPosition(message.getPosition());
             case SYNCED_END_OFFSET -> onSynced(message.getSyncedEndOffset());
+            case OUT_OF_SPACE -> {
+                isOutOfSpace = true;
+                startRound();
+            }
             case ABANDONED, KIND_NOT_SET -> startRound();
         }
     }
@@ -156,6 +166,7 @@ final class FollowerCursor {
     }
 
     private void onPosition(EpochEnd position) {
+        isOutOfSpace = false;
         if (matched) {
             startRound();
             return;

@@ -24,7 +24,7 @@ final class Followers {
     /** How a follower in the ISR is doing, as of the last {@link #examine}. */
     enum Health {
         WELL,
-        /** It answers, and has not caught up within the lag limit. */
+        /** It answers, and has not caught up within the lag limit or has no space to. */
         LAGGING,
         /** Its node has said nothing for a good while. */
         SILENT,
@@ -110,7 +110,13 @@ final class Followers {
         Watched follower = byNodeId.get(nodeId);
         return follower != null
                 && follower.connection().isReachable()
+                && !follower.cursor.isOutOfSpace()
                 && (follower.cursor.isMatched() || !follower.ignoresProbes);
+    }
+
+    boolean isOutOfSpace(int nodeId) {
+        Watched follower = byNodeId.get(nodeId);
+        return follower != null && follower.cursor.isOutOfSpace();
     }
 
     /** Whether this follower was still following a moment ago. */
@@ -161,7 +167,7 @@ final class Followers {
         }
         long lagMillis = follower.lag.millisBehind(
                 cursor.syncedEndOffset(), log.endOffset(), nowMillis - follower.excusedMillis);
-        if (lagMillis <= settings.maxLagMillis()) {
+        if (lagMillis <= settings.maxLagMillis() && !cursor.isOutOfSpace()) {
             return Health.WELL;
         }
         follower.owedEndOffset = log.endOffset();

@@ -66,7 +66,10 @@ final class IsrKeeper {
             return Optional.of("it cannot reach replicas " + silent);
         }
         if (!leaving.isEmpty() && inSync.proposal() == null) {
-            LOG.warn("{}: asking to drop {} from the ISR, for being silent or too far behind", name, leaving);
+            LOG.warn(
+                    "{}: asking to drop {} from the ISR, for being silent, too far behind or out of space",
+                    name,
+                    leaving);
             metrics.isrShrinks().inc();
             propose(inSync.members().stream().filter(id -> !leaving.contains(id)));
         }

@@ -91,6 +91,7 @@ public final class Leader {
         if (refusal == null && admission instanceof Admission.Refuse refuse) {
             refusal = refuse.refusal();
         }
+        refusal = log.refusalToLead(batch.sizeBytes()).orElse(refusal);
         if (refusal != null) {
             done.accept(Answer.refused(refusal));
             return;
@@ -178,17 +179,20 @@ public final class Leader {
         if (available >= inSync.minimum()) {
             return null;
         }
+        List<Integer> full =
+                replicas.stream().filter(followers::isOutOfSpace).sorted().toList();
         return Refusal.of(
                 ErrorCode.NOT_ENOUGH_REPLICAS,
                 "%s has not enough replicas: %d in sync and reachable, where min.insync.replicas is %d."
-                        + " Bring back nodes %s.",
+                        + " Bring back nodes %s%s.",
                 name,
                 available,
                 inSync.minimum(),
                 replicas.stream()
                         .filter(id -> !inSync.members().contains(id) || !isAvailable(id))
                         .sorted()
-                        .toList());
+                        .toList(),
+                full.isEmpty() ? "" : ": the disk is full on nodes " + full);
     }
 
     private boolean isAvailable(int id) {

@@ -43,6 +43,9 @@ final class Replica implements ReplicaLog.Listener {
     private @Nullable Follower follower;
     private Round latestRound = Round.getDefaultInstance();
 
+    /** The size of an append that the disk had no room for, or 0. Probes of that leader wait until it has. */
+    private int awaitedBytes;
+
     Replica(
             PartitionId partition,
             Assignment assignment,
@@ -78,6 +81,7 @@ final class Replica implements ReplicaLog.Listener {
         boolean isNewEpoch = next.leaderEpoch() != assignment.leaderEpoch();
         assignment = next;
         if (isNewEpoch) {
+            awaitedBytes = 0;
             dropRole();
         }
         if (isInSync()) {
@@ -105,14 +109,24 @@ final class Replica implements ReplicaLog.Listener {
             leader.update(assignment);
             return;
         }
-        Probes.Held probe = probes.take(partition, assignment);
+        Probes.Held probe = awaitedBytes > 0 ? null : probes.take(partition, assignment);
         if (probe != null && !Probes.isOlder(probe.round(), latestRound)) {
             answer(log, probe);
         }
     }
 
     void onAppend(Round round, Append append) {
-        if (follower != null && follower.round().equals(round) && !follower.onAppend(append)) {
+        if (log == null || follower == null || !follower.round().equals(round)) {
+            return;
+        }
+        int sizeBytes = append.getBatchesCount() == 0 ? 0 : append.getSerializedSize();
+        if (sizeBytes > 0 && !log.hasRoomToFollow(sizeBytes)) {
+            LOG.warn("{}: the disk is down to its reserve, so this replica stops following until there is room", name);
+            follower.reportNoSpace();
+            follower = null;
+            awaitedBytes = sizeBytes;
+            needsTicks.run();
+        } else if (!follower.onAppend(append)) {
             dropRole();
         }
     }
@@ -149,7 +163,11 @@ final class Replica implements ReplicaLog.Listener {
             metrics.repairs().inc();
             host.replaceLog(partition);
         }
-        return leader != null ? leader.tick() : repair.fault() != null;
+        if (awaitedBytes > 0 && (log == null || log.hasRoomToFollow(awaitedBytes))) {
+            awaitedBytes = 0;
+            takeRole();
+        }
+        return leader != null ? leader.tick() : repair.fault() != null || awaitedBytes > 0;
     }
 
     /** What this replica wants of the controller now. */

@@ -5,6 +5,8 @@ import static io.keelson.model.Invariant.check;
 import io.keelson.batch.Batches;
 import io.keelson.batch.RecordBatch;
 import io.keelson.loop.Loop;
+import io.keelson.model.Refusal;
+import io.keelson.proto.v1.ErrorCode;
 import io.keelson.replication.log.EpochHistory;
 import io.keelson.replication.log.LogFault;
 import io.keelson.replication.log.LogSlice;
@@ -45,6 +47,7 @@ final class FakeLog implements ReplicaLog {
     private int truncations;
     private boolean truncating;
     private boolean closed;
+    private boolean isFull;
 
     FakeLog(Loop loop) {
         this.loop = loop;
@@ -58,6 +61,10 @@ final class FakeLog implements ReplicaLog {
         stalled.clear();
         held.forEach(job -> submit(job.job, job.work));
         held.clear();
+    }
+
+    void setFull(boolean full) {
+        isFull = full;
     }
 
     void takeMillisToRead(long millis) {
@@ -124,6 +131,16 @@ final class FakeLog implements ReplicaLog {
     @Override
     public ProducerTable producers() {
         return producers;
+    }
+
+    @Override
+    public Optional<Refusal> refusalToLead(int sizeBytes) {
+        return isFull ? Optional.of(new Refusal(ErrorCode.DISK_FULL, "The disk is full.")) : Optional.empty();
+    }
+
+    @Override
+    public boolean hasRoomToFollow(int sizeBytes) {
+        return !isFull;
     }
 
     @Override

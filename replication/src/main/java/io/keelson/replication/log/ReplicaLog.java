@@ -1,6 +1,7 @@
 package io.keelson.replication.log;
 
 import io.keelson.batch.RecordBatch;
+import io.keelson.model.Refusal;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -32,6 +33,12 @@ public interface ReplicaLog {
 
     /** The producers of the batches up to {@link #endOffset}. Only the log changes the table. */
     ProducerTable producers();
+
+    /** Why a leader may not append this many bytes: they would cut into the disk's reserve. */
+    Optional<Refusal> refusalToLead(int sizeBytes);
+
+    /** Whether a follower may append this many bytes. It may go further into the reserve than a leader. */
+    boolean hasRoomToFollow(int sizeBytes);
 
     /**
      * Appends a stamped batch that starts at the end offset, and takes over its bytes. The batch is readable at once,

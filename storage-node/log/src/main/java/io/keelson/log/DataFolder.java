@@ -43,6 +43,9 @@ public final class DataFolder implements AutoCloseable {
     private final List<String> namesAtStart;
     private final Map<LogName, Marks> checkpointAtStart;
     private final OptionalLong cleanStopEpoch;
+    private final Ballast ballast;
+    private final long freeBytesAtStart;
+    private final Optional<Bookmark> bookmarkAtStart;
     private volatile Identity identity;
 
     private DataFolder(Disk disk, Path path, Closeable lock, int nodeId, RandomGenerator random) throws IOException {
@@ -50,6 +53,9 @@ public final class DataFolder implements AutoCloseable {
         this.path = path;
         this.lock = lock;
         Optional<Identity> found = requireOwnOrBlank(disk, path, nodeId);
+        ballast = new Ballast(disk, path);
+        freeBytesAtStart = ballast.dropIfNeeded();
+        bookmarkAtStart = Bookmark.read(disk, path);
         identity = found.orElseGet(
                 () -> new Identity(nodeId, new UUID(random.nextLong(), random.nextLong()), Optional.empty()));
         if (found.isEmpty()) {
@@ -164,6 +170,22 @@ public final class DataFolder implements AutoCloseable {
 
     Disk disk() {
         return disk;
+    }
+
+    int nodeId() {
+        return identity.nodeId();
+    }
+
+    Ballast ballast() {
+        return ballast;
+    }
+
+    long freeBytesAtStart() {
+        return freeBytesAtStart;
+    }
+
+    Optional<Bookmark> bookmarkAtStart() {
+        return bookmarkAtStart;
     }
 
     List<String> namesAtStart() {

@@ -45,12 +45,23 @@ final class Disposal {
         disk.syncFolder(dataFolder);
     }
 
-    /** The step of a deletion that comes before the checkpoint entry is removed. */
+    /** The step that decides a deletion. */
     void condemn(LogFolder folder) throws IOException {
         moveTo(folder, pathOf(folder, DELETED));
     }
 
-    /** The step that comes after. */
+    /** Frees the space of a condemned folder, which stays as the record of its deletion. */
+    void empty(LogFolder folder) throws IOException {
+        Path condemned = pathOf(folder, DELETED);
+        if (disk.isFolder(condemned)) {
+            for (String name : disk.list(condemned)) {
+                disk.deleteTree(condemned.resolve(name));
+            }
+            disk.syncFolder(condemned);
+        }
+    }
+
+    /** The step that comes after the checkpoint entry is removed. */
     void erase(LogFolder folder) throws IOException {
         Path condemned = pathOf(folder, DELETED);
         if (disk.exists(condemned)) {

@@ -13,11 +13,12 @@ import java.util.TreeMap;
 
 /**
  * Where a log's batches can be found: the synced ones in segments, and the newest in memory. It counts them in the
- * loop's backlog and in the metrics for as long as the log is online. Owned by the log's loop.
+ * loop's backlog, against the free space and in the metrics for as long as the log is online. Owned by the log's loop.
  */
 final class LogContents {
     private final LogFolder folder;
     private final SyncBacklog backlog;
+    private final FreeSpace space;
     private final LogMetrics metrics;
     private final BatchCache.Part recent;
 
@@ -29,6 +30,7 @@ final class LogContents {
     LogContents(LogFolder folder, List<Segment> restored, LoopShare share, LogMetrics metrics) {
         this.folder = folder;
         this.backlog = share.backlog();
+        this.space = share.space();
         this.metrics = metrics;
         this.recent = share.cache().newPart();
         restored.forEach(this::put);
@@ -38,6 +40,7 @@ final class LogContents {
         recent.add(appended);
         unsyncedBytes += appended.batch().sizeBytes();
         backlog.add(appended.batch().sizeBytes());
+        space.onAppended(appended.batch().sizeBytes());
     }
 
     void onSynced(Group group, List<Segment> changed) {
@@ -45,6 +48,7 @@ final class LogContents {
         recent.release(group.batches());
         unsyncedBytes -= group.sizeBytes();
         backlog.remove(group.sizeBytes());
+        space.onSettled(group.sizeBytes());
     }
 
     /** Lets go of everything. It is not used again. */
@@ -53,6 +57,7 @@ final class LogContents {
         segments.clear();
         recent.clear();
         backlog.remove(unsyncedBytes);
+        space.onSettled(unsyncedBytes);
     }
 
     /** No earlier than the append time of any synced batch that starts at or below the offset in its segment. */
@@ -86,7 +91,7 @@ final class LogContents {
         return () -> unsynced.flatMap(batch -> SegmentReader.findByTime(batch, timestampMillis));
     }
 
-    private Segment segmentAt(long offset) {
+    Segment segmentAt(long offset) {
         return requireNonNull(segments.floorEntry(offset)).getValue();
     }
 

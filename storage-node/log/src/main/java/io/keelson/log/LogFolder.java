@@ -2,10 +2,12 @@ package io.keelson.log;
 
 import io.keelson.log.disk.DamageException;
 import io.keelson.log.disk.Disk;
+import io.keelson.log.disk.DiskFile;
 import io.keelson.log.disk.SmallFile;
 import io.keelson.replication.log.EpochHistory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
+import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -49,6 +51,7 @@ final class LogFolder {
     private static final Logger LOG = LoggerFactory.getLogger(LogFolder.class);
 
     private static final int OFFSET_DIGITS = 20;
+    private static final long NEARLY_FULL_BYTES = 1 << 20;
     private static final Pattern OFFSET_NAME = Pattern.compile("(0[0-8][0-9]{18})(\\..+)");
     private static final String EPOCHS = "epochs";
     private static final SmallFile EPOCHS_FORMAT = new SmallFile(0x4b455048, 1); // "KEPH"
@@ -104,6 +107,17 @@ final class LogFolder {
         return files.pinOrCreate(pathOf(kind, offset));
     }
 
+    /** Looks for a segment by its name, since a file that is held open stays readable after it is deleted. */
+    void requireWhole(Segment segment) throws IOException {
+        Path file = pathOf(Kind.SEGMENT, segment.baseOffset());
+        try (DiskFile found = disk.open(file)) {
+            segment.requireFits(file, found.sizeBytes());
+        } catch (NoSuchFileException e) {
+            throw new DamageException(
+                    file, "is missing, with offsets %d to %d".formatted(segment.baseOffset(), segment.endOffset() - 1));
+        }
+    }
+
     /** Requires that no other job of this log is running. */
     void closeFiles() {
         files.closeUnder(path);
@@ -147,14 +161,26 @@ final class LogFolder {
         }
     }
 
-    void writeSnapshot(Snapshot snapshot) throws IOException {
+    /** False if the disk is full. That is no fault of the log, since the batches give all that a snapshot holds. */
+    boolean writeSnapshotIfRoom(Snapshot snapshot) throws IOException {
         ByteBuffer body = ByteBuffer.allocate(Segment.ENCODED_BYTES
                 + encodedBytes(snapshot.epochs())
                 + snapshot.producers().remaining());
         snapshot.segment().encode(body);
         encode(snapshot.epochs(), body);
         body.put(snapshot.producers().duplicate());
-        SNAPSHOT_FORMAT.replace(disk, pathOf(Kind.SNAPSHOT, snapshot.endOffset()), body.flip());
+        try {
+            SNAPSHOT_FORMAT.replace(disk, pathOf(Kind.SNAPSHOT, snapshot.endOffset()), body.flip());
+            return true;
+        } catch (IOException e) {
+            // Java tells a full disk from a failing one only in words that depend on the locale.
+            if (disk.freeBytes(dataFolder) > body.capacity() + NEARLY_FULL_BYTES) {
+                throw e;
+            }
+            LOG.warn("{}: no room for a snapshot, so the next start may take longer: {}", name, e.toString());
+            delete(Kind.UNFINISHED_SNAPSHOT, List.of(snapshot.endOffset()));
+            return false;
+        }
     }
 
     private static int encodedBytes(EpochHistory epochs) {

@@ -12,7 +12,10 @@ record LogMetrics(
         Counter diskReadBytes,
         Counter openFiles,
         Counter segments,
-        Counter faults) {
+        Counter faults,
+        Counter scrubbedBytes,
+        Counter scrubPasses,
+        Counter scrubBadFiles) {
     static LogMetrics in(MetricRegistry registry) {
         return new LogMetrics(
                 registry.histogram("log.sync.nanos"),
@@ -21,6 +24,9 @@ record LogMetrics(
                 registry.counter("log.disk.read.bytes"),
                 registry.counter("log.open.files"),
                 registry.counter("log.segments"),
-                registry.counter("log.faults"));
+                registry.counter("log.faults"),
+                registry.counter("log.scrub.bytes"),
+                registry.counter("log.scrub.passes"),
+                registry.counter("log.scrub.bad.side.files"));
     }
 }

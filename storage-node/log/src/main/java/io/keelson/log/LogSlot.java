@@ -18,7 +18,7 @@ import org.slf4j.LoggerFactory;
 final class LogSlot {
     private static final Logger LOG = LoggerFactory.getLogger(LogSlot.class);
 
-    private record Open(LogActivity log, Loop owner) {}
+    private record Open(PartitionLog log, Loop owner) {}
 
     private final LogFolder folder;
     private final Loop loop;
@@ -75,7 +75,7 @@ final class LogSlot {
                     restored -> share.loop().execute(() -> {
                         PartitionLog log = new PartitionLog(
                                 folder, restored, topicSettings, producerExpirationMillis, share, entry, metrics);
-                        loop.execute(() -> onOpened(new Open(log.activity(), share.loop())));
+                        loop.execute(() -> onOpened(new Open(log, share.loop())));
                         opened.accept(log);
                     }),
                     cause -> fail(cause, share.loop(), failed));
@@ -123,6 +123,22 @@ final class LogSlot {
         enqueue(() -> jobs.perform(() -> disposal.erase(folder), this::next, this::onLeftBehind));
     }
 
+    /** Takes one step of a scrub. There is nothing to do unless the log is open. */
+    void scrub(Stretch stretch, Consumer<LogScrub.Progress> done) {
+        Consumer<LogScrub.Progress> finish = progress -> loop.execute(() -> {
+            done.accept(progress);
+            next();
+        });
+        enqueue(() -> {
+            Open current = open;
+            if (current == null) {
+                finish.accept(LogScrub.Progress.OVER);
+            } else {
+                current.owner().execute(() -> current.log().scrub(stretch, finish));
+            }
+        });
+    }
+
     /** Says whether everything that the log was given is known to be on disk. */
     void close(Consumer<Boolean> synced) {
         Consumer<Boolean> finish = isSynced -> {
@@ -135,13 +151,17 @@ final class LogSlot {
                 finish.accept(!isInDoubt);
             } else {
                 current.owner()
-                        .execute(() -> current.log().close(isSynced -> loop.execute(() -> finish.accept(isSynced))));
+                        .execute(() -> current.log()
+                                .activity()
+                                .close(isSynced -> loop.execute(() -> finish.accept(isSynced))));
             }
         });
     }
 
     private void bury(Runnable done, Consumer<IOException> failed) {
-        checkpointer.forget(folder.name(), () -> jobs.perform(() -> disposal.erase(folder), done, failed), failed);
+        Runnable erase = () -> jobs.perform(() -> disposal.erase(folder), done, failed);
+        // The files go first, because on a full disk the checkpoint cannot be written until they have.
+        jobs.perform(() -> disposal.empty(folder), () -> checkpointer.forget(folder.name(), erase, failed), failed);
     }
 
     private void onOpened(Open opened) {
@@ -177,7 +197,7 @@ final class LogSlot {
             } else {
                 open = null;
                 isInDoubt = true;
-                current.owner().execute(() -> current.log().abandon(() -> loop.execute(operation)));
+                current.owner().execute(() -> current.log().activity().abandon(() -> loop.execute(operation)));
             }
         });
     }

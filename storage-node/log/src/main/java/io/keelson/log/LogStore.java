@@ -19,9 +19,9 @@ import java.util.function.Consumer;
  * All the logs of a node. Any thread may call it, and no method blocks. Operations on one name take effect in the order
  * in which they were called; those called after {@link #close} are ignored.
  *
- * <p>The store's own loop has the checkpoint and the life of each log. Each open log belongs to the loop it was opened
- * for, as do the backlog, the cache and the snapshot schedule that it shares with that loop's other logs. The disk
- * threads share only the open files.
+ * <p>The store's own loop has the checkpoint, the scrub and the life of each log. Each open log belongs to the loop it
+ * was opened for, as do the backlog, the cache and the snapshot schedule that it shares with that loop's other logs.
+ * The disk threads share only the open files.
  */
 public final class LogStore {
     private static final int MAX_OPEN_FILES = 1000;
@@ -41,6 +41,12 @@ public final class LogStore {
     private final DiskJobs jobs;
     private final Checkpointer checkpointer;
     private final Map<LogName, LogSlot> slots = new LinkedHashMap<>();
+
+    /** The disk work that belongs to no log, in order. */
+    private final DiskJobs chores;
+
+    private final FreeSpace space;
+    private final Scrubber scrubber;
     private boolean isClosed;
 
     /**
@@ -72,6 +78,10 @@ public final class LogStore {
         jobs = new DiskJobs(diskThreads, loop, Math.max(1, nodeSettings.get(NodeSettings.NUM_IO_THREADS) * 3 / 4));
         checkpointer = new Checkpointer(
                 new CheckpointFile(folder.disk(), folder.path()), folder.checkpointAtStart(), diskThreads, loop);
+        chores = new DiskJobs(diskThreads, loop, 1);
+        space = new FreeSpace(folder, loop, chores, nodeSettings);
+        registry.registerGauge("disk.free.bytes", space::freeBytes);
+        scrubber = new Scrubber(folder, loop, chores, slots, nodeSettings, metrics);
         Inventory inventory = Inventory.of(folder);
         stored = inventory.stored();
         loop.execute(() -> start(inventory));
@@ -95,7 +105,10 @@ public final class LogStore {
             Settings topicSettings,
             Consumer<PartitionLog> opened,
             Consumer<LogFault> failed) {
-        withSlot(name, slot -> slot.open(shareOf(owner), topicSettings, producerExpirationMillis, opened, failed));
+        withSlot(name, slot -> {
+            slot.open(shareOf(owner), topicSettings, producerExpirationMillis, opened, failed);
+            scrubber.start();
+        });
     }
 
     /**
@@ -137,6 +150,8 @@ public final class LogStore {
         loop.execute(() -> {
             check(!isClosed, "a store is closed once", dataFolder.path());
             isClosed = true;
+            scrubber.stop();
+            space.stop();
             List<LogSlot> closing = List.copyOf(slots.values());
             List<Boolean> outcomes = new ArrayList<>();
             if (closing.isEmpty()) {
@@ -155,6 +170,7 @@ public final class LogStore {
 
     private void start(Inventory inventory) {
         checkpointer.start();
+        space.start();
         boolean afterCrash = dataFolder.cleanStopEpoch().isEmpty();
         for (LogName name : stored) {
             slotOf(name).foundAtStart(inventory.setAside().contains(name), afterCrash);
@@ -165,7 +181,7 @@ public final class LogStore {
 
     private void finishClosing(boolean allSynced, Consumer<Boolean> done) {
         checkpointer.stop();
-        Consumer<Boolean> closeFiles = isClean -> jobs.perform(
+        Consumer<Boolean> closeFiles = isClean -> chores.perform(
                 () -> files.closeUnder(dataFolder.path()), () -> done.accept(isClean), cause -> done.accept(false));
         checkpointer.record(() -> closeFiles.accept(allSynced), cause -> closeFiles.accept(false));
     }
@@ -193,6 +209,6 @@ public final class LogStore {
 
     private LoopShare shareOf(Loop owner) {
         return shares.computeIfAbsent(
-                owner, absent -> LoopShare.of(owner, diskThreads, () -> cacheBytes / shares.size()));
+                owner, absent -> LoopShare.of(owner, diskThreads, () -> cacheBytes / shares.size(), space));
     }
 }

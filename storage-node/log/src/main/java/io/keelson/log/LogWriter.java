@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.slf4j.Logger;
@@ -71,9 +72,12 @@ final class LogWriter {
 
     /** Records the state after the last batch committed, and deletes the snapshots that this makes needless. */
     void snapshot(ByteBuffer producers, long highWatermark) throws IOException {
-        if (innerSnapshots.add(active.endOffset())) {
+        if (!innerSnapshots.contains(active.endOffset())) {
             SegmentIndex.force(folder, active);
-            folder.writeSnapshot(new Snapshot(active, epochs.truncatedTo(active.endOffset()), producers));
+            if (!folder.writeSnapshotIfRoom(new Snapshot(active, epochs.truncatedTo(active.endOffset()), producers))) {
+                return;
+            }
+            innerSnapshots.add(active.endOffset());
         }
         // A truncation seldom goes below the high watermark, so the newest snapshot there keeps its replay short.
         Set<Long> needless = new TreeSet<>(innerSnapshots.headSet(active.endOffset()));
@@ -83,6 +87,30 @@ final class LogWriter {
         }
         folder.delete(LogFolder.Kind.SNAPSHOT, needless);
         innerSnapshots.removeAll(needless);
+    }
+
+    /**
+     * Verifies the epoch file and the snapshots inside segments, and says how many were bad. It writes the first again,
+     * and deletes the others, for the caller to take a new one.
+     */
+    int mend() throws IOException {
+        if (active.isEmpty()) {
+            return 0;
+        }
+        folder.requireWhole(active);
+        List<Long> badSnapshots = new ArrayList<>();
+        for (long offset : innerSnapshots) {
+            if (folder.readSnapshot(offset).isEmpty()) {
+                badSnapshots.add(offset);
+            }
+        }
+        folder.delete(LogFolder.Kind.SNAPSHOT, badSnapshots);
+        badSnapshots.forEach(innerSnapshots::remove);
+        if (folder.readEpochs().equals(Optional.of(epochs))) {
+            return badSnapshots.size();
+        }
+        folder.writeEpochs(epochs);
+        return badSnapshots.size() + 1;
     }
 
     private void roll(ByteBuffer producers, long highWatermark) throws IOException {

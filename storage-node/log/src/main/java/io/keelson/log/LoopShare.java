@@ -4,15 +4,17 @@ import io.keelson.loop.Loop;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 
-/** What the logs of one loop have in common. All of it is owned by that loop. */
-record LoopShare(Loop loop, DiskJobs jobs, SyncBacklog backlog, BatchCache cache, SnapshotSchedule snapshots) {
-    static LoopShare of(Loop loop, Executor diskThreads, LongSupplier cacheBytes) {
+/** What the logs of one loop have in common. All of it but the free space is owned by that loop. */
+record LoopShare(
+        Loop loop, DiskJobs jobs, SyncBacklog backlog, BatchCache cache, SnapshotSchedule snapshots, FreeSpace space) {
+    static LoopShare of(Loop loop, Executor diskThreads, LongSupplier cacheBytes, FreeSpace space) {
         // No limit here: each log has one write in flight, and whoever reads bounds the reads.
         return new LoopShare(
                 loop,
                 new DiskJobs(diskThreads, loop, Integer.MAX_VALUE),
                 new SyncBacklog(loop),
                 new BatchCache(cacheBytes),
-                new SnapshotSchedule(loop));
+                new SnapshotSchedule(loop),
+                space);
     }
 }

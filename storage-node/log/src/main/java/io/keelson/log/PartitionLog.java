@@ -5,6 +5,7 @@ import static io.keelson.model.Invariant.checkAtMost;
 
 import io.keelson.batch.RecordBatch;
 import io.keelson.model.Limits;
+import io.keelson.model.Refusal;
 import io.keelson.replication.log.EpochHistory;
 import io.keelson.replication.log.LogSlice;
 import io.keelson.replication.log.ProducerTable;
@@ -34,6 +35,7 @@ public final class PartitionLog implements ReplicaLog {
     private final LogActivity activity;
     private final SnapshotSchedule.Debt snapshotDebt;
 
+    private final LogScrub scrub;
     private LogTail.RollPolicy rollPolicy;
     private LogTail tail;
     private LogContents contents;
@@ -60,6 +62,7 @@ public final class PartitionLog implements ReplicaLog {
         this.producerExpirationMillis = producerExpirationMillis;
         activity = new LogActivity(folder.name(), share, metrics, this::startNextWrite, this::release);
         snapshotDebt = share.snapshots().newDebt(activity::wake);
+        scrub = new LogScrub(activity, metrics);
         rollPolicy = LogTail.RollPolicy.of(topicSettings);
         marks = checkpoint.marks();
         adopt(restored);
@@ -111,6 +114,16 @@ public final class PartitionLog implements ReplicaLog {
             checkAtMost("the high watermark", offset, "the synced end", syncedEndOffset(), this);
             publish(new Marks(startOffset(), syncedEndOffset(), offset));
         }
+    }
+
+    @Override
+    public Optional<Refusal> refusalToLead(int sizeBytes) {
+        return share.space().refusalToLead(sizeBytes);
+    }
+
+    @Override
+    public boolean hasRoomToFollow(int sizeBytes) {
+        return share.space().hasRoomToFollow(sizeBytes);
     }
 
     @Override
@@ -182,6 +195,19 @@ public final class PartitionLog implements ReplicaLog {
         return activity;
     }
 
+    /** Takes one step of a scrub, and calls back whatever happens, perhaps from inside this call. */
+    void scrub(Stretch stretch, Consumer<LogScrub.Progress> done) {
+        if (!activity.isOnline() || stretch.offset() >= syncedEndOffset()) {
+            done.accept(LogScrub.Progress.OVER);
+        } else if (truncation != null) {
+            done.accept(new LogScrub.Progress(stretch, 0));
+        } else if (stretch.equals(Stretch.WHOLE)) {
+            scrub.begin(done);
+        } else {
+            scrub.verify(folder, contents.segmentAt(stretch.offset()), epochs(), stretch, done);
+        }
+    }
+
     private boolean takesRequests() {
         check(!activity.isOnline() || truncation == null, "no request comes during a truncation", this);
         return activity.isOnline();
@@ -194,6 +220,8 @@ public final class PartitionLog implements ReplicaLog {
     private void startNextWrite() {
         if (producersToSnapshot != null) {
             snapshot(producersToSnapshot);
+        } else if (scrub.wantsWriter()) {
+            scrub.checkSideFiles(writer, new Stretch(startOffset(), syncedEndOffset()), snapshotDebt);
         } else if (tail.hasGroup()) {
             commit();
         } else if (truncation != null) {
@@ -282,6 +310,7 @@ public final class PartitionLog implements ReplicaLog {
 
     private void release() {
         contents.discard();
+        scrub.abandon();
         snapshotDebt.clear();
         tail.takeGroup();
     }

@@ -17,7 +17,7 @@ import java.util.TreeSet;
  */
 final class Restoration {
     /**
-     * A log that is synced to its end, and has a snapshot there unless it is empty.
+     * A log that is synced to its end, and has a snapshot there unless it is empty or the disk is full.
      *
      * @param innerSnapshots the offsets of the snapshots at which no segment starts
      */
@@ -59,8 +59,12 @@ final class Restoration {
         deleteLaterSegments(names);
         for (Survey.Replay replay : found.replays()) {
             settle(replay);
-            folder.writeSnapshot(replay.to());
-            snapshots.add(replay.to().endOffset());
+            if (folder.writeSnapshotIfRoom(replay.to())) {
+                snapshots.add(replay.to().endOffset());
+            } else {
+                // A damaged one may be there, which must not pass for good.
+                snapshots.remove(replay.to().endOffset());
+            }
         }
         if (endOffset > 0) {
             cutLastSegment();

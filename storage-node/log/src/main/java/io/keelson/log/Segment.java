@@ -1,7 +1,9 @@
 package io.keelson.log;
 
 import io.keelson.batch.RecordBatch;
+import io.keelson.log.disk.DamageException;
 import java.nio.ByteBuffer;
+import java.nio.file.Path;
 
 /**
  * What is known of a segment without reading it, up to some batch boundary.
@@ -47,6 +49,16 @@ record Segment(
                 .putLong(lastAppendMillis)
                 .putInt(indexEntries)
                 .putLong(lastIndexedPosition);
+    }
+
+    /** @throws DamageException if a file of this size is too short for these batches */
+    void requireFits(Path file, long fileBytes) throws DamageException {
+        if (fileBytes < sizeBytes) {
+            throw new DamageException(
+                    file,
+                    "has %d bytes, though %d were synced, for offsets %d to %d"
+                            .formatted(fileBytes, sizeBytes, baseOffset, endOffset - 1));
+        }
     }
 
     boolean isEmpty() {

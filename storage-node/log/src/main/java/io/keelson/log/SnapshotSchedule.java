@@ -82,6 +82,13 @@ final class SnapshotSchedule {
             }
         }
 
+        /** Makes a snapshot due now, though nothing may have been appended. */
+        void callIn() {
+            leaveQueues();
+            bytes = Math.max(1, bytes);
+            isDue = true;
+        }
+
         void clear() {
             leaveQueues();
             bytes = 0;

@@ -139,12 +139,7 @@ final class Survey {
         flaw = null;
         try (OpenFiles.Pinned file = folder.pin(LogFolder.Kind.SEGMENT, known.baseOffset())) {
             long sizeBytes = file.file().sizeBytes();
-            if (sizeBytes < known.sizeBytes()) {
-                throw new DamageException(
-                        file.path(),
-                        "has %d bytes, though %d were synced, for offsets %d to %d"
-                                .formatted(sizeBytes, known.sizeBytes(), known.baseOffset(), known.endOffset() - 1));
-            }
+            known.requireFits(file.path(), sizeBytes);
             return sizeBytes == known.sizeBytes() ? from : replay(from, file, sizeBytes, limitOffset);
         }
     }

@@ -12,10 +12,12 @@ import io.keelson.model.TopicId;
 import io.keelson.replication.log.LogFault;
 import io.keelson.replication.log.LogSlice;
 import io.keelson.replication.log.ReplicaLog;
+import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
 import io.keelson.settings.TopicSettings;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -46,6 +48,7 @@ final class TestNode {
     final Random random;
     final List<Runnable> jobs = new ArrayList<>();
 
+    final Map<String, String> nodeSettings = new LinkedHashMap<>(Map.of("disk.reserve.bytes", "0"));
     Settings topicSettings = Settings.NONE;
     int maxOpenFiles = 4;
     long cacheBytes;
@@ -75,7 +78,8 @@ final class TestNode {
         metrics = new MetricRegistry();
         heard = new Heard();
         folder = DataFolder.open(disk, DATA, 1, random);
-        store = new LogStore(folder, jobs::add, loop, Settings.NONE, metrics, maxOpenFiles, cacheBytes);
+        store = new LogStore(
+                folder, jobs::add, loop, NodeSettings.CATALOG.parse(nodeSettings), metrics, maxOpenFiles, cacheBytes);
         return this;
     }
 
@@ -120,6 +124,17 @@ final class TestNode {
         settle();
         loop.advance(millis);
         settle();
+    }
+
+    /** Lets time pass with a disk that answers at once. */
+    void run(long millis) {
+        for (long left = millis; left > 0; left--) {
+            pass(1);
+        }
+    }
+
+    long count(String metric) {
+        return metrics.counter(metric).getCount();
     }
 
     void checkpoint() {
