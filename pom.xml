@@ -19,6 +19,7 @@
     <module>storage-node/server</module>
     <module>deploy/chaos</module>
     <module>deploy/cli</module>
+    <module>integration-tests/simulation</module>
     <module>integration-tests/cluster</module>
   </modules>
 

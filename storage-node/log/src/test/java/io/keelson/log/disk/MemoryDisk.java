@@ -137,6 +137,15 @@ public final class MemoryDisk implements Disk {
         return node == null ? List.of() : List.of(path);
     }
 
+    /** What any power cut would leave of a file: nothing unless its whole path is synced, and only what was forced. */
+    public ByteBuffer durableBytes(Path file) {
+        Node node = root;
+        for (Path name : file.toAbsolutePath()) {
+            node = node instanceof MemoryFolder folder ? folder.getDurable(name.toString()) : null;
+        }
+        return node instanceof MemoryFile found ? found.durableBytes() : ByteBuffer.allocate(0);
+    }
+
     public long sizeOf(Path file) {
         return existingFile(file).sizeBytes();
     }

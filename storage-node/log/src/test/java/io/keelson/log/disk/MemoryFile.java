@@ -57,6 +57,11 @@ final class MemoryFile implements MemoryDisk.Node {
         return cached.size;
     }
 
+    /** A view, good until the file next changes. */
+    ByteBuffer durableBytes() {
+        return ByteBuffer.wrap(durable.bytes, 0, durable.size);
+    }
+
     /** Gives how many bytes it read. */
     int read(long position, ByteBuffer into) {
         int count = (int) Math.max(0, Math.min(into.remaining(), cached.size - position));

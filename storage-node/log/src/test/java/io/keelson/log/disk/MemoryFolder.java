@@ -21,6 +21,11 @@ final class MemoryFolder implements MemoryDisk.Node {
         return cached.get(name);
     }
 
+    /** Null if there is none, or the name is not synced. */
+    MemoryDisk.Node getDurable(String name) {
+        return durable.get(name);
+    }
+
     List<String> names() {
         return List.copyOf(cached.keySet());
     }

@@ -1,0 +1,227 @@
+package io.keelson.simulation;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keelson.batch.Batches;
+import io.keelson.batch.RecordBatch;
+import io.keelson.chaos.workload.ClientContext;
+import io.keelson.client.TopicPartition;
+import io.keelson.model.PartitionId;
+import io.keelson.proto.v1.Acks;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.Failure;
+import io.keelson.proto.v1.FetchRequest;
+import io.keelson.proto.v1.FetchResponse;
+import io.keelson.proto.v1.FetchResult;
+import io.keelson.proto.v1.ListOffsetsRequest;
+import io.keelson.proto.v1.ListOffsetsResponse;
+import io.keelson.proto.v1.OffsetAnswer;
+import io.keelson.proto.v1.OffsetQuery;
+import io.keelson.proto.v1.PartitionRef;
+import io.keelson.proto.v1.ProduceBatch;
+import io.keelson.proto.v1.ProduceRequest;
+import io.keelson.proto.v1.ProduceResponse;
+import io.keelson.proto.v1.ProduceResult;
+import io.keelson.proto.v1.Subscribe;
+import io.keelson.quorum.image.PartitionState;
+import io.keelson.quorum.image.Topic;
+import io.keelson.wire.Closure;
+import io.keelson.wire.Link;
+import io.keelson.wire.Route;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.OptionalInt;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/**
+ * One partition of a simulated cluster: what the metadata and the disks say of it, and single requests to its nodes.
+ */
+public final class SimulatedPartition {
+    private static final long REQUEST_TIMEOUT_MILLIS = 60_000;
+
+    private final SimulatedCluster cluster;
+    private final String topic;
+    private final int index;
+
+    /** A request that has been sent, and its answer once that has come. */
+    public static final class Pending<T> {
+        private final SimulatedCluster cluster;
+        private T answer;
+
+        Pending(SimulatedCluster cluster) {
+            this.cluster = cluster;
+        }
+
+        public boolean isAnswered() {
+            return answer != null;
+        }
+
+        public T await() {
+            cluster.runUntil("the request is answered", this::isAnswered);
+            return answer;
+        }
+    }
+
+    SimulatedPartition(SimulatedCluster cluster, String topic, int index) {
+        this.cluster = cluster;
+        this.topic = topic;
+        this.index = index;
+    }
+
+    public TopicPartition name() {
+        return new TopicPartition(topic, index);
+    }
+
+    public PartitionState state() {
+        return topic().partitions().get(index);
+    }
+
+    public Machine leader() {
+        return cluster.node(state().leader());
+    }
+
+    public List<Machine> replicas() {
+        return state().replicas().stream().map(cluster::node).toList();
+    }
+
+    public List<Machine> followers() {
+        return replicas().stream().filter(node -> node.id() != state().leader()).toList();
+    }
+
+    public boolean hasLeaderOtherThan(Machine node) {
+        return state().hasLeader() && state().leader() != node.id();
+    }
+
+    public boolean isInSync(Machine node) {
+        return state().isInSync(node.id());
+    }
+
+    public ReplicaFiles filesOn(Machine node) {
+        return new ReplicaFiles(node, topic(), index);
+    }
+
+    /** The values that the node holds durably. */
+    public List<String> logOn(Machine node) {
+        return Batches.valuesOf(filesOn(node).durableBatches());
+    }
+
+    public boolean replicasAreIdentical() {
+        return replicas().stream()
+                        .map(node -> filesOn(node).contents())
+                        .distinct()
+                        .count()
+                == 1;
+    }
+
+    /** Writes through whoever leads, trying again only after a refusal, and returns the offset. */
+    public long produceAndAwaitAck(String value) {
+        long deadline = cluster.timeline().nowMillis() + SimulatedCluster.PATIENCE_MILLIS;
+        while (true) {
+            cluster.runUntil(this + " has a leader that runs", () -> state().hasLeader() && leader().isRunning());
+            ProduceResult result = produceOnceVia(leader(), Batches.of(value)).await();
+            if (result.hasBaseOffset()) {
+                return result.getBaseOffset();
+            }
+            if (result.getFailure().getCode() == ErrorCode.OUTCOME_UNKNOWN
+                    || cluster.timeline().nowMillis() > deadline) {
+                throw new AssertionError("Could not write " + value + ": " + result.getFailure());
+            }
+            cluster.runFor(20);
+        }
+    }
+
+    /** One attempt with {@code acks=all}. A stream that ends first counts as an unknown outcome. */
+    public Pending<ProduceResult> produceOnceVia(Machine node, RecordBatch batch) {
+        ProduceRequest request = ProduceRequest.newBuilder()
+                .setAcks(Acks.ACKS_ALL)
+                .addBatches(ProduceBatch.newBuilder().setPartition(ref()).setBatch(batch.toByteString()))
+                .build();
+        Failure unknown =
+                Failure.newBuilder().setCode(ErrorCode.OUTCOME_UNKNOWN).build();
+        return ask(
+                node,
+                Route.PRODUCE,
+                request,
+                ProduceResponse::getResultsList,
+                ProduceResult.newBuilder().setFailure(unknown).build());
+    }
+
+    public OffsetAnswer latestOffsetVia(Machine node) {
+        ListOffsetsRequest request = ListOffsetsRequest.newBuilder()
+                .addQueries(OffsetQuery.newBuilder().setPartition(ref()))
+                .build();
+        return ask(
+                        node,
+                        Route.LIST_OFFSETS,
+                        request,
+                        ListOffsetsResponse::getAnswersList,
+                        OffsetAnswer.getDefaultInstance())
+                .await();
+    }
+
+    /** The first result of a subscription. */
+    public FetchResult fetchVia(Machine node, long offset, OptionalInt lastEpoch) {
+        Subscribe.Builder subscribe =
+                Subscribe.newBuilder().setPartition(ref()).setOffset(offset).setCreditBytes(1 << 20);
+        lastEpoch.ifPresent(subscribe::setLastEpoch);
+        FetchRequest request = FetchRequest.newBuilder().addSubscribe(subscribe).build();
+        return ask(node, Route.FETCH, request, FetchResponse::getResultsList, FetchResult.getDefaultInstance())
+                .await();
+    }
+
+    /** All that the node serves from the start of the log. */
+    public List<String> readVia(Machine node) {
+        List<String> values = new ArrayList<>();
+        FetchResult result;
+        do {
+            result = fetchVia(node, values.size(), OptionalInt.empty());
+            assertThat(result.hasFailure())
+                    .as("refused: %s", result.getFailure())
+                    .isFalse();
+            values.addAll(Batches.valuesOf(RecordBatch.split(result.getBatches().asReadOnlyByteBuffer())));
+        } while (result.getNextOffset() < result.getHighWatermark());
+        return values;
+    }
+
+    private <Q, R, T> Pending<T> ask(
+            Machine node, Route<Q, R> route, Q request, Function<R, List<T>> answers, T ifClosed) {
+        Pending<T> pending = new Pending<>(cluster);
+        ClientContext client = cluster.newClient("client");
+        client.loop().execute(() -> {
+            AtomicReference<Link<Q>> link = new AtomicReference<>();
+            Consumer<T> finish = answer -> {
+                pending.answer = pending.isAnswered() ? pending.answer : answer;
+                link.get().close();
+            };
+            link.set(client.dialer().dial(node.clientAddress(), route, new Link.Listener<>() {
+                @Override
+                public void onMessage(R reply) {
+                    answers.apply(reply).stream().findFirst().ifPresent(finish);
+                }
+
+                @Override
+                public void onClosed(Closure closure) {
+                    finish.accept(ifClosed);
+                }
+            }));
+            link.get().send(request);
+            client.loop().schedule(REQUEST_TIMEOUT_MILLIS, () -> finish.accept(ifClosed));
+        });
+        return pending;
+    }
+
+    private Topic topic() {
+        return cluster.metadata().topic(topic).orElseThrow();
+    }
+
+    private PartitionRef ref() {
+        return new PartitionId(topic().id(), index).toProto();
+    }
+
+    @Override
+    public String toString() {
+        return topic + "-" + index;
+    }
+}

@@ -1,0 +1,116 @@
+package io.keelson.simulation.random;
+
+import io.keelson.chaos.history.Findings;
+import io.keelson.chaos.history.HistoryChecker;
+import io.keelson.chaos.history.Outcome;
+import io.keelson.simulation.Machine;
+import io.keelson.simulation.SimulatedCluster;
+import io.keelson.simulation.SimulatedPartition;
+import java.util.SplittableRandom;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** One seed's run: harm a cluster under load, heal it, require that it recovers, and check the history. */
+final class Run {
+    private static final Logger LOG = LoggerFactory.getLogger(Run.class);
+
+    private final long seed;
+    private final Dice dice;
+    private final Plan plan;
+    private final SimulatedCluster cluster;
+    private final Tally tally = new Tally();
+
+    Run(long seed) {
+        SplittableRandom random = new SplittableRandom(seed);
+        this.seed = seed;
+        this.dice = new Dice(random.split());
+        this.plan = Plan.draw(dice);
+        this.cluster = new SimulatedCluster(random.nextLong(), plan.shape());
+    }
+
+    /** Throws an {@link AssertionError} that says how to replay it, if anything goes wrong. */
+    Run execute() {
+        try {
+            harm();
+            verify();
+            count();
+            return this;
+        } catch (RuntimeException | AssertionError failure) {
+            throw new AssertionError(
+                    ("Seed %d failed at %d ms: %s%nReplay it with: integration-tests/simulation/simulate"
+                                    + " --first %d --seeds 1 --log")
+                            .formatted(seed, cluster.timeline().nowMillis(), failure.getMessage(), seed),
+                    failure);
+        }
+    }
+
+    Tally tally() {
+        return tally;
+    }
+
+    long trace() {
+        return cluster.timeline().trace();
+    }
+
+    private void harm() {
+        LOG.info("{}", plan);
+        Operator operator = new Operator(cluster, plan, dice.split());
+        Clients clients = new Clients(cluster, plan, dice.split());
+        Nemesis nemesis = new Nemesis(cluster, plan, dice.split(), tally);
+        if (!plan.faultsFromTheStart()) {
+            cluster.heal();
+            cluster.runUntil("the first write is acknowledged", () -> cluster.acknowledgedBatches() > 0);
+        }
+        nemesis.start();
+        cluster.runFor(plan.durationMillis());
+
+        LOG.info("=== healing");
+        nemesis.stop();
+        operator.stop();
+        cluster.heal();
+        // A node may be in the middle of stopping.
+        cluster.runUntil("no node is stopping", () -> cluster.nodes().stream().noneMatch(Machine::isStopping));
+        cluster.heal();
+        clients.finish();
+    }
+
+    private void verify() {
+        cluster.runUntil(
+                "every replica is in sync, and holds the same bytes",
+                () -> cluster.isHealthy() && replicasAreIdentical());
+        for (SimulatedPartition partition : cluster.partitionsOf(Clients.TOPIC)) {
+            for (Machine node : partition.replicas()) {
+                cluster.history()
+                        .addReplica(node.id(), partition.name())
+                        .sawSegment(partition.filesOn(node).contents().asReadOnlyByteBuffer());
+            }
+        }
+        Findings findings = HistoryChecker.check(cluster.history());
+        if (!findings.isClean()) {
+            throw new AssertionError(findings.toString());
+        }
+    }
+
+    private boolean replicasAreIdentical() {
+        boolean identical =
+                cluster.partitionsOf(Clients.TOPIC).stream().allMatch(SimulatedPartition::replicasAreIdentical);
+        if (!identical) {
+            // Comparing the files is slow, so do not do it again at once.
+            cluster.runFor(200);
+        }
+        return identical;
+    }
+
+    private void count() {
+        tally.add("simulated seconds", cluster.timeline().nowMillis() / 1000);
+        tally.add("acknowledged writes", cluster.history().writes().count(Outcome.COMMITTED));
+        tally.add("refused writes", cluster.history().writes().count(Outcome.REFUSED));
+        tally.add("writes of unknown outcome", cluster.history().writes().count(Outcome.UNKNOWN));
+        tally.add("records read", cluster.history().recordsRead());
+        tally.add("partition elections", cluster.partitionElections());
+        tally.add("Raft elections", cluster.raftElections());
+        tally.add("ISR shrinks asked for by leaders", cluster.count("replication.isr.shrinks"));
+        tally.add("truncations", cluster.count("replication.truncations"));
+        tally.add("repairs", cluster.count("replication.repairs"));
+    }
+}
