@@ -17,6 +17,7 @@ final class ImageWatch {
     private final Map<PartitionId, Integer> lowestMinimums = new HashMap<>();
     private MetadataImage latest = MetadataImage.EMPTY;
     private long elections;
+private boolean expectsUncleanElection;
 
     ImageWatch(List<Machine> machines) {
         this.machines = machines;
@@ -38,7 +39,9 @@ final class ImageWatch {
         return elections;
     }
 
-    void check() {
+    void expectUncleanElection() { expectsUncleanElection = true; }
+
+void check() {
         for (int i = 0; i < checkedOffsets.length; i++) {
             MetadataImage image = machines.get(i).view().image();
             if (image.offset() != checkedOffsets[i]) {
@@ -72,9 +75,7 @@ final class ImageWatch {
                 "a new leader has a new epoch",
                 state);
         require(!state.hasLeader() || state.isInSync(state.leader()), "the ISR holds the leader", state);
-        require(
-                state.isr().size() >= state.minInSync()
-                        || state.isr().size() + state.eligible().size()
+        require(expectsUncleanElection || state.isr().size() >= state.minInSync() || state.isr().size() + state.eligible().size()
                                 >= Math.min(
                                         state.minInSync(),
                                         before.isr().size() + before.eligible().size()),

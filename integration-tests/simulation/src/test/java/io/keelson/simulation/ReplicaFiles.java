@@ -1,18 +1,18 @@
 package io.keelson.simulation;
 
-import java.io.IOException;
-import java.util.stream.Stream;
 import com.google.protobuf.ByteString;
 import io.keelson.batch.RecordBatch;
 import io.keelson.log.LogName;
 import io.keelson.log.disk.MemoryDisk;
 import io.keelson.model.PartitionId;
 import io.keelson.quorum.image.Topic;
+import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Reads one replica's segments as a power cut would leave them at worst, without any of the node's own code for it. */
 public final class ReplicaFiles {
@@ -44,7 +44,8 @@ public final class ReplicaFiles {
 
     Optional<RecordBatch> durableBatchAt(long baseOffset) {
         String name = "%020d.log".formatted(baseOffset);
-        return segmentNames().filter(segment -> segment.compareTo(name) <= 0)
+        return segmentNames()
+                .filter(segment -> segment.compareTo(name) <= 0)
                 .reduce((earlier, later) -> later)
                 .flatMap(segment -> batchesIn(folder.resolve(segment)).stream()
                         .filter(batch -> batch.baseOffset() == baseOffset)
@@ -52,9 +53,14 @@ public final class ReplicaFiles {
     }
 
     private Stream<String> segmentNames() {
- try { return disk.list(folder).stream().filter(name -> name.endsWith(".log")); } catch (IOException noFolder) { return Stream.empty(); } }
+        try {
+            return disk.list(folder).stream().filter(name -> name.endsWith(".log"));
+        } catch (IOException noFolder) {
+            return Stream.empty();
+        }
+    }
 
-/** Up to the first that is not whole and intact. */
+    /** Up to the first that is not whole and intact. */
     private List<RecordBatch> batchesIn(Path segment) {
         ByteBuffer bytes = disk.durableBytes(segment);
         List<RecordBatch> batches = new ArrayList<>();

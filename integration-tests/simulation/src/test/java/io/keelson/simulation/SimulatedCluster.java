@@ -218,7 +218,11 @@ public final class SimulatedCluster {
         return node;
     }
 
-    /** Ends every fault, and starts the nodes that are down. */
+    /** Gives the partition a leader without waiting for its absent replicas. */
+public void electUncleanly(SimulatedPartition partition) { metadata.expectUncleanElection();
+administer((admin, reply) -> admin.electUncleanLeader(partition.name(), reply)); }
+
+/** Ends every fault, and starts the nodes that are down. */
     public void heal() {
         network.heal();
         machines.forEach(Machine::heal);

@@ -35,7 +35,7 @@ final class Socket<T, R> implements Link<T> {
     private boolean connected;
     private boolean paused;
     private boolean closed;
-private boolean closedByOwner;
+    private boolean closedByOwner;
     private boolean flowing;
     private boolean reading;
     private long unreadBytes;
@@ -85,7 +85,7 @@ private boolean closedByOwner;
 
     @Override
     public void close() {
-closedByOwner = true;
+        closedByOwner = true;
         end(
                 new Closure(dialled ? Closure.Kind.BROKEN : Closure.Kind.FINISHED, "closed"),
                 dialled && network.dropsOnClose());
@@ -93,7 +93,7 @@ closedByOwner = true;
 
     @Override
     public void abort(String reason) {
-closedByOwner = true;
+        closedByOwner = true;
         boolean tells = !dialled && isReady();
         end(new Closure(tells ? Closure.Kind.ABORTED : Closure.Kind.BROKEN, reason), !tells);
     }
@@ -140,7 +140,11 @@ closedByOwner = true;
     void breakLink() {
         if (connected && !closed) {
             reset(true);
-            loop.execute(() -> { if (!closedByOwner) { listener.onClosed(new Closure(Closure.Kind.BROKEN, "connection reset")); } });
+            loop.execute(() -> {
+                if (!closedByOwner) {
+                    listener.onClosed(new Closure(Closure.Kind.BROKEN, "connection reset"));
+                }
+            });
         }
     }
 
