@@ -17,7 +17,7 @@ final class ImageWatch {
     private final Map<PartitionId, Integer> lowestMinimums = new HashMap<>();
     private MetadataImage latest = MetadataImage.EMPTY;
     private long elections;
-private boolean expectsUncleanElection;
+    private boolean expectsUncleanElection;
 
     ImageWatch(List<Machine> machines) {
         this.machines = machines;
@@ -39,9 +39,11 @@ private boolean expectsUncleanElection;
         return elections;
     }
 
-    void expectUncleanElection() { expectsUncleanElection = true; }
+    void expectUncleanElection() {
+        expectsUncleanElection = true;
+    }
 
-void check() {
+    void check() {
         for (int i = 0; i < checkedOffsets.length; i++) {
             MetadataImage image = machines.get(i).view().image();
             if (image.offset() != checkedOffsets[i]) {
@@ -75,7 +77,10 @@ void check() {
                 "a new leader has a new epoch",
                 state);
         require(!state.hasLeader() || state.isInSync(state.leader()), "the ISR holds the leader", state);
-        require(expectsUncleanElection || state.isr().size() >= state.minInSync() || state.isr().size() + state.eligible().size()
+        require(
+                expectsUncleanElection
+                        || state.isr().size() >= state.minInSync()
+                        || state.isr().size() + state.eligible().size()
                                 >= Math.min(
                                         state.minInSync(),
                                         before.isr().size() + before.eligible().size()),

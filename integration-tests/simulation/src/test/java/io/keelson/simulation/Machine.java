@@ -168,6 +168,16 @@ public final class Machine {
         slowUntilNanos = timeline.nowNanos() + forMillis * Timeline.MILLIS;
     }
 
+    /** Something else takes all of the disk but this much. */
+    public void fillDisk(long freeBytes) {
+        freeDisk();
+        disk.setCapacity(Long.MAX_VALUE - disk.freeBytes(DATA_DIR) + freeBytes);
+    }
+
+    public void freeDisk() {
+        disk.setCapacity(Long.MAX_VALUE);
+    }
+
     /** From now on the node may give up because of its disk. On any other machine that is a failure of the run. */
     public void expectDiskErrors() {
         diskMayFail = true;
@@ -176,7 +186,7 @@ public final class Machine {
     /** Ends every fault that is set on the machine, and starts it if it is down. */
     public void heal() {
         disk.heal();
-        disk.setCapacity(Long.MAX_VALUE);
+        freeDisk();
         slowUntilNanos = 0;
         start();
     }

@@ -219,10 +219,12 @@ public final class SimulatedCluster {
     }
 
     /** Gives the partition a leader without waiting for its absent replicas. */
-public void electUncleanly(SimulatedPartition partition) { metadata.expectUncleanElection();
-administer((admin, reply) -> admin.electUncleanLeader(partition.name(), reply)); }
+    public void electUncleanly(SimulatedPartition partition) {
+        metadata.expectUncleanElection();
+        administer((admin, reply) -> admin.electUncleanLeader(partition.name(), reply));
+    }
 
-/** Ends every fault, and starts the nodes that are down. */
+    /** Ends every fault, and starts the nodes that are down. */
     public void heal() {
         network.heal();
         machines.forEach(Machine::heal);

@@ -28,10 +28,9 @@ final class DiskDamage {
     /** Says whether there was anything to damage. */
     boolean inflict(Fault fault, BiConsumer<Long, Runnable> later) {
         switch (fault) {
-            case FULL_DISK -> {
-                disk.setCapacity(Long.MAX_VALUE);
-                disk.setCapacity(Long.MAX_VALUE - disk.freeBytes(Machine.DATA_DIR) + dice.anyScale(1, 20_000));
-                later.accept(dice.anyScale(100, 5000), () -> disk.setCapacity(Long.MAX_VALUE));
+            case WRITE_WITHOUT_SPACE -> {
+                node.fillDisk(dice.anyScale(1, 20_000));
+                later.accept(dice.anyScale(100, 5000), node::freeDisk);
             }
             case FAILED_WRITE -> disk.failNextWrite(file -> dice.oneIn(3));
             case FAILED_SYNC -> disk.failNextForce(file -> dice.oneIn(3));

@@ -18,6 +18,7 @@ enum Fault {
     BREAK_STREAMS,
     SLOW_DISK,
     FULL_DISK,
+    WRITE_WITHOUT_SPACE,
     FAILED_WRITE,
     FAILED_SYNC,
     FLIPPED_BIT,
@@ -28,6 +29,6 @@ enum Fault {
 
     /** The promise covers these on one node only. */
     boolean damagesADisk() {
-        return compareTo(FULL_DISK) >= 0;
+        return compareTo(WRITE_WITHOUT_SPACE) >= 0;
     }
 }

@@ -79,6 +79,10 @@ final class Nemesis {
             case DELAY -> delay(node.host(), anyHost());
             case BREAK_STREAMS -> network.breakLinks(dice.of(0.05, 0.3, 1.0));
             case SLOW_DISK -> node.slowDisk(dice.anyScale(20, 8000), duration());
+            case FULL_DISK -> {
+                node.fillDisk(dice.of(Plan.RESERVE_BYTES / 4, Plan.RESERVE_BYTES * 3 / 4, Plan.RESERVE_BYTES + 5000));
+                later(duration(), node::freeDisk);
+            }
             default -> throw new IllegalArgumentException(fault.name());
         }
         return wasRunning;

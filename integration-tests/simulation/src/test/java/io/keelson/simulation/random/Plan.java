@@ -23,6 +23,8 @@ record Plan(
         long meanMillisBetweenFaults,
         long durationMillis,
         boolean faultsFromTheStart) {
+    static final long RESERVE_BYTES = 10_000_000;
+
     static Plan draw(Dice dice) {
         ClusterShape shape = tuned(
                 dice,
@@ -62,6 +64,8 @@ record Plan(
 
     private static ClusterShape tuned(Dice dice, ClusterShape shape) {
         return shape.with("log.segment.bytes", dice.of(1024, 1024, 4096, 100_000))
+                .with("log.scrub.interval.ms", dice.of(3000, 10_000))
+                .with("disk.reserve.bytes", RESERVE_BYTES)
                 .with("log.roll.ms", dice.of(700, 600_000))
                 .with("broker.session.timeout.ms", dice.of(1000, 1000, 2000))
                 .with("replica.lag.time.max.ms", dice.of(300, 1000, 5000))

@@ -20,11 +20,15 @@ import org.junit.jupiter.api.Test;
 
 /** One node's disk goes bad, and the cluster mends it unasked. */
 class DiskStoriesTest {
+    private static final long SCRUB_INTERVAL_MILLIS = 300_000;
     private static final List<String> WRITTEN =
             IntStream.range(0, 40).mapToObj(i -> "order " + i).toList();
 
-    private final SimulatedCluster cluster =
-            SimulatedCluster.started(18, ClusterShape.combined(3).with("log.segment.bytes", 1024));
+    private final SimulatedCluster cluster = SimulatedCluster.started(
+            18,
+            ClusterShape.combined(3)
+                    .with("log.segment.bytes", 1024)
+                    .with("log.scrub.interval.ms", SCRUB_INTERVAL_MILLIS));
     private final SimulatedPartition orders = cluster.createPartition("orders", 3, 2);
     private final Machine victim = cluster.sacrifice(orders.leader());
 
@@ -75,6 +79,35 @@ class DiskStoriesTest {
         cluster.runUntil("another node leads", 1000, () -> orders.hasLeaderOtherThan(victim));
         cluster.runUntil("it is mended", () -> cluster.isHealthy() && orders.replicasAreIdentical());
         assertThat(orders.logOn(victim)).startsWith(WRITTEN.toArray(String[]::new));
+    }
+
+    @Test
+    void aFullDiskRefusesWritesAndStillServesReadsAndRestartsUntilThereIsRoomAgain() {
+        cluster.nodes().forEach(node -> node.fillDisk(1_000_000));
+        cluster.nodes().forEach(Machine::kill);
+        cluster.nodes().forEach(Machine::start);
+        cluster.runUntil("the cluster is back", cluster::isHealthy);
+        cluster.runFor(2000);
+
+        Failure failure = orders.produceOnceVia(orders.leader(), Batches.of("refused"))
+                .await()
+                .getFailure();
+        assertThat(failure.getCode()).isEqualTo(ErrorCode.DISK_FULL);
+        assertThat(orders.readVia(orders.leader())).isEqualTo(WRITTEN);
+
+        cluster.nodes().forEach(Machine::freeDisk);
+        assertThat(orders.produceAndAwaitAck("accepted")).isEqualTo(WRITTEN.size());
+    }
+
+    @Test
+    void theScrubMendsAFollowerThatNobodyReads() {
+        Machine follower = cluster.sacrifice(orders.followers().get(0));
+
+        follower.disk().flipBit(orders.filesOn(follower).segments().get(1), 70, 3);
+
+        cluster.runUntil(
+                "it is copied afresh", 2 * SCRUB_INTERVAL_MILLIS, () -> cluster.count("replication.repairs") == 1);
+        assertMended();
     }
 
     @Test
