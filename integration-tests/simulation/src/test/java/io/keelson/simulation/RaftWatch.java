@@ -48,15 +48,17 @@ final class RaftWatch implements Network.Tap {
         }
         StoredState stored = machines.apply(sender).raftStore().contents();
         RaftHardState state = stored.hardState();
-        if (state.getTerm() > message.getTerm()) {
+        // A later term in the store rules out a second vote in this one, and may have replaced its entries.
+        long term = votes ? message.getVoteReply().getRequestTerm() : message.getTerm();
+        if (state.getTerm() > term) {
             return;
         }
         if (votes
-                && (state.getTerm() < message.getTerm()
+                && (state.getTerm() < term
                         || state.getVote().getNodeId()
                                 != machines.apply(recipient).id())) {
-            throw new AssertionError("%s votes for %s in term %d before that is in its store"
-                    .formatted(sender, recipient, message.getTerm()));
+            throw new AssertionError(
+                    "%s votes for %s in term %d before that is in its store".formatted(sender, recipient, term));
         }
         if (message.getAppendAck().getSyncedIndex() > stored.lastIndex()) {
             throw new AssertionError("%s acknowledges entry %d before it is in its store"

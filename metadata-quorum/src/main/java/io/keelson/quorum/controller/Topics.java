@@ -18,6 +18,7 @@ import io.keelson.proto.v1.ErrorCode;
 import io.keelson.quorum.image.Candidate;
 import io.keelson.quorum.image.MetadataImage;
 import io.keelson.quorum.image.MetadataRecords;
+import io.keelson.quorum.image.NodeRegistration;
 import io.keelson.quorum.image.PartitionState;
 import io.keelson.quorum.image.Topic;
 import io.keelson.settings.NodeSettings;
@@ -188,14 +189,21 @@ final class Topics {
         }
         List<PartitionState> partitions = new ArrayList<>();
         for (List<Integer> replicas : new Placement(image, id, sessions::isServing).place(count, factor)) {
-            List<Candidate> isr = replicas.stream()
-                    .flatMap(replica -> image.node(replica).stream())
-                    .filter(sessions::isServing)
-                    .map(Candidate::of)
-                    .toList();
-            partitions.add(new PartitionState(replicas, isr.get(0).nodeId(), 0, 0, minInSync, isr, List.of()));
+            partitions.add(firstState(image, replicas, minInSync));
         }
         return partitions;
+    }
+
+    /** Nothing can commit while the ISR is below its minimum, so until then the absent replicas are complete too. */
+    private PartitionState firstState(MetadataImage image, List<Integer> replicas, int minInSync) {
+        List<Candidate> isr = new ArrayList<>();
+        List<Candidate> absent = new ArrayList<>();
+        for (int replica : replicas) {
+            NodeRegistration node = image.node(replica).orElseThrow();
+            (sessions.isServing(node) ? isr : absent).add(Candidate.of(node));
+        }
+        return new PartitionState(
+                replicas, isr.get(0).nodeId(), 0, 0, minInSync, isr, isr.size() < minInSync ? absent : List.of());
     }
 
     private static void append(Decision decision, TopicId id, int firstIndex, List<PartitionState> partitions) {

@@ -90,7 +90,7 @@ class TopicsTest {
     }
 
     @Test
-    void factorThreeCanBeCreatedWhileNodesAreDownWhichAreNotEligible() {
+    void factorThreeCanBeCreatedWhileNodesAreDownWhichAreEligibleUntilAWriteCanCommit() {
         stage.kill(1, 2);
 
         stage.create(OTHER, named("t").setPartitions(3));
@@ -99,7 +99,7 @@ class TopicsTest {
             assertThat(partition.replicas()).containsExactlyInAnyOrder(1, 2, 3);
             assertThat(partition.leader()).isEqualTo(3);
             assertThat(ids(partition.isr())).containsExactly(3);
-            assertThat(partition.eligible()).isEmpty();
+            assertThat(ids(partition.eligible())).containsExactlyInAnyOrder(1, 2);
         });
     }
 

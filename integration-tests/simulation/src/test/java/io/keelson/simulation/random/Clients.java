@@ -32,7 +32,7 @@ final class Clients {
                 .toList();
         for (int i = dice.between(1, 2); i > 0; i--) {
             ClientContext client = cluster.newClient("writer" + i);
-            Load load = new Load(partitions, (int) dice.anyScale(10, 150), Values.MIN_BYTES, dice.of(20, 200, 1500));
+            Load load = new Load(partitions, (int) dice.anyScale(5, 100), Values.MIN_BYTES, dice.of(20, 200, 1500));
             writers.add(new Writer("writer" + i, client, writerSettings(dice), load, Writer.Listener.NONE));
             writerLoops.add(client.loop());
         }

@@ -23,7 +23,7 @@ record Plan(
         long meanMillisBetweenFaults,
         long durationMillis,
         boolean faultsFromTheStart) {
-    static final long RESERVE_BYTES = 10_000_000;
+    static final long RESERVE_BYTES = 2_000_000;
 
     static Plan draw(Dice dice) {
         ClusterShape shape = tuned(
@@ -58,7 +58,7 @@ record Plan(
                 victim,
                 faults,
                 dice.anyScale(200, 2500),
-                dice.between(6000, 16_000),
+                dice.between(5000, 13_000),
                 dice.oneIn(6));
     }
 

@@ -81,6 +81,19 @@ class LastReplicaStoriesTest {
         assertThat(orders.logOn(second)).containsExactly("paid", "cancelled");
     }
 
+    @Test
+    void aPartitionCreatedOnOneLiveNodeOutlivesThatNodesDisk() {
+        second.kill();
+        stale.kill();
+        cluster.runFor(1000);
+        SimulatedPartition payments = cluster.createPartition("payments", 3, 2);
+
+        cluster.sacrifice(last).wipe();
+        cluster.heal();
+
+        assertThat(payments.produceAndAwaitAck("paid")).isZero();
+    }
+
     /** Only the last two hold "shipped". */
     private void dieOneByOne() {
         orders.produceAndAwaitAck("paid");
