@@ -1,5 +1,8 @@
 package io.keelson.cli;
 
+import java.util.Collection;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerRecord;
 import io.keelson.client.EndOffset;
@@ -31,19 +34,21 @@ final class BoundedRange implements Printer.Range {
     static BoundedRange toPresentEnd(
             Consumer<?, ?> consumer, List<PartitionDescription> partitions, Terminal terminal) {
         BoundedRange range = new BoundedRange(consumer);
-        partitions.stream()
-                .collect(Collectors.groupingBy(
-                        PartitionDescription::leader,
-                        Collectors.mapping(PartitionDescription::topicPartition, Collectors.toList())))
-                .values()
-                .forEach(range::findEnds);
+        Collection<List<TopicPartition>> byLeader = partitions.stream()
+                .collect(Collectors.groupingBy(PartitionDescription::leader, Collectors.mapping(PartitionDescription::topicPartition, Collectors.toList())))
+                .values();
+        // All leaders are asked at once, so that the dead ones cost one timeout together.
+        Executor ownThread = question -> new Thread(question, "end offsets").start();
+        byLeader.stream()
+                .map(group -> CompletableFuture.runAsync(() -> range.findEnds(group), ownThread))
+                .toList()
+                .forEach(CompletableFuture::join);
         if (!range.inexact.isEmpty()) {
             terminal.say(("Warning: there may be more records in %s, whose leader is new or cut off from the"
                             + " quorum. Reading those that it knows to be committed.")
                     .formatted(Listing.of(range.inexact)));
         }
         consumer.pause(range.unreadable);
-        range.finishThoseAtTheirEnd();
         return range;
     }
 
@@ -86,17 +91,31 @@ final class BoundedRange implements Printer.Range {
 
     private void findEnds(List<TopicPartition> ofOneLeader) {
         try {
-            for (Map.Entry<TopicPartition, EndOffset> end :
-                    consumer.endOffsets(ofOneLeader).entrySet()) {
-                unreachedEndOffsets.put(end.getKey(), end.getValue().offset());
-                if (!end.getValue().isExact()) {
-                    inexact.add(end.getKey());
-                }
-            }
+            consumer.endOffsets(ofOneLeader).forEach(this::noteEnd);
         } catch (KeelsonException failure) {
-            unreadable.addAll(ofOneLeader);
-            whyUnreadable = failure.getMessage();
+            noteUnreadable(ofOneLeader, failure.getMessage());
         }
+    }
+
+    private synchronized void noteEnd(TopicPartition partition, EndOffset end) {
+        unreachedEndOffsets.put(partition, end.offset());
+        if (!end.isExact()) {
+            inexact.add(partition);
+        }
+    }
+
+    private synchronized void noteUnreadable(List<TopicPartition> partitions, String why) {
+        unreadable.addAll(partitions);
+        whyUnreadable = why;
+    }
+
+    /** For a range of one partition: an offset past its end is a mistake, and not an empty result. */
+    void requireToReach(long offset) {
+        unreachedEndOffsets.forEach((partition, endOffset) -> {
+            if (offset > endOffset && !inexact.contains(partition)) {
+                throw new CommandFailedException("%s ends at offset %d. Give an --offset no higher.".formatted(partition, endOffset));
+            }
+        });
     }
 
     private void finish(TopicPartition partition) {

@@ -1,5 +1,6 @@
 package io.keelson.cli;
 
+import java.time.Duration;
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.cli.lines.LineFormat;
@@ -30,6 +31,9 @@ import picocli.CommandLine.Spec;
 final class ConsumeCommand implements Callable<Integer> {
     private static final int POLL_RECORDS = 2000;
     private static final int READ_AHEAD_BYTES = 4 << 20;
+
+    /** Longer than a failover, and short enough that a dead leader does not hold the live ones up for long. */
+    private static final Duration LEADER_TIMEOUT = Duration.ofSeconds(6);
 
     private final Terminal terminal;
 
@@ -87,6 +91,7 @@ final class ConsumeCommand implements Callable<Integer> {
         try (Consumer<byte[], byte[]> consumer = Connection.prepare(
                         Consumer.builder(connection.bootstrap(), Deserializers.bytes(), Deserializers.bytes()),
                         terminal)
+                .apiTimeout(LEADER_TIMEOUT)
                 .autoOffsetReset(OffsetReset.NONE)
                 .maxPollRecords(POLL_RECORDS)
                 .set(ConsumerSettings.MAX_PARTITION_FETCH_BYTES.name(), Integer.toString(READ_AHEAD_BYTES))
@@ -107,6 +112,7 @@ final class ConsumeCommand implements Callable<Integer> {
                         + " --from-beginning.");
             } else {
                 BoundedRange range = BoundedRange.toPresentEnd(consumer, partitions, terminal);
+                range.requireToReach(offset == null ? 0 : offset);
                 printer.print(range);
                 range.requireWhole();
             }

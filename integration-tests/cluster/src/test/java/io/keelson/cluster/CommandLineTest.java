@@ -107,6 +107,8 @@ class CommandLineTest {
                 .isEqualTo("größe\t1=2\n\nno key\n");
         assertThat(ok("consume text --from-beginning --max 1")).isEqualTo("1=2\n");
         assertThat(ok("consume text --partition 0 --offset 2 --until-end")).isEqualTo("no key\n");
+        assertThat(ok("consume text --offset 3 --until-end")).isEmpty();
+        cluster.keelson("consume text --offset 4 --until-end").failsWith("ends at offset 3");
     }
 
     @Test

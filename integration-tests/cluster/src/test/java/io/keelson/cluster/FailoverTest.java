@@ -122,19 +122,24 @@ class FailoverTest {
 
     @Test
     void withTheLeaderAndAFollowerDownTheErrorNamesThemAndTheLostQuorum() {
-        TopicPartition partition = cluster.create(NewTopic.named("leaderless"));
+        TopicPartition partition = cluster.create(NewTopic.named("leaderless").withPartitions(3));
         List<Integer> replicas = cluster.describe(partition).replicas();
         cluster.write(partition, "before");
+        cluster.admin().describeTopic("leaderless").partitions().stream()
+                .filter(other -> other.leader().equals(OptionalInt.of(replicas.get(2))))
+                .forEach(other -> cluster.write(other.topicPartition(), "on the survivor"));
 
         // The follower goes first, so that no quorum is left to replace the leader.
         cluster.kill(replicas.get(1));
         cluster.kill(replicas.get(0));
         awaitNoQuorum();
 
+        Run consume = cluster.keelson("consume leaderless --from-beginning --until-end");
         assertThat(refusalOf(partition).getMessage().toLowerCase(Locale.ROOT))
                 .contains("no leader", "no quorum", "down")
                 .containsPattern("\\b" + replicas.get(0) + "\\b")
                 .containsPattern("\\b" + replicas.get(1) + "\\b");
+        assertThat(consume.failsWith("Could not read leaderless-0").out()).isEqualTo("on the survivor\n");
 
         cluster.startAll();
         cluster.write(partition, "after");
@@ -170,7 +175,7 @@ class FailoverTest {
     private static NotWrittenException refusalOf(TopicPartition partition) {
         try (Producer<String, String> producer =
                 cluster.producer().deliveryTimeout(Duration.ofSeconds(2)).build()) {
-            Throwable failure = producer.send(ProducerRecord.of(partition.topic(), "refused"))
+            Throwable failure = producer.send(ProducerRecord.<String, String>of(partition.topic(), "refused").withPartition(partition.partition()))
                     .handle((receipt, thrown) -> thrown)
                     .join();
             assertThat(failure).isInstanceOf(NotWrittenException.class);
