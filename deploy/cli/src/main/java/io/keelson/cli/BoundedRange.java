@@ -1,19 +1,19 @@
 package io.keelson.cli;
 
-import java.util.Collection;
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.Executor;
 import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerRecord;
 import io.keelson.client.EndOffset;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.PartitionDescription;
 import io.keelson.client.TopicPartition;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedSet;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Executor;
 import java.util.stream.Collectors;
 
 /**
@@ -35,7 +35,9 @@ final class BoundedRange implements Printer.Range {
             Consumer<?, ?> consumer, List<PartitionDescription> partitions, Terminal terminal) {
         BoundedRange range = new BoundedRange(consumer);
         Collection<List<TopicPartition>> byLeader = partitions.stream()
-                .collect(Collectors.groupingBy(PartitionDescription::leader, Collectors.mapping(PartitionDescription::topicPartition, Collectors.toList())))
+                .collect(Collectors.groupingBy(
+                        PartitionDescription::leader,
+                        Collectors.mapping(PartitionDescription::topicPartition, Collectors.toList())))
                 .values();
         // All leaders are asked at once, so that the dead ones cost one timeout together.
         Executor ownThread = question -> new Thread(question, "end offsets").start();
@@ -113,7 +115,8 @@ final class BoundedRange implements Printer.Range {
     void requireToReach(long offset) {
         unreachedEndOffsets.forEach((partition, endOffset) -> {
             if (offset > endOffset && !inexact.contains(partition)) {
-                throw new CommandFailedException("%s ends at offset %d. Give an --offset no higher.".formatted(partition, endOffset));
+                throw new CommandFailedException(
+                        "%s ends at offset %d. Give an --offset no higher.".formatted(partition, endOffset));
             }
         });
     }

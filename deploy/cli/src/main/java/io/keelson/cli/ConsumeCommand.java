@@ -1,6 +1,5 @@
 package io.keelson.cli;
 
-import java.time.Duration;
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.cli.lines.LineFormat;
@@ -11,6 +10,7 @@ import io.keelson.client.PartitionDescription;
 import io.keelson.client.TopicPartition;
 import io.keelson.settings.ConsumerSettings;
 import java.io.IOException;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

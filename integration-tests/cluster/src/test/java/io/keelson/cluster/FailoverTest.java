@@ -175,7 +175,8 @@ class FailoverTest {
     private static NotWrittenException refusalOf(TopicPartition partition) {
         try (Producer<String, String> producer =
                 cluster.producer().deliveryTimeout(Duration.ofSeconds(2)).build()) {
-            Throwable failure = producer.send(ProducerRecord.<String, String>of(partition.topic(), "refused").withPartition(partition.partition()))
+            Throwable failure = producer.send(ProducerRecord.<String, String>of(partition.topic(), "refused")
+                            .withPartition(partition.partition()))
                     .handle((receipt, thrown) -> thrown)
                     .join();
             assertThat(failure).isInstanceOf(NotWrittenException.class);
