@@ -17,6 +17,7 @@
     <module>storage-node/log</module>
     <module>storage-node/broker</module>
     <module>storage-node/server</module>
+    <module>deploy/dev</module>
     <module>deploy/chaos</module>
     <module>deploy/cli</module>
     <module>integration-tests/simulation</module>
@@ -100,6 +101,11 @@
       <dependency>
         <groupId>io.keelson</groupId>
         <artifactId>keelson-server</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keelson</groupId>
+        <artifactId>keelson-dev</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

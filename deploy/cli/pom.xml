@@ -28,6 +28,14 @@
       <artifactId>keelson-server</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.keelson</groupId>
+      <artifactId>keelson-dev</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keelson</groupId>
+      <artifactId>keelson-chaos</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

@@ -1,12 +1,12 @@
 package io.keelson.cli;
 
-import io.keelson.cli.dev.DevLayout;
-import io.keelson.cli.dev.DevNode;
-import io.keelson.cli.dev.NodeProcesses;
 import io.keelson.client.Admin;
 import io.keelson.client.ClusterDescription;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.NodeDescription;
+import io.keelson.dev.DevLayout;
+import io.keelson.dev.DevNode;
+import io.keelson.dev.NodeProcesses;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;

@@ -3,7 +3,7 @@ package io.keelson.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import io.keelson.cli.dev.DevLayout;
+import io.keelson.dev.DevLayout;
 import io.keelson.server.Server;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;

@@ -1,6 +1,6 @@
 package io.keelson.cli;
 
-import io.keelson.cli.dev.DevLayout;
+import io.keelson.dev.DevLayout;
 import io.keelson.model.Limits;
 import io.keelson.model.UserText;
 import io.keelson.settings.SettingType;

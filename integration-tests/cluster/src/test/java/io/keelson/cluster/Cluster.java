@@ -3,8 +3,6 @@ package io.keelson.cluster;
 import static io.keelson.cluster.Sandbox.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keelson.cli.dev.DevLayout;
-import io.keelson.cli.dev.DevNode;
 import io.keelson.client.Admin;
 import io.keelson.client.ClusterDescription;
 import io.keelson.client.Consumer;
@@ -21,6 +19,8 @@ import io.keelson.client.ProducerBuilder;
 import io.keelson.client.ProducerRecord;
 import io.keelson.client.Serializers;
 import io.keelson.client.TopicPartition;
+import io.keelson.dev.DevLayout;
+import io.keelson.dev.DevNode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

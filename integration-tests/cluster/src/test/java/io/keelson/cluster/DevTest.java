@@ -2,8 +2,8 @@ package io.keelson.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keelson.cli.dev.DevLayout;
-import io.keelson.cli.dev.DevNode;
+import io.keelson.dev.DevLayout;
+import io.keelson.dev.DevNode;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;

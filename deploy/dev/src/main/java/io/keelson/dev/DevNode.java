@@ -1,4 +1,4 @@
-package io.keelson.cli.dev;
+package io.keelson.dev;
 
 import io.keelson.model.Address;
 import io.keelson.model.CannotRunException;
@@ -13,14 +13,17 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.stream.Collectors;
 
 /**
  * One node's place in a dev cluster: its folder and its ports.
  *
  * @param id counts from 1
+ * @param peerAddress where other nodes dial it
+ * @param peerListener where it listens for them, which differs only behind a proxy
  */
-public record DevNode(int id, Path folder, Address clientAddress, Address peerAddress) {
+public record DevNode(int id, Path folder, Address clientAddress, Address peerAddress, Address peerListener) {
     static final String FOLDER_PREFIX = "node-";
     static final String PROPERTIES_FILE = "node.properties";
     static final String DATA_FOLDER = "data";
@@ -29,11 +32,42 @@ public record DevNode(int id, Path folder, Address clientAddress, Address peerAd
     private static final String HOST = "127.0.0.1";
     private static final int FIRST_PORT = 7400;
     private static final int PORTS_PER_NODE = 10;
+    private static final int HIDDEN_PORT = PORTS_PER_NODE - 1;
 
     static DevNode in(Path clusterFolder, int id, int portOffset) {
         int port = FIRST_PORT + PORTS_PER_NODE * (id - 1) + portOffset;
+        Address peers = new Address(HOST, port + 1);
+        return new DevNode(id, clusterFolder.resolve(FOLDER_PREFIX + id), new Address(HOST, port), peers, peers);
+    }
+
+    DevNode behindProxy() {
         return new DevNode(
-                id, clusterFolder.resolve(FOLDER_PREFIX + id), new Address(HOST, port), new Address(HOST, port + 1));
+                id, folder, clientAddress, peerAddress, new Address(HOST, clientAddress.port() + HIDDEN_PORT));
+    }
+
+    /** Starts the node exactly as a user would, so that it has the same JVM options when a user does. */
+    public Process launch(Path launcher) throws IOException {
+        ProcessBuilder command = new ProcessBuilder(
+                        launcher.toString(), "server", propertiesFile().toString())
+                .redirectErrorStream(true)
+                .redirectOutput(ProcessBuilder.Redirect.appendTo(logFile().toFile()));
+        command.environment().put("KEELSON_NO_BUILD", "1");
+        command.environment().remove("KEELSON_JAVA_OPTS");
+        return command.start();
+    }
+
+    /** What the pid file says. A node writes it once it holds its ports. */
+    public OptionalLong recordedPid() {
+        try {
+            return OptionalLong.of(
+                    Long.parseLong(Files.readString(folder.resolve(PID_FILE)).strip()));
+        } catch (IOException | NumberFormatException none) {
+            return OptionalLong.empty();
+        }
+    }
+
+    public Path dataFolder() {
+        return folder.resolve(DATA_FOLDER);
     }
 
     public Path propertiesFile() {
@@ -52,7 +86,10 @@ public record DevNode(int id, Path folder, Address clientAddress, Address peerAd
     Map<String, String> identity(List<DevNode> voters) {
         Map<String, String> settings = new LinkedHashMap<>();
         settings.put(NodeSettings.NODE_ID.name(), Integer.toString(id));
-        settings.put(NodeSettings.LISTENERS.name(), "CLIENT://" + clientAddress + ",PEER://" + peerAddress);
+        settings.put(NodeSettings.LISTENERS.name(), "CLIENT://" + clientAddress + ",PEER://" + peerListener);
+        if (!peerListener.equals(peerAddress)) {
+            settings.put(NodeSettings.ADVERTISED_LISTENERS.name(), "PEER://" + peerAddress);
+        }
         settings.put(
                 NodeSettings.CONTROLLER_QUORUM_VOTERS.name(),
                 voters.stream().map(voter -> voter.id + "@" + voter.peerAddress).collect(Collectors.joining(",")));
@@ -66,19 +103,21 @@ public record DevNode(int id, Path folder, Address clientAddress, Address peerAd
         try {
             List<String> ending = List.of(
                     "server", folder.toRealPath().resolve(PROPERTIES_FILE).toString());
-            return ProcessHandle.of(Long.parseLong(
-                            Files.readString(folder.resolve(PID_FILE)).strip()))
+            return recordedPid().stream()
+                    .boxed()
+                    .findFirst()
+                    .flatMap(ProcessHandle::of)
                     .filter(process -> process.info()
                             .arguments()
                             .filter(arguments -> Collections.indexOfSubList(List.of(arguments), ending) >= 0)
                             .isPresent());
-        } catch (IOException | NumberFormatException notRunning) {
+        } catch (IOException notRunning) {
             return Optional.empty();
         }
     }
 
     void requireFreePorts() {
-        for (Address address : List.of(clientAddress, peerAddress)) {
+        for (Address address : List.of(clientAddress, peerAddress, peerListener)) {
             try (ServerSocket probe = new ServerSocket()) {
                 probe.bind(new InetSocketAddress(address.host(), address.port()));
             } catch (IOException cause) {

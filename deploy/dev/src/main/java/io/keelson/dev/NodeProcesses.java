@@ -1,4 +1,4 @@
-package io.keelson.cli.dev;
+package io.keelson.dev;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -38,18 +38,10 @@ public final class NodeProcesses {
         this.notices = notices;
     }
 
-    /** Starts each node exactly as a user would, so that it has the same JVM options when a user does. */
     public synchronized void start(Path launcher) throws IOException {
         for (DevNode node : isStopped ? List.<DevNode>of() : nodes) {
             logStartBytes.put(node, node.logFile().toFile().length());
-            ProcessBuilder command = new ProcessBuilder(
-                            launcher.toString(), "server", node.propertiesFile().toString())
-                    .redirectErrorStream(true)
-                    .redirectOutput(
-                            ProcessBuilder.Redirect.appendTo(node.logFile().toFile()));
-            command.environment().put("KEELSON_NO_BUILD", "1");
-            command.environment().remove("KEELSON_JAVA_OPTS");
-            children.put(node, command.start());
+            children.put(node, node.launch(launcher));
         }
     }
 

@@ -1,4 +1,4 @@
-package io.keelson.cli.dev;
+package io.keelson.dev;
 
 import io.keelson.model.CannotRunException;
 import io.keelson.settings.NodeSettings;
@@ -49,8 +49,7 @@ public record DevLayout(List<DevNode> nodes, int voterCount) {
                 .mapToObj(id -> DevNode.in(folder, id, portOffset))
                 .toList();
         List<DevNode> existing = all.stream()
-                .filter(node -> Files.exists(node.propertiesFile())
-                        && Files.exists(node.folder().resolve(DevNode.DATA_FOLDER)))
+                .filter(node -> Files.exists(node.propertiesFile()) && Files.exists(node.dataFolder()))
                 .toList();
         if (existing.isEmpty()) {
             int count = nodeCount.orElse(DEFAULT_NODES);
@@ -74,7 +73,7 @@ public record DevLayout(List<DevNode> nodes, int voterCount) {
         for (int attempt = 1; ; attempt++) {
             DevLayout layout = plan(folder, OptionalInt.of(nodeCount), new SplittableRandom().nextInt(10_000, 24_000));
             try {
-                layout.nodes.forEach(DevNode::requireFreePorts);
+                layout.behindProxies().nodes.forEach(DevNode::requireFreePorts);
                 return layout;
             } catch (CannotRunException taken) {
                 if (attempt == MAX_PORT_ATTEMPTS) {
@@ -82,6 +81,11 @@ public record DevLayout(List<DevNode> nodes, int voterCount) {
                 }
             }
         }
+    }
+
+    /** The same cluster with each node's peer address left free, for a proxy to take. */
+    public DevLayout behindProxies() {
+        return new DevLayout(nodes.stream().map(DevNode::behindProxy).toList(), voterCount);
     }
 
     public String bootstrap() {

@@ -1,4 +1,4 @@
-package io.keelson.cli.dev;
+package io.keelson.dev;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;

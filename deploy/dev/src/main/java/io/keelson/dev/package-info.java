@@ -1,5 +1,5 @@
 /** A cluster on one machine, with a process and a folder for each node. */
 @NullMarked
-package io.keelson.cli.dev;
+package io.keelson.dev;
 
 import org.jspecify.annotations.NullMarked;
