@@ -18,5 +18,9 @@
       <groupId>io.keelson</groupId>
       <artifactId>keelson-client</artifactId>
     </dependency>
+    <dependency>
+      <groupId>io.keelson</groupId>
+      <artifactId>keelson-dev</artifactId>
+    </dependency>
   </dependencies>
 </project>

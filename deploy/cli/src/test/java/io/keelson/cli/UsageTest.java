@@ -29,6 +29,11 @@ class UsageTest {
             topic create t --partitions many           | --partitions
             topic elect t --partition 0                | --unclean
             dev --nodes 0                              | from 1 to 20
+            chaos --nodes 2                            | from 3 to 7
+            chaos --duration 0                         | from 1 to 3600
+            chaos --duration 5 --rounds 1              | not both
+            chaos --faults wipe,flood                  | kill-leader
+            chaos --faults ,                           | names no fault
             """)
     void wrongUsageExitsWith2AndSaysWhatIsWrong(String command, String message) {
         assertThat(run(command)).isEqualTo(2);

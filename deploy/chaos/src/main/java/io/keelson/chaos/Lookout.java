@@ -1,0 +1,107 @@
+package io.keelson.chaos;
+
+import io.keelson.chaos.cluster.LocalCluster;
+import io.keelson.chaos.cluster.NodeProcess;
+import io.keelson.client.Admin;
+import io.keelson.client.ClusterDescription;
+import io.keelson.client.KeelsonException;
+import io.keelson.client.NewTopic;
+import io.keelson.client.NodeDescription;
+import io.keelson.client.PartitionDescription;
+import io.keelson.client.TopicDescription;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/** Watches the cluster as an operator would. It remembers the last answer, for when none is to be had. */
+final class Lookout implements AutoCloseable {
+    private static final String TOPIC = "chaos";
+    private static final int PARTITIONS = 6;
+    private static final int REPLICAS = 3;
+    private static final Duration TIMEOUT = Duration.ofSeconds(2);
+
+    private final LocalCluster cluster;
+    private final Admin admin;
+    private List<PartitionDescription> partitions = List.of();
+    private int controllerId = 1;
+
+    Lookout(LocalCluster cluster) {
+        this.cluster = cluster;
+        this.admin = Admin.builder(cluster.bootstrap())
+                .apiTimeout(TIMEOUT)
+                .onTrouble(trouble -> {})
+                .build();
+    }
+
+    /** Creates the topic if every node is up, and returns what is still amiss. */
+    List<String> setUp() {
+        try {
+            List<String> problems = problemsOf(admin.describeCluster());
+            if (!problems.isEmpty()) {
+                return problems;
+            }
+            if (!admin.listTopics().contains(TOPIC)) {
+                admin.createTopic(
+                        NewTopic.named(TOPIC).withPartitions(PARTITIONS).withReplicationFactor(REPLICAS));
+            }
+            return look();
+        } catch (KeelsonException failure) {
+            return List.of(String.valueOf(failure.getMessage()));
+        }
+    }
+
+    /**
+     * Asks anew, and returns what is amiss: nothing, if all nodes are up, all voters vote and all replicas are in sync.
+     */
+    List<String> look() {
+        try {
+            TopicDescription topic = admin.describeTopic(TOPIC);
+            partitions = topic.partitions();
+            List<String> problems = problemsOf(admin.describeCluster());
+            if (topic.mayBeStale()) {
+                problems.add("no quorum confirms the topic's state");
+            }
+            for (PartitionDescription partition : partitions) {
+                if (partition.leader().isEmpty()) {
+                    problems.add(partition.topicPartition() + " has no leader");
+                } else if (!partition.isr().containsAll(partition.replicas())) {
+                    problems.add("%s has only %s in sync".formatted(partition.topicPartition(), partition.isr()));
+                }
+            }
+            return problems;
+        } catch (KeelsonException failure) {
+            return List.of(String.valueOf(failure.getMessage()));
+        }
+    }
+
+    List<PartitionDescription> partitions() {
+        return partitions;
+    }
+
+    int controllerId() {
+        return controllerId;
+    }
+
+    @Override
+    public void close() {
+        admin.close();
+    }
+
+    private List<String> problemsOf(ClusterDescription description) {
+        List<String> problems = new ArrayList<>();
+        description.controller().ifPresentOrElse(id -> controllerId = id, () -> problems.add("there is no controller"));
+        for (NodeProcess process : cluster.nodes()) {
+            Optional<NodeDescription> node = description.nodes().stream()
+                    .filter(any -> any.id() == process.id())
+                    .findFirst();
+            if (!node.map(NodeDescription::isUp).orElse(false)) {
+                problems.add("node " + process.id() + " is down");
+            } else if (process.id() <= cluster.voterCount()
+                    && !node.orElseThrow().isVoter()) {
+                problems.add("node " + process.id() + " has no vote");
+            }
+        }
+        return problems;
+    }
+}
