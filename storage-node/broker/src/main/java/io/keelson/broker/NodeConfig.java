@@ -3,19 +3,26 @@ package io.keelson.broker;
 import io.keelson.model.Address;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
+import io.keelson.model.UserText;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.settings.ListenerAddress;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Role;
+import io.keelson.settings.Setting;
 import io.keelson.settings.Settings;
 import io.keelson.settings.VoterAddress;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
+import java.util.regex.Pattern;
 
 /** A node's settings, checked against each other, with the defaults that depend on other settings worked out. */
 public final class NodeConfig {
-    private static final List<String> WILDCARD_HOSTS = List.of("0.0.0.0", "::");
+    private static final Pattern WILDCARD_HOST = Pattern.compile("[0.:]+");
+    private static final Pattern LOOPBACK_HOST = Pattern.compile("127\\.[\\d.]+|::1|localhost");
+
+    /** What a shell would expand, unquote or drop as a comment, and a properties file takes as it stands. */
+    private static final Pattern SHELL_SYNTAX = Pattern.compile("^[~$\"']|\\s#");
 
     private final Settings settings;
     private final Path baseFolder;
@@ -41,10 +48,15 @@ public final class NodeConfig {
                 .distinct()
                 .sorted()
                 .toList();
-        dataDir();
+        requireBarePath(NodeSettings.DATA_DIR, settings.get(NodeSettings.DATA_DIR));
+        settings.find(NodeSettings.PID_FILE).ifPresent(path -> requireBarePath(NodeSettings.PID_FILE, path));
         for (ListenerAddress.Name name : ListenerAddress.Name.values()) {
             requireDialable(name);
         }
+        if (listener(ListenerAddress.Name.CLIENT).equals(listener(ListenerAddress.Name.PEER))) {
+            throw invalid("listeners puts CLIENT and PEER at the same address. Give each a port of its own.");
+        }
+        settings.get(NodeSettings.CONTROLLER_QUORUM_VOTERS).forEach(this::requireInReach);
         asVoter.ifPresent(this::requireAbleToVote);
     }
 
@@ -83,10 +95,40 @@ public final class NodeConfig {
     }
 
     private void requireDialable(ListenerAddress.Name name) {
-        if (WILDCARD_HOSTS.contains(advertised(name).host())) {
+        if (WILDCARD_HOST.matcher(advertised(name).host()).matches()) {
             throw invalid(("Nobody can connect to %s, the address of the %s listener. Give this machine's name in"
                             + " advertised.listeners.")
                     .formatted(advertised(name), name));
+        }
+    }
+
+    private void requireInReach(VoterAddress voter) {
+        Address address = voter.address();
+        if (WILDCARD_HOST.matcher(address.host()).matches()) {
+            throw invalid("Nobody can connect to %s. In controller.quorum.voters, give the name of node %d's machine."
+                    .formatted(address, voter.nodeId()));
+        }
+        if (voter.nodeId() == nodeId) {
+            return;
+        }
+        if (address.equals(advertised(ListenerAddress.Name.PEER))) {
+            throw invalid(("controller.quorum.voters puts node %d at %s, which is the PEER listener of this node,"
+                            + " %d. Correct node.id or listeners.")
+                    .formatted(voter.nodeId(), address, nodeId));
+        }
+        if (!settings.isSet(NodeSettings.LISTENERS)
+                && !LOOPBACK_HOST.matcher(address.host()).matches()) {
+            throw invalid(("Node %d at %s could not reach this node, which by default listens only on loopback. Set"
+                            + " listeners.")
+                    .formatted(voter.nodeId(), address));
+        }
+    }
+
+    private static void requireBarePath(Setting<String> setting, String path) {
+        if (SHELL_SYNTAX.matcher(path).find()) {
+            throw invalid(("%s is %s, which would be taken literally. Write the bare path, with no quotes, ~,"
+                            + " variable or comment.")
+                    .formatted(setting.name(), UserText.quote(path)));
         }
     }
 
