@@ -41,7 +41,12 @@ public final class Node {
         this.environment = environment;
         this.controlLoop = environment.control().loop();
         this.folder = DataFolder.open(environment.disk(), config.dataDir(), config.nodeId(), environment.random());
-        this.controlPlane = openControlPlane(config);
+        try {
+            this.controlPlane = openControlPlane(config);
+        } catch (RuntimeException failure) {
+            folder.close();
+            throw failure;
+        }
         this.logs =
                 new LogStore(folder, environment.logThreads(), controlLoop, config.settings(), environment.metrics());
         ControlCalls control = new ControlCalls(controlLoop, controlPlane);

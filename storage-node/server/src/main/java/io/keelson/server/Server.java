@@ -99,10 +99,10 @@ public final class Server {
                                 requireNonNull(raftStore.updateAndGet(none -> RocksRaftStore.open(folder, raft))),
                         new SecureRandom(),
                         metrics));
-        config.pidFile().map(PidFile::write).ifPresent(file -> toClose.addLast(file::close));
-
         node.start();
         toClose.push(() -> stop(node));
+
+        config.pidFile().map(PidFile::write).ifPresent(file -> toClose.addLast(file::close));
         node.peerEndpoints().forEach(peers::serve);
         ClientApi.endpoints(node.brokers()).forEach(clients::serve);
         LOG.info(
