@@ -27,12 +27,17 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 
-/** The calls of a {@link Broker} that read and change the metadata. */
+/**
+ * The calls of a {@link Broker} that read and change the metadata. The control loop passes a view on before the answers
+ * that wait for it, so the view here is never older than the one that an answer was given with.
+ */
 public final class ClusterCalls {
+    private static final Refusal NOT_YET_SEEN = new Refusal(
+            ErrorCode.UNAVAILABLE, "The topic was created, but this node is behind. Try again, or ask another.");
+
     private final Loop loop;
     private final Settings nodeSettings;
     private final ControlCalls control;
@@ -90,27 +95,25 @@ public final class ClusterCalls {
                 loop,
                 ControlPlane::sync,
                 synced -> synced.handle(
-                        image -> whenViewReaches(
-                                image.offset(),
-                                () -> createEach(
-                                        createMissing ? creatable(topics) : new ArrayDeque<>(), new HashMap<>(), done)),
+                        image -> createEach(
+                                createMissing ? creatable(topics) : new ArrayDeque<>(), new HashMap<>(), done),
                         refusal -> done.accept(new Lookup(Optional.of(refusal), Map.of()))));
     }
 
     public void createTopic(CreateTopicRequest request, Consumer<ChangeResponse> done) {
-        change((plane, reply) -> plane.createTopic(request, reply), done);
+        control.ask(loop, (plane, reply) -> plane.createTopic(request, reply), done);
     }
 
     public void alterTopic(AlterTopicRequest request, Consumer<ChangeResponse> done) {
-        change((plane, reply) -> plane.alterTopic(request, reply), done);
+        control.ask(loop, (plane, reply) -> plane.alterTopic(request, reply), done);
     }
 
     public void deleteTopic(DeleteTopicRequest request, Consumer<ChangeResponse> done) {
-        change((plane, reply) -> plane.deleteTopic(request, reply), done);
+        control.ask(loop, (plane, reply) -> plane.deleteTopic(request, reply), done);
     }
 
     public void electLeader(ElectLeaderRequest request, Consumer<ChangeResponse> done) {
-        change((plane, reply) -> plane.electLeader(request, reply), done);
+        control.ask(loop, (plane, reply) -> plane.electLeader(request, reply), done);
     }
 
     void onView(ClusterView next) {
@@ -122,14 +125,6 @@ public final class ClusterCalls {
         if (visible) {
             List.copyOf(watchers).forEach(Runnable::run);
         }
-    }
-
-    private void change(BiConsumer<ControlPlane, Consumer<ChangeResponse>> call, Consumer<ChangeResponse> done) {
-        control.ask(
-                loop,
-                call,
-                response -> whenViewReaches(
-                        response.hasFailure() ? 0 : response.getMetadataOffset(), () -> done.accept(response)));
     }
 
     private Deque<String> creatable(List<String> topics) {
@@ -154,17 +149,10 @@ public final class ClusterCalls {
             }
             if (response.hasFailure()) {
                 notCreated.put(name, Refusal.from(response.getFailure()));
+            } else if (view.image().offset() < response.getMetadataOffset()) {
+                notCreated.put(name, NOT_YET_SEEN);
             }
             createEach(names, notCreated, done);
         });
-    }
-
-    /** The control loop has already reached the offset, so the view is on its way. */
-    private void whenViewReaches(long offset, Runnable task) {
-        if (view.image().offset() >= offset) {
-            task.run();
-        } else {
-            loop.schedule(1, () -> whenViewReaches(offset, task));
-        }
     }
 }

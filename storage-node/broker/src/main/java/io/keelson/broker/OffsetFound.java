@@ -29,7 +29,7 @@ public record OffsetFound(
                 OptionalLong.empty());
     }
 
-    static OffsetFound refused(Refusal refusal) {
+    public static OffsetFound refused(Refusal refusal) {
         return new OffsetFound(OptionalLong.empty(), OptionalLong.empty(), Optional.of(refusal), OptionalLong.empty());
     }
 

@@ -35,9 +35,7 @@ public final class ClientApi {
                 api.stream(Route.PRODUCE, ProduceSession::new),
                 api.stream(Route.FETCH, FetchSession::new),
                 api.stream(Route.WATCH_METADATA, MetadataSession::new),
-                api.unary(
-                        Route.LIST_OFFSETS,
-                        (broker, request, reply) -> new OffsetListing(broker.records(), request, reply).next()),
+                api.stream(Route.LIST_OFFSETS, OffsetListing::new),
                 api.unary(Route.NEW_PRODUCER_ID, (broker, request, reply) -> newProducerId(broker, reply)),
                 api.unary(Route.DESCRIBE, ClientApi::describe),
                 api.unary(

@@ -1,5 +1,6 @@
 package io.keelson.server.api;
 
+import com.google.protobuf.CodedOutputStream;
 import io.keelson.broker.MemoryBudget;
 import io.keelson.loop.Alarm;
 import io.keelson.loop.Loop;
@@ -28,6 +29,7 @@ final class FetchOutbox {
     private Alarm deadline = Alarm.NONE;
     private boolean urgent;
     private long gatheredBytes;
+    private long firstGatheredMillis;
     private long unsentBytes;
     private long sentAtMillis;
 
@@ -41,16 +43,24 @@ final class FetchOutbox {
 
     void setPacing(FetchPacing next) {
         pacing = next;
+        if (gatheredBytes > 0) {
+            setDeadline();
+        }
     }
 
     /** An urgent result does not wait for {@code min_bytes}. */
     void add(FetchResult result, boolean isUrgent) {
-        if (gatheredBytes == 0 && pacing.getMinBytes() > result.getBatches().size()) {
-            deadline = loop.schedule(Math.min(pacing.getMaxWaitMillis(), LONGEST_WAIT_MILLIS), this::send);
+        if (gatheredBytes == 0) {
+            firstGatheredMillis = loop.nowMillis();
+            if (pacing.getMinBytes() > result.getBatches().size()) {
+                setDeadline();
+            }
         }
+        // With its framing, because a result whose fields are all zero has no bytes of its own.
+        int sizeBytes = CodedOutputStream.computeMessageSize(FetchResponse.RESULTS_FIELD_NUMBER, result);
         gathered.addResults(result);
-        gatheredBytes += result.getSerializedSize();
-        memory.charge(result.getSerializedSize());
+        gatheredBytes += sizeBytes;
+        memory.charge(sizeBytes);
         urgent |= isUrgent;
         if (gatheredBytes >= FRAME_BYTES) {
             send();
@@ -75,6 +85,12 @@ final class FetchOutbox {
         out.stop();
         deadline.cancel();
         memory.release(gatheredBytes + unsentBytes);
+    }
+
+    private void setDeadline() {
+        long dueMillis = firstGatheredMillis + Math.min(pacing.getMaxWaitMillis(), LONGEST_WAIT_MILLIS);
+        deadline.cancel();
+        deadline = loop.schedule(Math.max(0, dueMillis - loop.nowMillis()), this::send);
     }
 
     private void send() {

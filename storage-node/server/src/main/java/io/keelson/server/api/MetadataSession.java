@@ -24,7 +24,7 @@ final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
     private final ClusterCalls cluster;
     private final Link<WatchMetadataResponse> link;
     private final Heartbeat<WatchMetadataResponse> out;
-    private final Runnable onChange = this::sendIfChanged;
+    private final Runnable onChange = this::onChange;
     private final Deque<WatchMetadataRequest> unanswered = new ArrayDeque<>();
     private WatchMetadataRequest watched = WatchMetadataRequest.getDefaultInstance();
     private @Nullable Lookup lookup;
@@ -89,7 +89,15 @@ final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
         });
     }
 
-    /** A topic whose absence was not certain may exist after all, or may now be created. */
+    private void onChange() {
+        sendIfChanged();
+        lookAgainIfUnsure();
+    }
+
+    /**
+     * A topic whose absence was not certain may exist after all, or may now be created. The end of a look-up must not
+     * call this: a refusal can come at once, and would be asked for again without end.
+     */
     private void lookAgainIfUnsure() {
         Lookup last = lookup;
         if (last == null || lookingUp || cluster.view().controllerId().isEmpty()) {
@@ -104,7 +112,6 @@ final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
         if (lookup != null && link.isReady() && !sources(lookup).equals(sent)) {
             send(lookup);
         }
-        lookAgainIfUnsure();
     }
 
     private void send(Lookup found) {

@@ -1,34 +1,65 @@
 package io.keelson.server.api;
 
+import io.keelson.broker.Broker;
 import io.keelson.broker.OffsetFound;
 import io.keelson.broker.RecordCalls;
+import io.keelson.loop.Loop;
 import io.keelson.model.Limits;
 import io.keelson.model.PartitionId;
+import io.keelson.model.Refusal;
+import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.ListOffsetsRequest;
 import io.keelson.proto.v1.ListOffsetsResponse;
 import io.keelson.proto.v1.OffsetAnswer;
 import io.keelson.proto.v1.OffsetQuery;
+import io.keelson.wire.Closure;
+import io.keelson.wire.Link;
+import java.util.Collections;
 import java.util.Iterator;
-import java.util.function.Consumer;
 
-/** Answers the queries of one request, one after another, so that a long list cannot flood the disk threads. */
-final class OffsetListing {
+/**
+ * Answers the queries of one request, one after another, so that a long list cannot flood the disk threads. It stops
+ * when its client leaves.
+ */
+final class OffsetListing implements Link.Listener<ListOffsetsRequest> {
+    private static final int MAX_QUERIES = Limits.MAX_PARTITIONS_PER_CLUSTER;
+    private static final Refusal UNKNOWN_BOUND =
+            new Refusal(ErrorCode.INVALID_REQUEST, "The query's bound is unknown. Ask for EARLIEST, LATEST or a time.");
+
+    private final Loop loop;
     private final RecordCalls records;
-    private final Iterator<OffsetQuery> queries;
-    private final Consumer<ListOffsetsResponse> reply;
+    private final Link<ListOffsetsResponse> link;
     private final ListOffsetsResponse.Builder response = ListOffsetsResponse.newBuilder();
+    private Iterator<OffsetQuery> queries = Collections.emptyIterator();
+    private boolean asked;
 
-    OffsetListing(RecordCalls records, ListOffsetsRequest request, Consumer<ListOffsetsResponse> reply) {
-        this.records = records;
-        this.queries = request.getQueriesList().stream()
-                .limit(Limits.MAX_PARTITIONS_PER_CLUSTER)
-                .iterator();
-        this.reply = reply;
+    OffsetListing(Broker broker, Link<ListOffsetsResponse> link) {
+        this.loop = broker.loop();
+        this.records = broker.records();
+        this.link = link;
     }
 
-    void next() {
+    @Override
+    public void onMessage(ListOffsetsRequest request) {
+        if (asked || request.getQueriesCount() > MAX_QUERIES) {
+            link.abort("This method takes one request, of at most " + MAX_QUERIES + " queries. Make more calls.");
+            queries = Collections.emptyIterator();
+            return;
+        }
+        asked = true;
+        queries = request.getQueriesList().iterator();
+        next();
+    }
+
+    @Override
+    public void onClosed(Closure closure) {
+        queries = Collections.emptyIterator();
+    }
+
+    private void next() {
         if (!queries.hasNext()) {
-            reply.accept(response.build());
+            link.send(response.build());
+            link.close();
             return;
         }
         OffsetQuery query = queries.next();
@@ -37,8 +68,10 @@ final class OffsetListing {
             records.offsetAtTime(partition, query.getTimestampMillis(), this::onFound);
         } else if (query.getBound() == OffsetQuery.Bound.EARLIEST) {
             records.earliestOffset(partition, this::onFound);
-        } else {
+        } else if (query.getBound() == OffsetQuery.Bound.LATEST) {
             records.latestOffset(partition, this::onFound);
+        } else {
+            loop.execute(() -> onFound(OffsetFound.refused(UNKNOWN_BOUND)));
         }
     }
 

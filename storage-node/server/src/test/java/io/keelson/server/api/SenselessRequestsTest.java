@@ -1,0 +1,105 @@
+package io.keelson.server.api;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.google.protobuf.Message;
+import io.grpc.MethodDescriptor;
+import io.keelson.proto.v1.DeleteTopicRequest;
+import io.keelson.proto.v1.ListOffsetsRequest;
+import io.keelson.proto.v1.OffsetQuery;
+import io.keelson.proto.v1.PartitionRef;
+import io.keelson.wire.Route;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Random;
+import java.util.stream.LongStream;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** Whatever a task throws halts a real node. Here it fails the test. */
+class SenselessRequestsTest {
+    private static final int STEPS = 2500;
+
+    private final TestNode node = new TestNode(Map.of(
+            "auto.create.topics.enable", "true", "log.segment.bytes", "4096", "producer.id.expiration.ms", "1000"));
+    private final Map<Route<?, ?>, Client<Message, ?>> streams = new HashMap<>();
+    private final List<Client<Message, ?>> calls = new ArrayList<>();
+
+    static LongStream seeds() {
+        return LongStream.range(0, Long.getLong("keelson.fuzz.seeds", 6));
+    }
+
+    @ParameterizedTest
+    @MethodSource("seeds")
+    void noRequestHaltsTheNodeOrCostsItMemory(long seed) {
+        Random random = new Random(seed);
+        PartitionRef kept = node.createTopic("kept", 2);
+        Nonsense nonsense = new Nonsense(random, kept);
+        List<Route<?, ?>> routes = new ArrayList<>();
+        ClientApi.endpoints(List.of())
+                .forEach(endpoint ->
+                        routes.addAll(Collections.nCopies(endpoint.route().isUnary() ? 1 : 4, endpoint.route())));
+
+        for (int step = 0; step < STEPS; step++) {
+            Route<?, ?> route = routes.get(random.nextInt(routes.size()));
+            Message request = nonsense.like(prototypeOf(route));
+            if (!(request instanceof DeleteTopicRequest deletion
+                    && deletion.getName().equals("kept"))) {
+                clientOf(route, random).link.send(request);
+            }
+            node.loop.advance(random.nextInt(8));
+        }
+
+        node.await("every call has ended", () -> calls.stream().allMatch(call -> call.closure != null));
+        streams.values().forEach(SenselessRequestsTest::leave);
+        node.loop.advance(1000);
+        assertThat(node.produceBytes()).isZero();
+        assertThat(node.fetchBytes()).isZero();
+
+        node.stop();
+        node.start();
+        OffsetQuery.Builder end = OffsetQuery.newBuilder().setPartition(kept);
+        assertThat(node.call(
+                                Route.LIST_OFFSETS,
+                                ListOffsetsRequest.newBuilder().addQueries(end).build())
+                        .getAnswers(0)
+                        .getOffset())
+                .as("the odd records that were accepted, and recovered")
+                .isPositive();
+    }
+
+    /** A stream's client now and then stops reading, starts again, or leaves. */
+    @SuppressWarnings("unchecked")
+    private Client<Message, ?> clientOf(Route<?, ?> route, Random random) {
+        if (route.isUnary()) {
+            calls.add(node.dial((Route<Message, ?>) route));
+            return calls.get(calls.size() - 1);
+        }
+        Client<Message, ?> client = streams.get(route);
+        if (client == null || client.closure != null || random.nextInt(40) == 0) {
+            Optional.ofNullable(client).ifPresent(SenselessRequestsTest::leave);
+            client = node.dial((Route<Message, ?>) route);
+            streams.put(route, client);
+        } else if (random.nextInt(30) == 0) {
+            client.link.pause();
+        } else if (random.nextInt(15) == 0) {
+            client.link.resume();
+        }
+        return client;
+    }
+
+    /** In memory, word of a closure waits behind the messages that the node has yet to read. */
+    private static void leave(Client<?, ?> client) {
+        client.link.close();
+        client.link.resume();
+    }
+
+    private static Message prototypeOf(Route<?, ?> route) {
+        return (Message)
+                ((MethodDescriptor.PrototypeMarshaller<?>) route.method().getRequestMarshaller()).getMessagePrototype();
+    }
+}
