@@ -13,6 +13,10 @@
   <artifactId>keelson-cluster-tests</artifactId>
   <description>Tests of clusters of real processes.</description>
 
+  <properties>
+    <excludedGroups>system-tools</excludedGroups>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.keelson</groupId>
@@ -25,5 +29,20 @@
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>com.tngtech.archunit</groupId>
+      <artifactId>archunit</artifactId>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <profiles>
+    <!-- Also runs the tests that need more than a JDK and Maven: Linux and strace. -->
+    <profile>
+      <id>system-tools</id>
+      <properties>
+        <excludedGroups/>
+      </properties>
+    </profile>
+  </profiles>
 </project>
