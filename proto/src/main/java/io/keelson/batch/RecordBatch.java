@@ -38,6 +38,9 @@ public final class RecordBatch {
     static final int TRANSACTIONAL_BIT = 0x10;
     static final int CONTROL_BIT = 0x20;
 
+    /** The base sequence that tells a loss from any other batch with no records. */
+    static final int LOSS_SEQUENCE = -2;
+
     private final ByteBuffer bytes;
 
     RecordBatch(ByteBuffer bytes) {
@@ -136,6 +139,11 @@ public final class RecordBatch {
 
     public int recordCount() {
         return bytes.getInt(RECORD_COUNT_AT);
+    }
+
+    /** Whether it only holds the offsets of records that a salvage could not read. */
+    public boolean isLoss() {
+        return recordCount() == 0 && baseSequence() == LOSS_SEQUENCE;
     }
 
     public Compression compression() {

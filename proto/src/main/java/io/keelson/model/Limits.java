@@ -21,5 +21,8 @@ public final class Limits {
     /** How many of a producer's batches a partition remembers, and so how many may be in flight to it. */
     public static final int MAX_BATCHES_IN_FLIGHT = 32;
 
+    /** The longest description of a damaged log that the metadata holds. */
+    public static final int MAX_DAMAGE_CHARS = 600;
+
     private Limits() {}
 }

@@ -16,6 +16,14 @@ public final class UserText {
         return "'" + escape(isLong ? text.substring(0, MAX_SHOWN_CHARS) + "..." : text) + "'";
     }
 
+    /** The text within the limit. What goes is the middle, which is where a message has its long paths. */
+    public static String shorten(String text, int maxChars) {
+        int half = (maxChars - "...".length()) / 2;
+        return text.length() <= maxChars
+                ? text
+                : text.substring(0, half) + "..." + text.substring(text.length() - half);
+    }
+
     /** The text with its control and formatting characters written as Java escapes. */
     public static String escape(String text) {
         StringBuilder escaped = new StringBuilder();

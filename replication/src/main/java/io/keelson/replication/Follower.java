@@ -43,7 +43,8 @@ final class Follower {
     }
 
     void reportPosition() {
-        upstream.send(reply().setPosition(log.epochs().endOf(Integer.MAX_VALUE, log.endOffset())));
+        upstream.send(reply().setPosition(log.epochs().endOf(Integer.MAX_VALUE, log.endOffset()))
+                .addAllLosses(log.epochs().losses()));
     }
 
     /** Appends all of it or none, and says whether the round can go on. */

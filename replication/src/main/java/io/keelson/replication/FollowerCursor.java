@@ -6,11 +6,13 @@ import static java.util.Objects.requireNonNull;
 import io.keelson.proto.peer.v1.Append;
 import io.keelson.proto.peer.v1.FollowerMessage;
 import io.keelson.proto.peer.v1.LeaderMessage;
+import io.keelson.proto.peer.v1.Loss;
 import io.keelson.proto.peer.v1.Probe;
 import io.keelson.proto.peer.v1.Round;
 import io.keelson.proto.v1.EpochEnd;
 import io.keelson.replication.log.LogSlice;
 import io.keelson.replication.log.ReplicaLog;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -121,7 +123,7 @@ final class FollowerCursor {
             return; // A reply to an earlier round or leadership says nothing about this one.
         }
         switch (message.getKindCase()) {
-            case POSITION -> onPosition(message.getPosition());
+            case POSITION -> onPosition(message.getPosition(), message.getLossesList());
             case SYNCED_END_OFFSET -> onSynced(message.getSyncedEndOffset());
             case OUT_OF_SPACE -> {
                 isOutOfSpace = true;
@@ -165,7 +167,7 @@ final class FollowerCursor {
         onChange.run();
     }
 
-    private void onPosition(EpochEnd position) {
+    private void onPosition(EpochEnd position, List<Loss> losses) {
         isOutOfSpace = false;
         if (matched) {
             startRound();
@@ -174,6 +176,13 @@ final class FollowerCursor {
         EpochEnd own = log.epochs().endOf(position.getEpoch(), log.endOffset());
         if (own.getEpoch() != position.getEpoch() || own.getEndOffset() < position.getEndOffset()) {
             probe(Probe.newBuilder().setDivergence(own).build());
+            return;
+        }
+        long agreedEndOffset = log.epochs().agreesUpTo(losses, position.getEndOffset());
+        if (agreedEndOffset < position.getEndOffset()) {
+            probe(Probe.newBuilder()
+                    .setDivergence(position.toBuilder().setEndOffset(agreedEndOffset))
+                    .build());
             return;
         }
         matched = true;

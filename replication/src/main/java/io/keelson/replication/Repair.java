@@ -1,5 +1,7 @@
 package io.keelson.replication;
 
+import io.keelson.model.Limits;
+import io.keelson.model.UserText;
 import io.keelson.proto.peer.v1.PartitionRequest;
 import io.keelson.proto.peer.v1.ReportDamage;
 import io.keelson.replication.log.LogFault;
@@ -8,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A replica's way back from a faulty log. It may discard the log only when two things hold. The controller must have
  * stopped relying on it in a later leader epoch than any that it acknowledged in, so that no proposal still under way
- * can put it back in the ISR. And another replica must be leading, so that there is a healthy copy to fetch.
+ * can put it back in the ISR. And another replica must be leading, so that there is a healthy copy to fetch, unless a
+ * salvaged one is waiting.
  */
 final class Repair {
     private static final long FIRST_RETRY_MILLIS = 1000;
@@ -41,12 +44,17 @@ final class Repair {
         if (fault == null || isReleased(assignment)) {
             return null;
         }
-        return PartitionRequest.newBuilder().setReportDamage(ReportDamage.getDefaultInstance());
+        return PartitionRequest.newBuilder()
+                .setReportDamage(ReportDamage.newBuilder()
+                        .setDescription(UserText.shorten(fault.description(), Limits.MAX_DAMAGE_CHARS)));
     }
 
     /** Says whether to replace the log now, once for each fault. */
     boolean begin(Assignment assignment, long nowMillis) {
-        if (fault == null || !isReleased(assignment) || !assignment.hasLeader() || nowMillis < notBeforeMillis) {
+        if (fault == null || !isReleased(assignment) || nowMillis < notBeforeMillis) {
+            return false;
+        }
+        if (!assignment.hasLeader() && fault.kind() != LogFault.Kind.SALVAGED) {
             return false;
         }
         fault = null;

@@ -142,10 +142,12 @@ final class Replica implements ReplicaLog.Listener {
 
     @Override
     public void onFault(LogFault fault) {
-        LOG.error(
-                "{} is offline on this node: {}. It will be copied afresh once another replica leads.",
-                name,
-                fault.description());
+        if (fault.kind() != LogFault.Kind.SALVAGED) {
+            LOG.error(
+                    "{} is offline on this node, and will be copied afresh once another replica leads. {}",
+                    name,
+                    fault.description());
+        }
         log = null;
         truncating = false;
         repair.onFault(fault, assignment, peers.awakeMillis());
@@ -156,10 +158,12 @@ final class Replica implements ReplicaLog.Listener {
     /** Does what is due, and says whether more will be. */
     boolean tick(ReplicaHost host) {
         if (repair.begin(assignment, peers.awakeMillis())) {
-            LOG.warn(
-                    "{}: setting the faulty log aside, and copying the partition from node {}",
-                    name,
-                    assignment.leader());
+            if (assignment.hasLeader()) {
+                LOG.warn(
+                        "{}: setting the faulty log aside, and copying the partition from node {}",
+                        name,
+                        assignment.leader());
+            }
             metrics.repairs().inc();
             host.replaceLog(partition);
         }
@@ -243,7 +247,7 @@ final class Replica implements ReplicaLog.Listener {
         if (fault != null) {
             return Refusal.of(
                     ErrorCode.STORAGE_FAILED,
-                    "%s is offline on node %d: %s. Another replica will lead if one is intact.",
+                    "%s is offline on node %d. %s Another replica will lead if one is intact.",
                     name,
                     peers.membership().nodeId(),
                     fault.description());

@@ -9,7 +9,10 @@ public interface ReplicaHost {
     /** Passes requests to the controller, if there is one in reach. */
     void request(List<PartitionRequest> requests);
 
-    /** Sets a faulty log aside and opens an empty one, ending in {@link Replicas#attach} or {@link Replicas#fail}. */
+    /**
+     * Sets a faulty log aside and opens an empty or a salvaged one, ending in {@link Replicas#attach} or
+     * {@link Replicas#fail}.
+     */
     void replaceLog(PartitionId partition);
 
     /** The replica is in sync, so any copy that was set aside is no longer needed. */

@@ -1,6 +1,7 @@
 package io.keelson.client;
 
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 
 /**
@@ -10,6 +11,8 @@ import java.util.OptionalInt;
  * @param isr the replicas that are in sync
  * @param eligible replicas outside the ISR that hold every committed record, and so may lead
  * @param minInSync how many replicas must be in sync for a write to commit
+ * @param damage present if the partition has no leader and a copy is damaged: the nodes, the files and the remedy, to
+ *     show to a person
  */
 public record PartitionDescription(
         TopicPartition topicPartition,
@@ -18,7 +21,8 @@ public record PartitionDescription(
         List<Integer> replicas,
         List<Integer> isr,
         List<Integer> eligible,
-        int minInSync) {
+        int minInSync,
+        Optional<String> damage) {
     public PartitionDescription {
         replicas = List.copyOf(replicas);
         isr = List.copyOf(isr);

@@ -17,6 +17,9 @@ import java.util.stream.Stream;
 
 /** A cluster is healthy when it has a quorum, every node is up, and every partition is led and fully in sync. */
 record Health(ClusterDescription cluster, List<PartitionDescription> partitions) {
+    /** They are long, and `topic describe` has the rest. */
+    private static final int MAX_DAMAGE_NOTICES = 8;
+
     static Health of(Admin admin) {
         // The nodes are read last: one that died meanwhile must not pass for up.
         List<PartitionDescription> partitions = admin.describeAllTopics().stream()
@@ -40,6 +43,10 @@ record Health(ClusterDescription cluster, List<PartitionDescription> partitions)
         if (!leaderless.isEmpty()) {
             problems.add("No leader: " + Listing.of(leaderless) + ".");
         }
+        partitions.stream()
+                .flatMap(partition -> partition.damage().stream())
+                .limit(MAX_DAMAGE_NOTICES)
+                .forEach(problems::add);
         List<TopicPartition> behind =
                 where(partition -> isLed(partition) && !partition.isr().containsAll(partition.replicas()));
         if (!behind.isEmpty()) {

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.keelson.client.PartitionDescription;
 import io.keelson.client.TopicDescription;
 import io.keelson.client.TopicSetting;
+import java.util.stream.Collectors;
 
 /** What {@code topic describe} prints, for people and for scripts. */
 final class TopicReport {
@@ -21,7 +22,11 @@ final class TopicReport {
         for (TopicSetting setting : topic.settings()) {
             settings.add(setting.name(), setting.value(), setting.isDefault() ? "default" : "topic");
         }
-        return "Topic " + topic.name() + ", id " + topic.id() + "\n\n" + partitions + "\n\n" + settings;
+        String damage = topic.partitions().stream()
+                .flatMap(partition -> partition.damage().stream())
+                .map(notice -> notice + "\n\n")
+                .collect(Collectors.joining());
+        return "Topic " + topic.name() + ", id " + topic.id() + "\n\n" + partitions + "\n\n" + damage + settings;
     }
 
     static String json(TopicDescription topic) {
@@ -42,6 +47,7 @@ final class TopicReport {
             partition.replicas().forEach(row.putArray("replicas")::add);
             partition.isr().forEach(row.putArray("isr")::add);
             partition.eligible().forEach(row.putArray("eligible")::add);
+            partition.damage().ifPresent(notice -> row.put("damage", notice));
         }
         ObjectNode settings = json.putObject("settings");
         topic.settings().forEach(setting -> settings.put(setting.name(), setting.value()));

@@ -167,7 +167,7 @@ final class Cluster implements AutoCloseable {
             List<ConsumerRecord<String, String>> records = new ArrayList<>();
             await("the end of " + partition).pollInterval(Duration.ofMillis(1)).until(() -> {
                 consumer.poll(Duration.ofMillis(100)).forEach(records::add);
-                return records.size() >= endOffset;
+                return consumer.position(partition).offset() >= endOffset;
             });
             return records;
         }

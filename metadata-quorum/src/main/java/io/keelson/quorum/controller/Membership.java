@@ -77,7 +77,7 @@ final class Membership {
             decision.committed().forEachPartition((id, state) -> {
                 PartitionChange change = new PartitionChange(id, state);
                 fenced.forEach(change::leave);
-                wiped.forEach(change::lose);
+                wiped.forEach(node -> change.lose(node, "It came back with an empty data folder."));
                 elections.fillVacancy(decision, change);
                 decision.add(change);
             });

@@ -80,9 +80,9 @@ final class PartitionChange {
     }
 
     /** Takes the replica out of the ISR and bars it from election. */
-    void lose(int nodeId) {
+    void lose(int nodeId, String why) {
         leave(nodeId);
-        eligible.computeIfPresent(nodeId, (node, candidate) -> candidate.asLost());
+        eligible.computeIfPresent(nodeId, (node, candidate) -> candidate.asLost(why));
     }
 
     /** A winner from outside the ISR starts a new one, since nothing says that the old members hold what it holds. */

@@ -2,6 +2,7 @@ package io.keelson.quorum.controller;
 
 import com.codahale.metrics.Counter;
 import com.codahale.metrics.MetricRegistry;
+import io.keelson.model.Limits;
 import io.keelson.model.PartitionId;
 import io.keelson.model.UserText;
 import io.keelson.proto.peer.v1.PartitionRequest;
@@ -92,7 +93,9 @@ final class ReplicaRequests {
                         .isPresent();
                 if (isCurrent || (isElectable && request.getLeaderEpoch() < state.leaderEpoch())) {
                     LOG.warn("Node {} reports damage to its copy of {}", sender.id(), nameOf(decision, change));
-                    change.lose(sender.id());
+                    change.lose(
+                            sender.id(),
+                            UserText.shorten(request.getReportDamage().getDescription(), Limits.MAX_DAMAGE_CHARS));
                     change.raiseLeaderEpoch();
                     elections.fillVacancy(decision, change);
                 }

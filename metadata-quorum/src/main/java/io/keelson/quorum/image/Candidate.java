@@ -5,14 +5,15 @@ package io.keelson.quorum.image;
  *
  * @param nodeEpoch the run of the node that held them
  * @param lost whether its copy has since been wiped or damaged, so that it cannot be elected
+ * @param damage why it is lost, for a person to read; otherwise empty
  */
-public record Candidate(int nodeId, long nodeEpoch, boolean lost) {
+public record Candidate(int nodeId, long nodeEpoch, boolean lost, String damage) {
     /** The current run of the node, with an intact copy. */
     public static Candidate of(NodeRegistration node) {
-        return new Candidate(node.id(), node.epoch(), false);
+        return new Candidate(node.id(), node.epoch(), false, "");
     }
 
-    public Candidate asLost() {
-        return new Candidate(nodeId, nodeEpoch, true);
+    public Candidate asLost(String why) {
+        return new Candidate(nodeId, nodeEpoch, true, why);
     }
 }

@@ -57,6 +57,7 @@ public final class MetadataRecords {
                 .setNodeId(candidate.nodeId())
                 .setNodeEpoch(candidate.nodeEpoch())
                 .setLost(candidate.lost())
+                .setDamage(candidate.damage())
                 .build();
     }
 
@@ -121,7 +122,7 @@ public final class MetadataRecords {
 
     private static List<Candidate> candidates(List<CandidateRecord> records) {
         return records.stream()
-                .map(each -> new Candidate(each.getNodeId(), each.getNodeEpoch(), each.getLost()))
+                .map(each -> new Candidate(each.getNodeId(), each.getNodeEpoch(), each.getLost(), each.getDamage()))
                 .toList();
     }
 }

@@ -34,7 +34,7 @@ public record PartitionState(
 
     /** Whether that very run of the node leads. A later run never resumes its leadership. */
     public boolean isLedBy(int nodeId, long nodeEpoch) {
-        return leader == nodeId && isr.contains(new Candidate(nodeId, nodeEpoch, false));
+        return leader == nodeId && isr.contains(new Candidate(nodeId, nodeEpoch, false, ""));
     }
 
     public boolean isInSync(int nodeId) {

@@ -71,7 +71,8 @@ class ReplicaRequestsTest {
     @Test
     void damagedLeaderIsReplacedAndARepeatChangesNothing() {
         stage.kill(3);
-        PartitionRequest.Builder report = stage.request().setReportDamage(ReportDamage.getDefaultInstance());
+        PartitionRequest.Builder report =
+                stage.request().setReportDamage(ReportDamage.newBuilder().setDescription("A bit flipped."));
         stage.send(1, report);
         PartitionState settled = stage.orders();
 
@@ -79,7 +80,7 @@ class ReplicaRequestsTest {
 
         assertThat(settled.leader()).isEqualTo(2);
         assertThat(settled.eligible())
-                .containsExactly(Candidate.of(stage.node(1)).asLost());
+                .containsExactly(Candidate.of(stage.node(1)).asLost("A bit flipped."));
         assertThat(stage.orders()).isSameAs(settled);
     }
 

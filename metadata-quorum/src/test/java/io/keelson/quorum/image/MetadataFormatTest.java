@@ -167,7 +167,7 @@ class MetadataFormatTest {
                         0,
                         partitionEpoch,
                         2,
-                        List.of(new Candidate(1, 1, false)),
-                        List.of(new Candidate(2, 1, true))));
+                        List.of(new Candidate(1, 1, false, "")),
+                        List.of(new Candidate(2, 1, true, "A bit flipped."))));
     }
 }

@@ -3,48 +3,73 @@ package io.keelson.replication.log;
 import static io.keelson.model.Invariant.checkAtMost;
 
 import io.keelson.batch.RecordBatch;
+import io.keelson.proto.peer.v1.Loss;
 import io.keelson.proto.v1.EpochEnd;
-import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /**
  * Where each leader epoch starts in a log. Immutable. An epoch in which nothing was written has no entry: two logs that
  * hold a batch of the same epoch at the same offset agree up to there, so the batches alone decide where logs part.
  *
+ * <p>The one exception is a salvaged log, which keeps the epochs and offsets of the records that it has lost. So its
+ * losses are listed too, and two logs agree only as far as those do.
+ *
  * @param starts ascending in both epoch and offset
+ * @param losses ascending in offset
  */
-public record EpochHistory(List<Start> starts) {
+public record EpochHistory(List<Start> starts, List<Loss> losses) {
     /** Stands for the time before any batch. */
     public static final int NO_EPOCH = -1;
 
-    public static final EpochHistory EMPTY = new EpochHistory(List.of());
+    public static final EpochHistory EMPTY = new EpochHistory(List.of(), List.of());
 
     /** The offset of an epoch's first batch. */
     public record Start(int epoch, long offset) {}
 
     public EpochHistory {
         starts = List.copyOf(starts);
+        losses = List.copyOf(losses);
     }
 
     public int lastEpoch() {
         return starts.isEmpty() ? NO_EPOCH : starts.get(starts.size() - 1).epoch();
     }
 
-    /** The history once this batch is appended: the same object, unless the batch starts an epoch. */
+    /** The history once this batch is appended: the same object, unless the batch starts an epoch or is a loss. */
     public EpochHistory after(RecordBatch batch) {
         checkAtMost("the log's last epoch", lastEpoch(), "the next batch's", batch.leaderEpoch(), batch);
-        if (batch.leaderEpoch() == lastEpoch()) {
-            return this;
+        EpochHistory next = this;
+        if (batch.leaderEpoch() != lastEpoch()) {
+            next = new EpochHistory(with(starts, new Start(batch.leaderEpoch(), batch.baseOffset())), losses);
         }
-        List<Start> longer = new ArrayList<>(starts);
-        longer.add(new Start(batch.leaderEpoch(), batch.baseOffset()));
-        return new EpochHistory(longer);
+        if (batch.isLoss()) {
+            Loss loss = Loss.newBuilder()
+                    .setEpoch(batch.leaderEpoch())
+                    .setOffset(batch.baseOffset())
+                    .setEndOffset(batch.endOffset())
+                    .build();
+            next = new EpochHistory(next.starts, with(losses, loss));
+        }
+        return next;
     }
 
     /** The history of the log cut to this end. */
     public EpochHistory truncatedTo(long endOffset) {
         return new EpochHistory(
-                starts.stream().filter(start -> start.offset() < endOffset).toList());
+                starts.stream().filter(start -> start.offset() < endOffset).toList(),
+                losses.stream().filter(loss -> loss.getOffset() < endOffset).toList());
+    }
+
+    /** How far another log agrees with this one, given its losses, and that their epochs agree up to its end. */
+    public long agreesUpTo(List<Loss> others, long endOffset) {
+        int same = 0;
+        while (same < losses.size() && same < others.size() && losses.get(same).equals(others.get(same))) {
+            same++;
+        }
+        long own = same < losses.size() ? losses.get(same).getOffset() : endOffset;
+        long other = same < others.size() ? others.get(same).getOffset() : endOffset;
+        return Math.min(endOffset, Math.min(own, other));
     }
 
     /** The epoch of the batch that holds the offset. */
@@ -68,5 +93,9 @@ public record EpochHistory(List<Start> starts) {
                 .setEpoch(i < 0 ? NO_EPOCH : starts.get(i).epoch())
                 .setEndOffset(endOffset)
                 .build();
+    }
+
+    private static <T> List<T> with(List<T> list, T last) {
+        return Stream.concat(list.stream(), Stream.of(last)).toList();
     }
 }

@@ -103,6 +103,15 @@ public final class DataFolder implements AutoCloseable {
         }
     }
 
+    /** Locks the folder of a node that is stopped, and changes nothing in it. */
+    static Closeable lockStopped(Disk disk, Path path, int nodeId) throws IOException {
+        if (!disk.exists(path) || requireOwnOrBlank(disk, path, nodeId).isEmpty()) {
+            throw refuse(path, "has never been used", "Check data.dir.");
+        }
+        return disk.tryLock(path.resolve(LOCK))
+                .orElseThrow(() -> refuse(path, "is in use by another process", "Stop node " + nodeId + " first."));
+    }
+
     public Path path() {
         return path;
     }

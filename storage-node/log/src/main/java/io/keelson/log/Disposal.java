@@ -1,6 +1,7 @@
 package io.keelson.log;
 
 import io.keelson.log.disk.Disk;
+import io.keelson.log.disk.SmallFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import org.slf4j.Logger;
@@ -21,6 +22,14 @@ final class Disposal {
 
     static final String LATEST_COPY = ".aside-2";
 
+    /** Ends the name of a salvaged log that has yet to take the place of its original. */
+    static final String SALVAGED = ".salvaged";
+
+    static final String UNFINISHED_SALVAGE = SALVAGED + SmallFile.TEMPORARY_SUFFIX;
+
+    /** With a number, ends the name of a log that a salvaged one replaced. Only an operator deletes it. */
+    private static final String ORIGINAL = ".original-";
+
     private static final Logger LOG = LoggerFactory.getLogger(Disposal.class);
 
     private final Disk disk;
@@ -39,6 +48,30 @@ final class Disposal {
         }
     }
 
+    void keepOriginal(LogFolder folder) throws IOException {
+        // An attempt that failed only in its last sync has already put the salvaged log in this place.
+        if (!disk.exists(pathOf(folder, SALVAGED))) {
+            return;
+        }
+        int number = 1;
+        while (disk.exists(pathOf(folder, ORIGINAL + number))) {
+            number++;
+        }
+        if (moveTo(folder, pathOf(folder, ORIGINAL + number))) {
+            LOG.warn(
+                    "{}: the salvaged log takes over, and the original is in {}.",
+                    folder.name(),
+                    pathOf(folder, ORIGINAL + number));
+        }
+    }
+
+    void adoptSalvage(LogFolder folder) throws IOException {
+        if (disk.exists(pathOf(folder, SALVAGED))) {
+            disk.rename(pathOf(folder, SALVAGED), folder.path());
+        }
+        disk.syncFolder(dataFolder);
+    }
+
     void discardCopies(LogFolder folder) throws IOException {
         disk.deleteTree(pathOf(folder, LATEST_COPY));
         disk.deleteTree(pathOf(folder, FIRST_COPY));
@@ -47,6 +80,8 @@ final class Disposal {
 
     /** The step that decides a deletion. */
     void condemn(LogFolder folder) throws IOException {
+        disk.deleteTree(pathOf(folder, UNFINISHED_SALVAGE));
+        disk.deleteTree(pathOf(folder, SALVAGED));
         moveTo(folder, pathOf(folder, DELETED));
     }
 

@@ -8,17 +8,25 @@ import java.util.Set;
 /**
  * The logs that a data folder held at the start.
  *
- * @param stored those with a folder, a checkpoint entry or a set-aside copy, sorted by partition
+ * @param stored those with a folder, a checkpoint entry or a copy, sorted by partition
  * @param setAside those with a set-aside copy
+ * @param salvaged those with a salvaged copy that has yet to take their place
  * @param halfDeleted those whose deletion a crash cut short
  * @param leftovers those that have a folder, and also the remains of an earlier one that could not be deleted
  */
-record Inventory(List<LogName> stored, Set<LogName> setAside, Set<LogName> halfDeleted, Set<LogName> leftovers) {
+record Inventory(
+        List<LogName> stored,
+        Set<LogName> setAside,
+        Set<LogName> salvaged,
+        Set<LogName> halfDeleted,
+        Set<LogName> leftovers) {
     static Inventory of(DataFolder folder) {
-        Set<LogName> live = endingIn(folder, "");
-        Set<LogName> setAside = endingIn(folder, Disposal.FIRST_COPY);
-        setAside.addAll(endingIn(folder, Disposal.LATEST_COPY));
-        Set<LogName> halfDeleted = endingIn(folder, Disposal.DELETED);
+        List<String> names = folder.namesAtStart();
+        Set<LogName> salvaged = endingIn(names, Disposal.SALVAGED);
+        Set<LogName> live = endingIn(names, "");
+        Set<LogName> setAside = endingIn(names, Disposal.FIRST_COPY);
+        setAside.addAll(endingIn(names, Disposal.LATEST_COPY));
+        Set<LogName> halfDeleted = endingIn(names, Disposal.DELETED);
         Set<LogName> leftovers = new LinkedHashSet<>(halfDeleted);
         leftovers.retainAll(live);
         halfDeleted.removeAll(live);
@@ -27,16 +35,18 @@ record Inventory(List<LogName> stored, Set<LogName> setAside, Set<LogName> halfD
         stored.removeAll(halfDeleted);
         stored.addAll(live);
         stored.addAll(setAside);
+        stored.addAll(salvaged);
         return new Inventory(
                 stored.stream().sorted(Comparator.comparing(LogName::partition)).toList(),
                 setAside,
+                salvaged,
                 halfDeleted,
                 leftovers);
     }
 
-    private static Set<LogName> endingIn(DataFolder folder, String suffix) {
+    static Set<LogName> endingIn(List<String> folderNames, String suffix) {
         Set<LogName> names = new LinkedHashSet<>();
-        for (String name : folder.namesAtStart()) {
+        for (String name : folderNames) {
             if (name.endsWith(suffix)) {
                 LogName.parse(name.substring(0, name.length() - suffix.length()))
                         .ifPresent(names::add);

@@ -1,5 +1,6 @@
 package io.keelson.log;
 
+import io.keelson.log.disk.DamageException;
 import io.keelson.loop.Deferred;
 import io.keelson.replication.log.LogFault;
 import io.keelson.replication.log.ReplicaLog;
@@ -21,7 +22,7 @@ final class LogActivity {
         OFFLINE
     }
 
-    private final LogName name;
+    private final LogFolder folder;
     private final LoopShare share;
     private final LogMetrics metrics;
     private final Runnable startNextWrite;
@@ -38,8 +39,8 @@ final class LogActivity {
      * @param startNextWrite runs whenever the log may start a write, which it need not do
      * @param release runs once, when the log has no more use for its memory
      */
-    LogActivity(LogName name, LoopShare share, LogMetrics metrics, Runnable startNextWrite, Runnable release) {
-        this.name = name;
+    LogActivity(LogFolder folder, LoopShare share, LogMetrics metrics, Runnable startNextWrite, Runnable release) {
+        this.folder = folder;
         this.share = share;
         this.metrics = metrics;
         this.startNextWrite = startNextWrite;
@@ -72,7 +73,7 @@ final class LogActivity {
 
     <T> void write(DiskJobs.Job<T> job, Consumer<T> done) {
         isWriting = true;
-        share.jobs().run(job, result -> endWrite(() -> done.accept(result)), this::onWriteFailed);
+        share.jobs().run(markingDamage(job), result -> endWrite(() -> done.accept(result)), this::onWriteFailed);
     }
 
     void write(DiskJobs.Action action) {
@@ -88,7 +89,7 @@ final class LogActivity {
 
     <T> void read(DiskJobs.Job<T> job, Consumer<T> done) {
         readsInFlight++;
-        share.jobs().run(job, result -> endRead(() -> done.accept(result)), cause -> {
+        share.jobs().run(markingDamage(job), result -> endRead(() -> done.accept(result)), cause -> {
             fence(cause);
             endRead(() -> {});
         });
@@ -113,6 +114,17 @@ final class LogActivity {
     void abandon(Runnable stopped) {
         stop(State.OFFLINE);
         close(synced -> stopped.run());
+    }
+
+    private <T> DiskJobs.Job<T> markingDamage(DiskJobs.Job<T> job) {
+        return () -> {
+            try {
+                return job.run();
+            } catch (DamageException e) {
+                folder.markSuspect();
+                throw e;
+            }
+        };
     }
 
     private boolean isStopped() {
@@ -160,7 +172,7 @@ final class LogActivity {
         }
         boolean wasOnline = isOnline();
         stop(State.OFFLINE);
-        LogFault fault = FaultReporter.report(name, cause, metrics);
+        LogFault fault = FaultReporter.report(folder.name(), cause, metrics);
         if (wasOnline && listener != null) {
             listener.onFault(fault);
         }

@@ -4,6 +4,7 @@ import io.keelson.log.disk.DamageException;
 import io.keelson.log.disk.Disk;
 import io.keelson.log.disk.DiskFile;
 import io.keelson.log.disk.SmallFile;
+import io.keelson.proto.peer.v1.Loss;
 import io.keelson.replication.log.EpochHistory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -54,6 +55,7 @@ final class LogFolder {
     private static final long NEARLY_FULL_BYTES = 1 << 20;
     private static final Pattern OFFSET_NAME = Pattern.compile("(0[0-8][0-9]{18})(\\..+)");
     private static final String EPOCHS = "epochs";
+    private static final String SUSPECT = "suspect";
     private static final SmallFile EPOCHS_FORMAT = new SmallFile(0x4b455048, 1); // "KEPH"
     private static final SmallFile SNAPSHOT_FORMAT = new SmallFile(0x4b534e50, 1); // "KSNP"
 
@@ -63,12 +65,13 @@ final class LogFolder {
     private final Path dataFolder;
     private final Path path;
 
-    LogFolder(LogName name, Disk disk, OpenFiles files, Path dataFolder) {
+    /** @param suffix ends the folder's name; empty for the log itself */
+    LogFolder(LogName name, Disk disk, OpenFiles files, Path dataFolder, String suffix) {
         this.name = name;
         this.disk = disk;
         this.files = files;
         this.dataFolder = dataFolder;
-        this.path = dataFolder.resolve(name.folderName());
+        this.path = dataFolder.resolve(name.folderName() + suffix);
     }
 
     LogName name() {
@@ -115,6 +118,30 @@ final class LogFolder {
         } catch (NoSuchFileException e) {
             throw new DamageException(
                     file, "is missing, with offsets %d to %d".formatted(segment.baseOffset(), segment.endOffset() - 1));
+        }
+    }
+
+    /** Leaves a mark, if it can, so that a restart does not forget damage that recovery alone would not notice. */
+    void markSuspect() {
+        try {
+            disk.openOrCreate(path.resolve(SUSPECT)).close();
+            sync();
+        } catch (IOException e) {
+            LOG.warn("{}: could not mark the log as damaged: {}", name, e.toString());
+        }
+    }
+
+    /**
+     * Reads every batch if the log is marked, and removes the mark if someone has put the files right.
+     *
+     * @throws DamageException if not
+     */
+    void clearSuspicion(Survey.Findings found) throws IOException {
+        if (found.names().orElse(List.of()).contains(SUSPECT)) {
+            for (Segment segment : found.segments()) {
+                new SegmentReader(this, segment, found.end().epochs()).verify();
+            }
+            disk.delete(path.resolve(SUSPECT));
         }
     }
 
@@ -184,12 +211,18 @@ final class LogFolder {
     }
 
     private static int encodedBytes(EpochHistory epochs) {
-        return Integer.BYTES + epochs.starts().size() * (Integer.BYTES + Long.BYTES);
+        return 2 * Integer.BYTES
+                + epochs.starts().size() * (Integer.BYTES + Long.BYTES)
+                + epochs.losses().size() * (Integer.BYTES + 2 * Long.BYTES);
     }
 
     private static void encode(EpochHistory epochs, ByteBuffer bytes) {
         bytes.putInt(epochs.starts().size());
         epochs.starts().forEach(start -> bytes.putInt(start.epoch()).putLong(start.offset()));
+        bytes.putInt(epochs.losses().size());
+        epochs.losses()
+                .forEach(loss ->
+                        bytes.putInt(loss.getEpoch()).putLong(loss.getOffset()).putLong(loss.getEndOffset()));
     }
 
     private static EpochHistory decodeEpochs(ByteBuffer bytes) {
@@ -197,6 +230,14 @@ final class LogFolder {
         for (int left = bytes.getInt(); left > 0; left--) {
             starts.add(new EpochHistory.Start(bytes.getInt(), bytes.getLong()));
         }
-        return new EpochHistory(starts);
+        List<Loss> losses = new ArrayList<>();
+        for (int left = bytes.getInt(); left > 0; left--) {
+            losses.add(Loss.newBuilder()
+                    .setEpoch(bytes.getInt())
+                    .setOffset(bytes.getLong())
+                    .setEndOffset(bytes.getLong())
+                    .build());
+        }
+        return new EpochHistory(starts, losses);
     }
 }

@@ -33,6 +33,12 @@ public record LogName(String topic, PartitionId partition) {
                 .map(id -> new LogName(parts.group(1), new PartitionId(id, Integer.parseInt(parts.group(2)))));
     }
 
+    /** Whether it could be this partition of a topic with this name. */
+    boolean isOf(String wholeTopic, int index) {
+        return partition.index() == index
+                && (topic.length() < MAX_TOPIC_CHARS ? wholeTopic.equals(topic) : wholeTopic.startsWith(topic));
+    }
+
     /** The name of the log's folder in the data folder. */
     public String folderName() {
         return this + "-" + partition.topic();

@@ -33,6 +33,7 @@ final class LogSlot {
 
     private @Nullable Open open;
     private boolean hasCopies;
+    private boolean hasSalvage;
 
     /** Whether the files, while no log is open on them, may hold less than this node once vouched for. */
     private boolean isInDoubt;
@@ -55,9 +56,10 @@ final class LogSlot {
         this.onVacant = onVacant;
     }
 
-    void foundAtStart(boolean withCopies, boolean afterCrash) {
+    void foundAtStart(boolean withCopies, boolean withSalvage, boolean afterCrash) {
+        hasSalvage = withSalvage;
         hasCopies = withCopies;
-        isInDoubt = afterCrash;
+        isInDoubt = afterCrash || withSalvage;
     }
 
     void open(
@@ -67,11 +69,24 @@ final class LogSlot {
             Consumer<PartitionLog> opened,
             Consumer<LogFault> failed) {
         enqueueWithoutLog(() -> {
+            if (hasSalvage) {
+                LogFault fault = new LogFault(
+                        LogFault.Kind.SALVAGED,
+                        "The log of %s has been salvaged, and can lead after an unclean election."
+                                .formatted(folder.name()));
+                share.loop().execute(() -> failed.accept(fault));
+                loop.execute(this::next);
+                return;
+            }
             Checkpointer.Entry entry = checkpointer.entryOf(folder.name());
             long recordedEndOffset = entry.marks().syncedEndOffset();
             Survey survey = new Survey(folder, producerExpirationMillis, loop.wallClockMillis());
             jobs.run(
-                    () -> Restoration.apply(folder, survey.toRecover(recordedEndOffset)),
+                    () -> {
+                        Survey.Findings found = survey.toRecover(recordedEndOffset);
+                        folder.clearSuspicion(found);
+                        return Restoration.apply(folder, found);
+                    },
                     restored -> share.loop().execute(() -> {
                         PartitionLog log = new PartitionLog(
                                 folder, restored, topicSettings, producerExpirationMillis, share, entry, metrics);
@@ -87,8 +102,12 @@ final class LogSlot {
         // The folder goes before its entry. A crash between the two leaves a log that is still seen to be damaged.
         Runnable forget = () -> checkpointer.forget(folder.name(), () -> onGone(caller, done), onFailure);
         enqueueWithoutLog(() -> {
-            hasCopies = true;
-            jobs.perform(() -> disposal.setAside(folder), forget, onFailure);
+            if (hasSalvage) {
+                adoptSalvage(() -> onGone(caller, done), onFailure);
+            } else {
+                hasCopies = true;
+                jobs.perform(() -> disposal.setAside(folder), forget, onFailure);
+            }
         });
     }
 
@@ -109,8 +128,10 @@ final class LogSlot {
             onLeftBehind(cause);
         };
         discardCopies();
-        enqueueWithoutLog(() -> jobs.perform(
-                () -> disposal.condemn(folder), () -> bury(() -> onGone(caller, done), onFailure), onFailure));
+        enqueueWithoutLog(() -> {
+            hasSalvage = false;
+            jobs.perform(() -> disposal.condemn(folder), () -> bury(() -> onGone(caller, done), onFailure), onFailure);
+        });
     }
 
     /** Finishes a deletion that got as far as renaming the folder. */
@@ -156,6 +177,17 @@ final class LogSlot {
                                 .close(isSynced -> loop.execute(() -> finish.accept(isSynced))));
             }
         });
+    }
+
+    /** The salvaged folder is renamed last, so after a crash at any step the next start does it all again. */
+    private void adoptSalvage(Runnable done, Consumer<IOException> failed) {
+        Runnable adopted = () -> {
+            hasSalvage = false;
+            done.run();
+        };
+        Runnable rename = () -> jobs.perform(() -> disposal.adoptSalvage(folder), adopted, failed);
+        jobs.perform(
+                () -> disposal.keepOriginal(folder), () -> checkpointer.forget(folder.name(), rename, failed), failed);
     }
 
     private void bury(Runnable done, Consumer<IOException> failed) {

@@ -122,8 +122,8 @@ public final class LogStore {
 
     /**
      * Moves a faulted log out of the way, and calls back on the loop given. From then on, also after a restart, the log
-     * opens empty and healthy, so the replica must already have given up its candidacy. Two copies are kept at most:
-     * the first and the latest.
+     * opens empty and healthy, or as a {@link Salvage} left it, so the replica must already have given up its
+     * candidacy. Two copies are kept at most: the first and the latest.
      */
     public void setAside(LogName name, Loop caller, Runnable done, Consumer<LogFault> failed) {
         withSlot(name, slot -> slot.setAside(caller, done, failed));
@@ -173,7 +173,11 @@ public final class LogStore {
         space.start();
         boolean afterCrash = dataFolder.cleanStopEpoch().isEmpty();
         for (LogName name : stored) {
-            slotOf(name).foundAtStart(inventory.setAside().contains(name), afterCrash);
+            slotOf(name)
+                    .foundAtStart(
+                            inventory.setAside().contains(name),
+                            inventory.salvaged().contains(name),
+                            afterCrash);
         }
         inventory.halfDeleted().forEach(name -> slotOf(name).resumeDeletion());
         inventory.leftovers().forEach(name -> slotOf(name).eraseLeftover());
@@ -198,7 +202,7 @@ public final class LogStore {
         return slots.computeIfAbsent(
                 name,
                 absent -> new LogSlot(
-                        new LogFolder(name, dataFolder.disk(), files, dataFolder.path()),
+                        new LogFolder(name, dataFolder.disk(), files, dataFolder.path(), ""),
                         loop,
                         jobs,
                         checkpointer,

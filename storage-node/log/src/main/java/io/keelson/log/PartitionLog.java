@@ -60,7 +60,7 @@ public final class PartitionLog implements ReplicaLog {
         this.checkpoint = checkpoint;
         this.metrics = metrics;
         this.producerExpirationMillis = producerExpirationMillis;
-        activity = new LogActivity(folder.name(), share, metrics, this::startNextWrite, this::release);
+        activity = new LogActivity(folder, share, metrics, this::startNextWrite, this::release);
         snapshotDebt = share.snapshots().newDebt(activity::wake);
         scrub = new LogScrub(activity, metrics);
         rollPolicy = LogTail.RollPolicy.of(topicSettings);

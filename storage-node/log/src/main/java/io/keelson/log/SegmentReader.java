@@ -89,13 +89,14 @@ final class SegmentReader {
         try {
             return search.run();
         } catch (DamageException suspicion) {
-            rebuildIndex();
+            verify().write(folder);
             LOG.warn("{}: rebuilt the index of an intact segment, because {}.", folder.name(), suspicion.getMessage());
             return search.run();
         }
     }
 
-    private void rebuildIndex() throws IOException {
+    /** Reads every batch, and gives the index that they call for. */
+    SegmentIndex.Extension verify() throws IOException {
         SegmentIndex.Extension index = new SegmentIndex.Extension(Segment.empty(segment.baseOffset()));
         try (OpenFiles.Pinned file = pin()) {
             SegmentScanner scanner =
@@ -104,7 +105,7 @@ final class SegmentReader {
                 index.add(scanner.next(), segment.lastAppendMillis());
             }
         }
-        index.write(folder);
+        return index;
     }
 
     private OpenFiles.Pinned pin() throws IOException {

@@ -89,6 +89,10 @@ public final class Diagnosis {
                             + " until most of the controllers run.")
                     .formatted(partition, down.isEmpty() ? "." : ": " + areDown(down) + ".");
         }
+        Optional<String> damage = DamageNotice.of(partition, info);
+        if (damage.isPresent()) {
+            return damage.get();
+        }
         Optional<ClusterView.Node> leader = info.hasLeader() ? view.node(info.getLeader()) : Optional.empty();
         if (leader.filter(ClusterView.Node::isUp).isPresent()) {
             Address address = leader.get().address();

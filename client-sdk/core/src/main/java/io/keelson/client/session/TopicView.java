@@ -29,13 +29,15 @@ public record TopicView(String name, TopicId id, List<PartitionInfo> partitions,
 
     private PartitionDescription describe(int index) {
         PartitionInfo info = partitions.get(index);
+        TopicPartition partition = new TopicPartition(name, index);
         return new PartitionDescription(
-                new TopicPartition(name, index),
+                partition,
                 info.hasLeader() ? OptionalInt.of(info.getLeader()) : OptionalInt.empty(),
                 info.getLeaderEpoch(),
                 info.getReplicasList(),
                 info.getIsrList(),
                 info.getEligibleList(),
-                info.getMinInSync());
+                info.getMinInSync(),
+                DamageNotice.of(partition, info));
     }
 }

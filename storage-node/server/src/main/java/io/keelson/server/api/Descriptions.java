@@ -8,6 +8,7 @@ import io.keelson.proto.v1.PartitionInfo;
 import io.keelson.proto.v1.SettingInfo;
 import io.keelson.proto.v1.TopicInfo;
 import io.keelson.quorum.ClusterView;
+import io.keelson.quorum.image.Candidate;
 import io.keelson.quorum.image.MetadataImage;
 import io.keelson.quorum.image.NodeRegistration;
 import io.keelson.quorum.image.PartitionState;
@@ -77,6 +78,11 @@ final class Descriptions {
                 .setMinInSync(state.minInSync());
         if (state.hasLeader()) {
             info.setLeader(state.leader());
+        } else {
+            state.eligible().stream()
+                    .filter(Candidate::lost)
+                    .forEach(member ->
+                            info.addDamageBuilder().setNodeId(member.nodeId()).setDescription(member.damage()));
         }
         state.isr().forEach(member -> info.addIsr(member.nodeId()));
         state.eligible().stream().filter(member -> !member.lost()).forEach(member -> info.addEligible(member.nodeId()));

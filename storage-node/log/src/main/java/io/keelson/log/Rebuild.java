@@ -1,0 +1,47 @@
+package io.keelson.log;
+
+import io.keelson.batch.RecordBatch;
+import java.io.IOException;
+
+/** Writes a new log from batches that are given in order, just as a running node would. Belongs to one thread. */
+final class Rebuild implements Wreck.Sink {
+    private static final long GROUP_BYTES = 8 << 20;
+    private static final LogTail.RollPolicy ROLL = new LogTail.RollPolicy(0, 0);
+    private static final LogTail.RollPolicy GO_ON = new LogTail.RollPolicy(Integer.MAX_VALUE, Long.MAX_VALUE);
+
+    private final long appendTimeMillis;
+    private final LogTail tail;
+    private final LogWriter writer;
+    private long waitingBytes;
+
+    /** Requires a folder that does not exist. Every batch gets the same append time, so no producer expires. */
+    Rebuild(LogFolder folder, long appendTimeMillis) throws IOException {
+        Restoration.Result empty =
+                Restoration.apply(folder, new Survey(folder, Long.MAX_VALUE, appendTimeMillis).toRecover(0));
+        this.appendTimeMillis = appendTimeMillis;
+        this.tail = new LogTail(empty.end(), Long.MAX_VALUE);
+        this.writer = new LogWriter(folder, Long.MAX_VALUE, empty);
+    }
+
+    @Override
+    public void accept(RecordBatch batch, boolean startsSegment) throws IOException {
+        tail.append(batch, appendTimeMillis, startsSegment ? ROLL : GO_ON);
+        waitingBytes += batch.sizeBytes();
+        if (waitingBytes >= GROUP_BYTES) {
+            commit();
+        }
+    }
+
+    /** Makes all of it durable. */
+    void finish() throws IOException {
+        commit();
+        writer.snapshot(tail.producers().encode(), 0);
+    }
+
+    private void commit() throws IOException {
+        if (tail.hasGroup()) {
+            writer.commit(tail.takeGroup(), 0);
+        }
+        waitingBytes = 0;
+    }
+}

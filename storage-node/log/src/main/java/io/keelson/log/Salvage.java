@@ -1,0 +1,147 @@
+package io.keelson.log;
+
+import com.codahale.metrics.Counter;
+import io.keelson.log.disk.DamageException;
+import io.keelson.log.disk.Disk;
+import io.keelson.model.CannotRunException;
+import io.keelson.model.UserText;
+import java.io.Closeable;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Predicate;
+
+/**
+ * Rebuilds a damaged log from what is readable, while its node is stopped. It holds the data folder's lock, and every
+ * method blocks.
+ *
+ * <p>It only adds a folder beside the log's, with one rename, so a crash leaves a whole salvage or none. The node puts
+ * that folder in the log's place once the controller has stopped relying on this replica. A log with losses can
+ * therefore never win a clean election against an intact one.
+ */
+public final class Salvage implements AutoCloseable {
+    private static final int MAX_OPEN_FILES = 8;
+
+    /** Offsets whose records are lost. */
+    public record Range(long offset, long endOffset) {}
+
+    /**
+     * What a log's files hold.
+     *
+     * @param isDamaged whether anything that was synced is missing or wrong. That need not cost a record.
+     * @param recordCount the records that are readable
+     * @param sizeBytes the size of the rebuilt segments
+     */
+    public record Outcome(Path folder, boolean isDamaged, long recordCount, long sizeBytes, List<Range> lost) {
+        public Outcome {
+            lost = List.copyOf(lost);
+        }
+    }
+
+    private final Disk disk;
+    private final Path dataFolder;
+    private final Closeable lock;
+    private final OpenFiles files;
+
+    /** @throws CannotRunException unless the folder is this node's, and the node is stopped */
+    public Salvage(Disk disk, Path dataFolder, int nodeId) throws IOException {
+        this.disk = disk;
+        this.dataFolder = dataFolder.toAbsolutePath().normalize();
+        this.lock = DataFolder.lockStopped(disk, this.dataFolder, nodeId);
+        this.files = new OpenFiles(disk, MAX_OPEN_FILES, new Counter());
+    }
+
+    /**
+     * Finds out what a salvage would keep and lose. It writes nothing.
+     *
+     * @throws CannotRunException if the folder has no such log, or a salvage of it is waiting for the node to start
+     */
+    public Outcome examine(String topic, int partition) throws IOException {
+        LogName name = find(topic, partition);
+        return Wreck.sift(folderOf(name, ""), checkpointedEndOffset(name), (batch, startsSegment) -> {});
+    }
+
+    /**
+     * Does the same, and then writes the new log if the old one is damaged.
+     *
+     * @throws CannotRunException also if the disk has no room for it
+     */
+    public Outcome rebuild(String topic, int partition, long wallClockMillis) throws IOException {
+        Outcome expected = examine(topic, partition);
+        if (!expected.isDamaged()) {
+            return expected;
+        }
+        LogName name = find(topic, partition);
+        LogFolder draft = folderOf(name, Disposal.UNFINISHED_SALVAGE);
+        disk.deleteTree(draft.path());
+        long freeBytes = disk.freeBytes(dataFolder);
+        if (freeBytes < expected.sizeBytes()) {
+            throw new CannotRunException(
+                    ("The salvaged log of %s needs %d bytes beside the original, and %d are free. Make room,"
+                                    + " and try again.")
+                            .formatted(name, expected.sizeBytes(), freeBytes));
+        }
+        Rebuild rebuild = new Rebuild(draft, wallClockMillis);
+        Outcome outcome = Wreck.sift(folderOf(name, ""), checkpointedEndOffset(name), rebuild);
+        rebuild.finish();
+        draft.closeFiles();
+        disk.rename(draft.path(), folderOf(name, Disposal.SALVAGED).path());
+        disk.syncFolder(dataFolder);
+        return outcome;
+    }
+
+    @Override
+    public void close() throws IOException {
+        files.closeUnder(dataFolder);
+        lock.close();
+    }
+
+    private LogName find(String topic, int partition) throws IOException {
+        List<String> names = disk.list(dataFolder);
+        Predicate<LogName> isWanted = name -> name.isOf(topic, partition);
+        for (LogName name : Inventory.endingIn(names, Disposal.SALVAGED)) {
+            if (isWanted.test(name)) {
+                throw new CannotRunException("%s has been salvaged already. Start the node, or delete %s to undo that."
+                        .formatted(
+                                name,
+                                UserText.escape(
+                                        folderOf(name, Disposal.SALVAGED).path().toString())));
+            }
+        }
+        List<LogName> found =
+                Inventory.endingIn(names, "").stream().filter(isWanted).toList();
+        if (found.isEmpty()) {
+            found = checkpoint().keySet().stream().filter(isWanted).toList();
+        }
+        if (found.isEmpty()) {
+            throw new CannotRunException(
+                    "%s holds no log of partition %d of topic %s. `keelson topic describe` names the nodes that do."
+                            .formatted(UserText.quote(dataFolder.toString()), partition, UserText.quote(topic)));
+        }
+        if (found.size() > 1) {
+            throw new CannotRunException(
+                    ("Several topics of that name have left a log here: %s. Keep the one whose id `keelson"
+                                    + " topic describe` shows, and move the others away.")
+                            .formatted(found.stream().map(LogName::folderName).toList()));
+        }
+        return found.get(0);
+    }
+
+    private long checkpointedEndOffset(LogName name) throws IOException {
+        return checkpoint().getOrDefault(name, Marks.NONE).syncedEndOffset();
+    }
+
+    private Map<LogName, Marks> checkpoint() throws IOException {
+        try {
+            return new CheckpointFile(disk, dataFolder).read();
+        } catch (DamageException e) {
+            // As in recovery, the snapshots then say how far the log was synced.
+            return Map.of();
+        }
+    }
+
+    private LogFolder folderOf(LogName name, String suffix) {
+        return new LogFolder(name, disk, files, dataFolder, suffix);
+    }
+}
