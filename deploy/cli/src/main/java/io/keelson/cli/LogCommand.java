@@ -14,6 +14,11 @@ import picocli.CommandLine.Parameters;
 /** The subcommands that work on the files of a node that is stopped. */
 @Command(name = "log", description = "Works on the files of a node that is stopped.")
 final class LogCommand {
+    private static final String NEXT_STEPS = """
+            The salvaged log is ready. The original files will be kept in %s.original-N.
+            Start the node, wait until `keelson cluster health` shows it up, and if %s has no leader, run:
+              keelson topic elect %s --partition %d --unclean""";
+
     private final Terminal terminal;
 
     LogCommand(Terminal terminal) {
@@ -58,9 +63,6 @@ final class LogCommand {
         terminal.say(
                 isDryRun
                         ? "Nothing was changed. Leave out --dry-run to salvage the log."
-                        : """
-                  The salvaged log is ready. The original files will be kept beside it, in %s.original-N.
-                  Start the node, wait until `keelson cluster health` shows it up, and if %s has no leader, run:
-                    keelson topic elect %s --partition %d --unclean""".formatted(UserText.escape(outcome.folder().toString()), name, topic, partition));
+                        : NEXT_STEPS.formatted(UserText.escape(outcome.folder().toString()), name, topic, partition));
     }
 }
