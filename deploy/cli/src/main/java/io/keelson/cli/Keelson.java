@@ -48,7 +48,8 @@ public final class Keelson {
                 new TopicCommand(terminal),
                 new ProduceCommand(terminal),
                 new ConsumeCommand(terminal),
-                new ClusterCommand(terminal), new LogCommand(terminal),
+                new ClusterCommand(terminal),
+                new LogCommand(terminal),
                 new ChaosCommand(terminal));
         // Picocli takes a noticeable time over each subcommand, so give it only the one that is asked for.
         List<Object> named = all.stream()

@@ -25,8 +25,7 @@ final class DamageNotice {
                 .collect(Collectors.joining(" "));
         String remedy = info.getEligibleCount() > 0
                 ? "Start nodes %s, whose copies are not known to be damaged.".formatted(info.getEligibleList())
-                : NO_INTACT_COPY
-                        .formatted(partition.topic(), partition.partition());
+                : NO_INTACT_COPY.formatted(partition.topic(), partition.partition());
         return Optional.of("%s has no leader. %s Nothing was deleted. %s".formatted(partition, copies, remedy));
     }
 }
