@@ -15,7 +15,7 @@ import picocli.CommandLine.Parameters;
 @Command(name = "log", description = "Works on the files of a node that is stopped.")
 final class LogCommand {
     private static final String NEXT_STEPS = """
-            The salvaged log is ready. The original files will be kept in %s.original-N.
+            The salvaged log is ready. The original files will be kept, in folders whose names end in .original-N.
             Start the node, wait until `keelson cluster health` shows it up, and if %s has no leader, run:
               keelson topic elect %s --partition %d --unclean""";
 
@@ -53,6 +53,7 @@ final class LogCommand {
                     .formatted(name, node.nodeId(), outcome.recordCount()));
             return;
         }
+        terminal.say("Read " + UserText.escape(outcome.folder().toString()));
         long lostCount = 0;
         for (Salvage.Range range : outcome.lost()) {
             terminal.print("Lost: offsets %d to %d".formatted(range.offset(), range.endOffset() - 1));
@@ -63,6 +64,6 @@ final class LogCommand {
         terminal.say(
                 isDryRun
                         ? "Nothing was changed. Leave out --dry-run to salvage the log."
-                        : NEXT_STEPS.formatted(UserText.escape(outcome.folder().toString()), name, topic, partition));
+                        : NEXT_STEPS.formatted(name, topic, partition));
     }
 }

@@ -71,9 +71,38 @@ class RepairTest {
             cluster.startAll();
         }
 
+        assertThat(cluster.process(leader).err()).doesNotContain("fails its checksum");
         assertThat(cluster.values(partition)).isEqualTo(VALUES);
         cluster.process(leader).awaitErr("fails its checksum").awaitErr("setting the faulty log aside");
         awaitIdenticalReplicas("flipped");
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"together", "inTurn"})
+    void theLastLeaderComesBackFirstWithHalfItsFileAndNothingIsLost(String deaths) throws IOException {
+        TopicPartition partition = createAndFill(deaths);
+        int last = cluster.leaderOf(partition);
+        int next = last % 3 + 1;
+        int other = next % 3 + 1;
+        if (deaths.equals("together")) {
+            cluster.kill(1, 2, 3);
+        } else {
+            cluster.kill(next);
+            await("it leaves the ISR")
+                    .ignoreExceptionsInstanceOf(KeelsonException.class)
+                    .until(() -> cluster.describe(partition).isr().size() == 2);
+            cluster.kill(other);
+            cluster.kill(last);
+        }
+        // This is between two batches, so what is left looks whole.
+        cut(last, deaths, Files.size(cluster.segments(last, deaths).get(0)) / 2);
+        cluster.start(last);
+        cluster.start(next).awaitErr("Registered with cluster");
+        cluster.process(last).awaitErr("Registered with cluster");
+        cluster.startAll();
+
+        assertThat(cluster.values(partition)).isEqualTo(VALUES);
+        awaitIdenticalReplicas(deaths);
     }
 
     @Test
@@ -97,8 +126,8 @@ class RepairTest {
         cluster.write(partition, "late");
         cluster.terminate(others.get(1));
         cluster.terminate(last);
-        cut(others.get(1), "wrecked");
-        cut(last, "wrecked");
+        cut(others.get(1), "wrecked", 1);
+        cut(last, "wrecked", 1);
         damage(last, "wrecked", "record-2");
         Path segment = cluster.segments(last, "wrecked").get(0);
         byte[] original = Files.readAllBytes(segment);
@@ -227,9 +256,9 @@ class RepairTest {
         }
     }
 
-    private static void cut(int id, String topic) throws IOException {
+    private static void cut(int id, String topic, long lostBytes) throws IOException {
         try (FileChannel file = FileChannel.open(cluster.segments(id, topic).get(0), StandardOpenOption.WRITE)) {
-            file.truncate(file.size() - 1);
+            file.truncate(file.size() - lostBytes);
         }
     }
 

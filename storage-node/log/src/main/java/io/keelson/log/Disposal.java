@@ -4,6 +4,7 @@ import io.keelson.log.disk.Disk;
 import io.keelson.log.disk.SmallFile;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -53,15 +54,19 @@ final class Disposal {
         if (!disk.exists(pathOf(folder, SALVAGED))) {
             return;
         }
-        int number = 1;
-        while (disk.exists(pathOf(folder, ORIGINAL + number))) {
-            number++;
-        }
-        if (moveTo(folder, pathOf(folder, ORIGINAL + number))) {
-            LOG.warn(
-                    "{}: the salvaged log takes over, and the original is in {}.",
-                    folder.name(),
-                    pathOf(folder, ORIGINAL + number));
+        folder.closeFiles();
+        // The salvage may have read any of these.
+        for (Path source : List.of(folder.path(), pathOf(folder, FIRST_COPY), pathOf(folder, LATEST_COPY))) {
+            if (disk.exists(source)) {
+                int number = 1;
+                while (disk.exists(pathOf(folder, ORIGINAL + number))) {
+                    number++;
+                }
+                Path original = pathOf(folder, ORIGINAL + number);
+                disk.rename(source, original);
+                disk.syncFolder(dataFolder);
+                LOG.warn("{}: the salvaged log takes over, and {} is now {}.", folder.name(), source, original);
+            }
         }
     }
 

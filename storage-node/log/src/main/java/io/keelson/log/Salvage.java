@@ -10,11 +10,13 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * Rebuilds a damaged log from what is readable, while its node is stopped. It holds the data folder's lock, and every
- * method blocks.
+ * method blocks. Of the log and the copies that were set aside, it reads the one with the most records left.
  *
  * <p>It only adds a folder beside the log's, with one rename, so a crash leaves a whole salvage or none. The node puts
  * that folder in the log's place once the controller has stopped relying on this replica. A log with losses can
@@ -29,6 +31,7 @@ public final class Salvage implements AutoCloseable {
     /**
      * What a log's files hold.
      *
+     * @param folder the one that was read
      * @param isDamaged whether anything that was synced is missing or wrong. That need not cost a record.
      * @param recordCount the records that are readable
      * @param sizeBytes the size of the rebuilt segments
@@ -38,6 +41,8 @@ public final class Salvage implements AutoCloseable {
             lost = List.copyOf(lost);
         }
     }
+
+    private record Source(String suffix, Outcome outcome) {}
 
     private final Disk disk;
     private final Path dataFolder;
@@ -58,8 +63,7 @@ public final class Salvage implements AutoCloseable {
      * @throws CannotRunException if the folder has no such log, or a salvage of it is waiting for the node to start
      */
     public Outcome examine(String topic, int partition) throws IOException {
-        LogName name = find(topic, partition);
-        return Wreck.sift(folderOf(name, ""), checkpointedEndOffset(name), (batch, startsSegment) -> {});
+        return fullestOf(find(topic, partition)).outcome();
     }
 
     /**
@@ -68,11 +72,12 @@ public final class Salvage implements AutoCloseable {
      * @throws CannotRunException also if the disk has no room for it
      */
     public Outcome rebuild(String topic, int partition, long wallClockMillis) throws IOException {
-        Outcome expected = examine(topic, partition);
+        LogName name = find(topic, partition);
+        Source source = fullestOf(name);
+        Outcome expected = source.outcome();
         if (!expected.isDamaged()) {
             return expected;
         }
-        LogName name = find(topic, partition);
         LogFolder draft = folderOf(name, Disposal.UNFINISHED_SALVAGE);
         disk.deleteTree(draft.path());
         long freeBytes = disk.freeBytes(dataFolder);
@@ -83,7 +88,7 @@ public final class Salvage implements AutoCloseable {
                             .formatted(name, expected.sizeBytes(), freeBytes));
         }
         Rebuild rebuild = new Rebuild(draft, wallClockMillis);
-        Outcome outcome = Wreck.sift(folderOf(name, ""), checkpointedEndOffset(name), rebuild);
+        Outcome outcome = sift(name, source.suffix(), rebuild);
         rebuild.finish();
         draft.closeFiles();
         disk.rename(draft.path(), folderOf(name, Disposal.SALVAGED).path());
@@ -109,8 +114,11 @@ public final class Salvage implements AutoCloseable {
                                         folderOf(name, Disposal.SALVAGED).path().toString())));
             }
         }
-        List<LogName> found =
-                Inventory.endingIn(names, "").stream().filter(isWanted).toList();
+        List<LogName> found = Stream.of("", Disposal.FIRST_COPY, Disposal.LATEST_COPY)
+                .flatMap(suffix -> Inventory.endingIn(names, suffix).stream())
+                .filter(isWanted)
+                .distinct()
+                .toList();
         if (found.isEmpty()) {
             found = checkpoint().keySet().stream().filter(isWanted).toList();
         }
@@ -128,8 +136,24 @@ public final class Salvage implements AutoCloseable {
         return found.get(0);
     }
 
-    private long checkpointedEndOffset(LogName name) throws IOException {
-        return checkpoint().getOrDefault(name, Marks.NONE).syncedEndOffset();
+    /** A replica that was copying afresh when its leader failed has most of its records in what it set aside. */
+    private Source fullestOf(LogName name) throws IOException {
+        Wreck.Sink nowhere = (batch, startsSegment) -> {};
+        Source fullest = new Source("", sift(name, "", nowhere));
+        for (String suffix : List.of(Disposal.LATEST_COPY, Disposal.FIRST_COPY)) {
+            Outcome outcome = sift(name, suffix, nowhere);
+            if (outcome.recordCount() > fullest.outcome().recordCount()) {
+                fullest = new Source(suffix, outcome);
+            }
+        }
+        return fullest;
+    }
+
+    private Outcome sift(LogName name, String suffix, Wreck.Sink sink) throws IOException {
+        OptionalLong checkpointedEndOffset = suffix.isEmpty()
+                ? OptionalLong.of(checkpoint().getOrDefault(name, Marks.NONE).syncedEndOffset())
+                : OptionalLong.empty();
+        return Wreck.sift(folderOf(name, suffix), checkpointedEndOffset, sink);
     }
 
     private Map<LogName, Marks> checkpoint() throws IOException {

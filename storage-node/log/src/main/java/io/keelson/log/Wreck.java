@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.OptionalLong;
 
 /**
  * A log's files, read for all that is left in them. It gives an unbroken run of batches from offset 0, in which a
@@ -27,6 +28,7 @@ final class Wreck {
     private final Sink sink;
     private final NavigableSet<Long> bases;
     private final long syncedEndOffset;
+    private final boolean isSetAside;
     private final List<Salvage.Range> lost = new ArrayList<>();
 
     /** What the side files say of the epochs below {@link #recordedEndOffset}. Beyond it, the batches speak. */
@@ -39,17 +41,20 @@ final class Wreck {
     private long sizeBytes;
     private boolean isDamaged;
 
-    private Wreck(LogFolder folder, long checkpointedEndOffset, Sink sink) throws IOException {
+    private Wreck(LogFolder folder, OptionalLong checkpointedEndOffset, Sink sink) throws IOException {
         this.folder = folder;
         this.sink = sink;
         List<String> names = folder.list().orElse(List.of());
         NavigableSet<Long> snapshots = LogFolder.Kind.SNAPSHOT.offsetsIn(names);
         bases = LogFolder.Kind.SEGMENT.offsetsIn(names);
-        syncedEndOffset = Math.max(checkpointedEndOffset, snapshots.isEmpty() ? 0 : snapshots.last());
+        syncedEndOffset = Math.max(checkpointedEndOffset.orElse(0), snapshots.isEmpty() ? 0 : snapshots.last());
+        isSetAside = checkpointedEndOffset.isEmpty();
+        isDamaged = isSetAside;
         readEpochs(snapshots);
     }
 
-    static Salvage.Outcome sift(LogFolder folder, long checkpointedEndOffset, Sink sink) throws IOException {
+    /** @param checkpointedEndOffset empty for a copy that was set aside, any part of which may have been synced */
+    static Salvage.Outcome sift(LogFolder folder, OptionalLong checkpointedEndOffset, Sink sink) throws IOException {
         Wreck wreck = new Wreck(folder, checkpointedEndOffset, sink);
         for (long base : wreck.bases) {
             wreck.siftSegment(base);
@@ -82,7 +87,7 @@ final class Wreck {
             boolean isFirst = true;
             for (var find = sifter.next(); find.isPresent(); find = sifter.next()) {
                 // Past what was synced, a break is a torn tail, after which no offset can be trusted.
-                if (find.get().baseOffset() > Math.max(endOffset, syncedEndOffset) && endOffset >= syncedEndOffset) {
+                if (!isSetAside && endOffset >= syncedEndOffset && find.get().baseOffset() > endOffset) {
                     break;
                 }
                 keep(find.get().batch(), find.get().baseOffset(), isFirst);

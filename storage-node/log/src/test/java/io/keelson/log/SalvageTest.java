@@ -23,6 +23,7 @@ import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class SalvageTest {
     private static final int BATCHES = 12;
@@ -72,6 +73,30 @@ class SalvageTest {
 
         assertThat(outcome.lost()).containsExactly(new Salvage.Range(offset, endOffset));
         assertKeepsAllBut(node, adopt(node), outcome);
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {0, 3})
+    void aCopyThatWasSetAsideIsReadAndKeptIfTheFreshOneGotLessFar(int freshBatches) throws IOException {
+        node.disk.flipBit(writeAndStop(node).files(".log").get(2), BATCH_BYTES + 100, 0);
+        // Nothing then says that the damaged batch was synced.
+        node.files(".snapshot").forEach(node.disk::lose);
+        node.start().failToOpen();
+        node.setAside();
+        PartitionLog fresh = node.open();
+        for (int i = 0; i < freshBatches; i++) {
+            node.append(fresh, 0, batch(i));
+        }
+        node.stop();
+        Salvage.Outcome outcome = salvage(node);
+
+        assertThat(outcome.folder().toString()).endsWith(".aside-1");
+        assertThat(outcome.lost()).containsExactly(new Salvage.Range(18, 20));
+        assertKeepsAllBut(node, adopt(node), outcome);
+        assertThat(node.disk.exists(outcome.folder())).isFalse();
+        assertThat(node.disk.filesUnder(TestNode.DATA))
+                .filteredOn(file -> file.toString().contains(".original-"))
+                .anyMatch(file -> file.endsWith("00000000000000000016.log"));
     }
 
     @Test
