@@ -44,7 +44,7 @@ class ArchitectureTest {
         SERVER("server", PROTO, QUORUM, REPLICATION, LOG, BROKER),
         DEV("dev", PROTO),
         CHAOS("chaos", PROTO, CLIENT, DEV),
-        CLI("cli", PROTO, CLIENT, SERVER, DEV, CHAOS);
+        CLI("cli", PROTO, CLIENT, LOG, BROKER, SERVER, DEV, CHAOS);
 
         private final List<String> packages;
         private final List<String> mayUse;
