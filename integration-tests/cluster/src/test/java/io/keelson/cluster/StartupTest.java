@@ -11,6 +11,7 @@ import java.net.Socket;
 import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Collectors;
@@ -19,6 +20,8 @@ import java.util.zip.CRC32C;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.EnabledOnOs;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** What a node, or a command, does when it cannot get going. */
@@ -51,6 +54,15 @@ class StartupTest {
     @Test
     void aMissingPropertiesFileIsNamed() {
         SANDBOX.start("server", "absent.properties").failsWith("absent.properties");
+    }
+
+    @Test
+    @EnabledOnOs(OS.LINUX)
+    void aPathThatTheLocaleCannotSpellIsNamed() throws IOException {
+        Path file = cluster.node(1).propertiesFile();
+        Files.writeString(file, "\ndata.dir=données\n", StandardOpenOption.APPEND);
+
+        SANDBOX.start(Map.of("LC_ALL", "xx_XX.UTF-8"), "server", file).failsWith("data.dir", "UTF-8 locale");
     }
 
     @Test

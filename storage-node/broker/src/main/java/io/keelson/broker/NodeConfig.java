@@ -11,6 +11,7 @@ import io.keelson.settings.Role;
 import io.keelson.settings.Setting;
 import io.keelson.settings.Settings;
 import io.keelson.settings.VoterAddress;
+import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +26,8 @@ public final class NodeConfig {
     private static final Pattern SHELL_SYNTAX = Pattern.compile("^[~$\"']|\\s#");
 
     private final Settings settings;
-    private final Path baseFolder;
+    private final Path dataDir;
+    private final Optional<Path> pidFile;
     private final int nodeId;
     private final List<Role> roles;
 
@@ -36,7 +38,6 @@ public final class NodeConfig {
      */
     public NodeConfig(Settings settings, Path baseFolder) {
         this.settings = settings;
-        this.baseFolder = baseFolder;
         this.nodeId = settings.get(NodeSettings.NODE_ID);
         Optional<VoterAddress> asVoter = settings.get(NodeSettings.CONTROLLER_QUORUM_VOTERS).stream()
                 .filter(voter -> voter.nodeId() == nodeId)
@@ -48,8 +49,9 @@ public final class NodeConfig {
                 .distinct()
                 .sorted()
                 .toList();
-        requireBarePath(NodeSettings.DATA_DIR, settings.get(NodeSettings.DATA_DIR));
-        settings.find(NodeSettings.PID_FILE).ifPresent(path -> requireBarePath(NodeSettings.PID_FILE, path));
+        this.dataDir = resolve(baseFolder, NodeSettings.DATA_DIR, settings.get(NodeSettings.DATA_DIR));
+        this.pidFile =
+                settings.find(NodeSettings.PID_FILE).map(path -> resolve(baseFolder, NodeSettings.PID_FILE, path));
         for (ListenerAddress.Name name : ListenerAddress.Name.values()) {
             requireDialable(name);
         }
@@ -73,11 +75,11 @@ public final class NodeConfig {
     }
 
     public Path dataDir() {
-        return baseFolder.resolve(settings.get(NodeSettings.DATA_DIR));
+        return dataDir;
     }
 
     public Optional<Path> pidFile() {
-        return settings.find(NodeSettings.PID_FILE).map(baseFolder::resolve);
+        return pidFile;
     }
 
     /** Where the listener binds. */
@@ -124,10 +126,17 @@ public final class NodeConfig {
         }
     }
 
-    private static void requireBarePath(Setting<String> setting, String path) {
+    private static Path resolve(Path baseFolder, Setting<String> setting, String path) {
         if (SHELL_SYNTAX.matcher(path).find()) {
             throw invalid(("%s is %s, which would be taken literally. Write the bare path, with no quotes, ~,"
                             + " variable or comment.")
+                    .formatted(setting.name(), UserText.quote(path)));
+        }
+        try {
+            return baseFolder.resolve(path);
+        } catch (InvalidPathException unusable) {
+            throw invalid(("%s is %s, which cannot name a file here. Use plain ASCII, or set LC_ALL to a UTF-8 locale"
+                            + " that is installed.")
                     .formatted(setting.name(), UserText.quote(path)));
         }
     }
