@@ -1,0 +1,44 @@
+package io.keelson.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keelson.chaos.FaultKind;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+class ChaosTest {
+    @RegisterExtension
+    static final Sandbox SANDBOX = new Sandbox();
+
+    @Test
+    void oneRoundOfEveryFaultLosesNothingAndLeavesOnlyItsReport() throws IOException {
+        Path folder = SANDBOX.newFolder("chaos");
+        Path report = folder.resolve("report.html");
+
+        Run chaos = SANDBOX.start("chaos", "--seed", 1, "--rounds", 1, "--dir", folder, "--report", report);
+        // Each fault has the full patience, since a slow machine takes more than that for all of them.
+        for (int turn = 1; turn <= FaultKind.values().length; turn++) {
+            int begun = turn;
+            Sandbox.await("fault " + begun).until(() -> faultsBegunBy(chaos) >= begun || !chaos.isAlive());
+        }
+        List<ProcessHandle> started = chaos.handle().descendants().toList();
+
+        assertThat(chaos.awaitOut("Records read").out())
+                .contains("No anomalies", FaultKind.values().length + " faults");
+        chaos.succeeds();
+        assertThat(Run.read(report)).contains("No anomalies", "<svg");
+        assertThat(folder.toFile().list()).containsExactly("report.html");
+        assertThat(started).isNotEmpty().noneMatch(ProcessHandle::isAlive);
+    }
+
+    private static long faultsBegunBy(Run chaos) {
+        String progress = chaos.err();
+        return Stream.of(FaultKind.values())
+                .filter(kind -> progress.contains(" s  " + kind + ": "))
+                .count();
+    }
+}
