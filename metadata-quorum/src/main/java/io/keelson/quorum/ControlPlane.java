@@ -106,7 +106,7 @@ public final class ControlPlane {
                 environment.dialer(),
                 metrics,
                 new MeshEvents());
-        this.replay = new ImageReplay(this::onImage);
+        this.replay = new ImageReplay(this::onReplayed);
         this.raft = new RaftNode(
                 raftConfig,
                 new RaftEnvironment(loop, environment.disk(), random, environment.store(), this::sendRaft, metrics),
@@ -225,9 +225,9 @@ public final class ControlPlane {
         handOver.poll(image);
     }
 
-    private void onImage(MetadataImage image) {
+    private void onReplayed() {
         if (controller != null) {
-            controller.onImage(image);
+            controller.onImage(replay.image());
         }
         refresh.request();
     }

@@ -20,18 +20,21 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /**
- * An image with the records of one entry applied to it, one by one. Nothing else makes a new image out of an old one,
- * and the old one never changes. A record that does not fit the state breaks an invariant.
+ * An image with the records of later entries applied to it, one by one. Nothing else makes a new image out of an old
+ * one, and the old one never changes. A record that does not fit the state breaks an invariant.
  */
 public final class ImageDraft {
     private final MetadataImage base;
-    private final long index;
+
     private final SortedMap<Integer, NodeRegistration> changedNodes = new TreeMap<>();
     private final SortedMap<TopicId, TopicDraft> changedTopics = new TreeMap<>();
     private final Set<TopicId> deleted = new LinkedHashSet<>();
+    /** The ids that the image will remember as deleted. It is the base's own set until the first deletion. */
+    private Set<TopicId> remembered;
+
+    private long index;
     private long nextProducerId;
 
     /** Starts the image of the entry at that index. */
@@ -39,7 +42,18 @@ public final class ImageDraft {
         check(index > base.offset(), "entries are replayed in order", index);
         this.base = base;
         this.index = index;
+        this.remembered = base.deletedTopics();
         this.nextProducerId = base.nextProducerId();
+    }
+
+    /** Goes on to a later entry. */
+    void begin(long nextIndex) {
+        check(nextIndex > index, "entries are replayed in order", nextIndex);
+        index = nextIndex;
+    }
+
+    long index() {
+        return index;
     }
 
     public void replay(MetadataRecord record) {
@@ -109,15 +123,7 @@ public final class ImageDraft {
     }
 
     private Set<TopicId> deletedTopics() {
-        if (deleted.isEmpty()) {
-            return base.deletedTopics();
-        }
-        int excess = base.deletedTopics().size() + deleted.size() - MetadataImage.MAX_DELETED_TOPICS;
-        Set<TopicId> kept = new LinkedHashSet<>();
-        Stream.concat(base.deletedTopics().stream(), deleted.stream())
-                .skip(Math.max(0, excess))
-                .forEachOrdered(kept::add);
-        return Collections.unmodifiableSet(kept);
+        return deleted.isEmpty() ? remembered : Collections.unmodifiableSet(new LinkedHashSet<>(remembered));
     }
 
     private void register(NodeRegistered record) {
@@ -141,7 +147,7 @@ public final class ImageDraft {
 
     private void create(TopicCreated record) {
         TopicId id = TopicId.from(record.getId());
-        check(!exists(id) && !deleted.contains(id) && !base.deletedTopics().contains(id), "a topic's id is new", id);
+        check(!exists(id) && !remembered.contains(id), "a topic's id is new", id);
         changedTopics.put(
                 id, new TopicDraft(record.getName(), MetadataRecords.settings(record.getSettingsMap()), List.of()));
     }
@@ -149,7 +155,14 @@ public final class ImageDraft {
     private void delete(TopicId id) {
         check(exists(id), "the topic exists", id);
         changedTopics.remove(id);
+        if (deleted.isEmpty()) {
+            remembered = new LinkedHashSet<>(remembered);
+        }
         deleted.add(id);
+        remembered.add(id);
+        if (remembered.size() > MetadataImage.MAX_DELETED_TOPICS) {
+            remembered.remove(remembered.iterator().next());
+        }
     }
 
     private void change(PartitionChanged record) {

@@ -35,14 +35,13 @@ public final class MetadataFormat {
                 .toByteString();
     }
 
-    /** The image after the entry at that index. */
-    public static MetadataImage replay(MetadataImage image, long index, ByteString bytes) {
-        String what = "Entry " + index + " of the metadata log";
+    /** Applies to the draft the entry that it has begun, and returns the draft. */
+    public static ImageDraft replay(ImageDraft draft, ByteString bytes) {
+        String what = "Entry " + draft.index() + " of the metadata log";
         MetadataEntry entry = parse(MetadataEntry.parser(), bytes, what);
         requireKnown(entry.getVersion(), what);
-        ImageDraft draft = new ImageDraft(image, index);
         entry.getRecordsList().forEach(draft::replay);
-        return draft.toImage();
+        return draft;
     }
 
     /** Equal images give equal bytes. */

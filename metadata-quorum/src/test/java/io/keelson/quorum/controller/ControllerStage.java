@@ -17,6 +17,7 @@ import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.EpochEnd;
 import io.keelson.proto.v1.Id;
 import io.keelson.quorum.image.Candidate;
+import io.keelson.quorum.image.ImageDraft;
 import io.keelson.quorum.image.MetadataFormat;
 import io.keelson.quorum.image.MetadataImage;
 import io.keelson.quorum.image.MetadataRecords;
@@ -190,7 +191,9 @@ final class ControllerStage {
     Proposal decide(Optional<ControllerCall> call) {
         Proposal proposal = controller.decide(image, call);
         if (!proposal.records().isEmpty()) {
-            image = MetadataFormat.replay(image, image.offset() + 2, MetadataFormat.entry(proposal.records()));
+            image = MetadataFormat.replay(
+                            new ImageDraft(image, image.offset() + 2), MetadataFormat.entry(proposal.records()))
+                    .toImage();
         }
         return proposal;
     }

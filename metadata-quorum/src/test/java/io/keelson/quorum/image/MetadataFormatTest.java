@@ -112,7 +112,8 @@ class MetadataFormatTest {
         ByteString snapshot =
                 MetadataSnapshot.newBuilder().setVersion(2).build().toByteString();
 
-        assertThatThrownBy(() -> MetadataFormat.replay(image, 99, entry))
+        assertThatThrownBy(() ->
+                        MetadataFormat.replay(new ImageDraft(image, 99), entry).toImage())
                 .isInstanceOf(CannotRunException.class)
                 .hasMessageContainingAll("Entry 99", "version 2", "Upgrade");
         assertThatThrownBy(() -> MetadataFormat.restore(image, snapshot))
@@ -140,7 +141,8 @@ class MetadataFormatTest {
     }
 
     private void replay(MetadataRecord... records) {
-        image = MetadataFormat.replay(image, image.offset() + 1, MetadataFormat.entry(List.of(records)));
+        image = MetadataFormat.replay(new ImageDraft(image, image.offset() + 1), MetadataFormat.entry(List.of(records)))
+                .toImage();
     }
 
     private static MetadataRecord created(TopicId id, String name) {
