@@ -1,24 +1,35 @@
 package io.keelson.quorum.controller;
 
 import io.keelson.model.PartitionId;
+import io.keelson.proto.peer.v1.CandidateRecord;
 import io.keelson.proto.peer.v1.MetadataRecord;
 import io.keelson.quorum.image.ImageDraft;
 import io.keelson.quorum.image.MetadataImage;
 import io.keelson.quorum.image.MetadataRecords;
 import io.keelson.quorum.image.NodeRegistration;
 import io.keelson.quorum.image.PartitionState;
+import io.keelson.quorum.raft.RaftNode;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 
 /**
  * The records of one entry, as they are being decided. Each is replayed on a private draft, so every step sees what the
  * steps before it did, and a record that no node could replay never reaches the log.
+ *
+ * <p>The entry always fits Raft's limit, since it has at most one record for each partition, and a record's size is
+ * bounded but for its descriptions of damage. Those are left out of an entry that they would make too large.
  */
 final class Decision {
+    /** Well under Raft's limit, which leaves room for the entry's framing. */
+    private static final int MAX_DESCRIBED_BYTES = RaftNode.MAX_ENTRY_BYTES / 2;
+
     private final MetadataImage committed;
     private final ImageDraft draft;
     private final List<MetadataRecord> records = new ArrayList<>();
+    private final Map<PartitionId, Integer> positions = new HashMap<>();
 
     Decision(MetadataImage committed) {
         this.committed = committed;
@@ -46,7 +57,15 @@ final class Decision {
 
     void add(MetadataRecord record) {
         draft.replay(record);
-        records.add(record);
+        int position = record.hasPartitionChanged()
+                ? positions.computeIfAbsent(
+                        PartitionId.from(record.getPartitionChanged().getPartition()), first -> records.size())
+                : records.size();
+        if (position < records.size()) {
+            records.set(position, record);
+        } else {
+            records.add(record);
+        }
     }
 
     /** Records the change, unless it leaves the partition as it was. */
@@ -55,6 +74,22 @@ final class Decision {
     }
 
     List<MetadataRecord> records() {
-        return List.copyOf(records);
+        long sizeBytes =
+                records.stream().mapToLong(MetadataRecord::getSerializedSize).sum();
+        return sizeBytes <= MAX_DESCRIBED_BYTES
+                ? List.copyOf(records)
+                : records.stream().map(Decision::withoutDescriptions).toList();
+    }
+
+    private static MetadataRecord withoutDescriptions(MetadataRecord record) {
+        if (!record.hasPartitionChanged()) {
+            return record;
+        }
+        MetadataRecord.Builder brief = record.toBuilder();
+        brief.getPartitionChangedBuilder()
+                .getStateBuilder()
+                .getEligibleBuilderList()
+                .forEach(CandidateRecord.Builder::clearDamage);
+        return brief.build();
     }
 }

@@ -18,6 +18,9 @@ import java.util.Optional;
  * {@link RefusedException}.
  */
 public final class TopicRules {
+    /** Bounds the size of a partition's record. */
+    static final int MAX_REPLICATION_FACTOR = 15;
+
     private static final String RESERVED_PREFIX = "__";
     private static final int MAX_REQUEST_BYTES = 16 << 10;
 
@@ -36,11 +39,14 @@ public final class TopicRules {
         if (request.hasPartitions()) {
             validatePartitionCount(request.getPartitions());
         }
-        if (request.hasReplicationFactor() && request.getReplicationFactor() < 1) {
+        int factor = request.getReplicationFactor();
+        if (request.hasReplicationFactor() && (factor < 1 || factor > MAX_REPLICATION_FACTOR)) {
             throw refuse(
                     ErrorCode.INVALID_REPLICATION_FACTOR,
-                    "The replication factor cannot be %d. Give a number from 1 to the number of storage nodes.",
-                    request.getReplicationFactor());
+                    "The replication factor cannot be %d. Give a number from 1 to %d, and at most the number"
+                            + " of storage nodes.",
+                    factor,
+                    MAX_REPLICATION_FACTOR);
         }
         validateSettings(request.getSettingsMap(), request.getSerializedSize());
     }

@@ -5,6 +5,7 @@ import static io.keelson.model.Invariant.checkAtMost;
 
 import com.google.protobuf.ByteString;
 import io.keelson.loop.Alarm;
+import io.keelson.model.Limits;
 import io.keelson.proto.peer.v1.RaftAppendRejection;
 import io.keelson.proto.peer.v1.RaftEntry;
 import io.keelson.proto.peer.v1.RaftMessage;
@@ -15,8 +16,8 @@ import java.util.function.Consumer;
  * each input to that role. Every method but the constructor is called on the environment's loop.
  */
 public final class RaftNode {
-    /** The most that one proposal may hold. */
-    public static final int MAX_ENTRY_BYTES = 32 << 20;
+    /** The most that one proposal may hold. It travels in one message. */
+    public static final int MAX_ENTRY_BYTES = Limits.MAX_NODE_MESSAGE_BYTES / 4 * 3;
 
     private final RaftConfig config;
     private final Steps steps;
@@ -58,6 +59,7 @@ public final class RaftNode {
         elector = new Elector(config.mayVote(), ballot, log, formation, post);
         announcer = new Announcer(config, ballot.self(), log, post);
         reporter = new Reporter(
+                config,
                 ballot,
                 log,
                 new Replay(log, machine, config.snapshotThresholdBytes(), environment.metrics()),

@@ -13,6 +13,7 @@ final class Reporter {
     private static final Logger LOG = LoggerFactory.getLogger(Reporter.class);
     private static final long INACTIVE = -1;
 
+    private final RaftConfig config;
     private final Ballot ballot;
     private final RaftLog log;
     private final Replay replay;
@@ -23,7 +24,8 @@ final class Reporter {
     private long activeTerm = INACTIVE;
     private List<Member> voters = List.of();
 
-    Reporter(Ballot ballot, RaftLog log, Replay replay, RaftListener listener) {
+    Reporter(RaftConfig config, Ballot ballot, RaftLog log, Replay replay, RaftListener listener) {
+        this.config = config;
         this.ballot = ballot;
         this.log = log;
         this.replay = replay;
@@ -42,6 +44,7 @@ final class Reporter {
             activeTerm = INACTIVE;
             listener.onDeactivated();
         } else if (!hasReportedClusterId && log.commitIndex() > 0) {
+            config.requireMatches(committed);
             hasReportedClusterId = true;
             listener.onClusterId(committed.clusterId());
         } else if (!leaderId.equals(role.leaderId()) || term != ballot.term()) {

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 
 /**
  * The voters of a cluster at some point in its log.
@@ -38,6 +39,13 @@ record Voters(String clusterId, List<Member> members, List<Integer> vacantNodeId
 
     boolean contains(Member member) {
         return members.contains(member);
+    }
+
+    /** The nodes that have a seat, filled or vacant, in order. No change of voters alters them. */
+    List<Integer> seatNodeIds() {
+        return Stream.concat(members.stream().map(Member::nodeId), vacantNodeIds.stream())
+                .sorted()
+                .toList();
     }
 
     int majority() {

@@ -9,6 +9,7 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -104,6 +105,20 @@ class FormationTest {
         quorum.loop.advance(20_000);
 
         assertThat(quorum.nodes).allMatch(node -> node.store.contents().isBlank());
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {1, 5})
+    void aListOfVotersThatWasEditedAfterTheFoundingIsRefused(int editedCount) {
+        TestQuorum quorum = TestQuorum.formed(3, 0);
+        quorum.commit("kept");
+        quorum.loop.advance(100);
+        quorum.node(1).powerCut();
+        List<Integer> edited = IntStream.rangeClosed(1, editedCount).boxed().toList();
+
+        assertThatThrownBy(() -> quorum.start(quorum.node(1), edited))
+                .isInstanceOf(CannotRunException.class)
+                .hasMessageContainingAll("controller.quorum.voters", "[1, 2, 3]");
     }
 
     @Test
