@@ -114,8 +114,12 @@ final class Progress {
     }
 
     void onRejection(RaftAppendRejection rejection, long nowMillis) {
-        heard(rejection.getRound(), nowMillis);
         long rejected = rejection.getPreviousIndex();
+        if (rejected <= syncedIndex && rejection.getRound() > acknowledgedRound) {
+            // This is its latest word, so it has forgotten what it acknowledged, as a store from a backup has.
+            syncedIndex = 0;
+        }
+        heard(rejection.getRound(), nowMillis);
         if (upload != null || rejected <= syncedIndex || (isProbing && rejected != nextIndex - 1)) {
             return; // It answers an append that has been superseded.
         }

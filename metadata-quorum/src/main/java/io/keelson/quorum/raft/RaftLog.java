@@ -5,6 +5,7 @@ import static io.keelson.model.Invariant.checkAtMost;
 import static java.util.Objects.requireNonNull;
 
 import com.google.protobuf.ByteString;
+import io.keelson.model.CannotRunException;
 import io.keelson.proto.peer.v1.RaftEntry;
 import io.keelson.proto.peer.v1.RaftHardState;
 import io.keelson.proto.peer.v1.RaftSnapshot;
@@ -92,9 +93,20 @@ final class RaftLog {
         return index == baseIndex ? baseTerm : entryAt(index).getTerm();
     }
 
-    /** Whether this log holds a leader's entry of that index and term, and so all the entries before it. */
+    /**
+     * Whether this log holds a leader's entry of that index and term, and so all the entries before it.
+     *
+     * @throws CannotRunException if another entry is committed here in its place
+     */
     boolean agreesAt(long index, long term) {
-        return index <= commitIndex || (index <= lastIndex() && termAt(index) == term);
+        boolean agrees = index < baseIndex ? term <= baseTerm : index <= lastIndex() && termAt(index) == term;
+        if (!agrees && index <= commitIndex) {
+            throw new CannotRunException("Stopping: the leader of the metadata quorum has lost entry " + index
+                    + ", which this node holds as committed. That happens when voters are restored from a backup."
+                    + " Put back their latest data folders; or, to accept the loss, move this node's data folder"
+                    + " aside and start it on an empty one.");
+        }
+        return agrees;
     }
 
     /** The last index at which this log could agree with one that has the given term at the given index. */
@@ -125,11 +137,6 @@ final class RaftLog {
             if (!agreesAt(entry.getIndex(), entry.getTerm())) {
                 truncateAfter(entry.getIndex() - 1);
                 append(entry);
-            } else if (entry.getIndex() >= baseIndex) {
-                check(
-                        termAt(entry.getIndex()) == entry.getTerm(),
-                        "the leader has the entry committed here",
-                        entry.getIndex());
             }
         }
     }
