@@ -121,6 +121,7 @@ final class ControlCluster {
         Optional<String> clusterId = Optional.empty();
         OptionalLong cleanStopEpoch = OptionalLong.empty();
         long saveMillis = 5;
+        boolean isDiskStalled;
         ControlPlane plane;
         ClusterView view;
         boolean running;
@@ -149,7 +150,7 @@ final class ControlCluster {
                     new QuorumEnvironment(
                             loop,
                             network.dialer(address),
-                            task -> loop.schedule(2, task),
+                            this::writeSoon,
                             random.split(),
                             store,
                             new MetricRegistry()),
@@ -157,6 +158,10 @@ final class ControlCluster {
             network.listen(address, List.of(plane.endpoint()));
             plane.start();
             running = true;
+        }
+
+        private void writeSoon(Runnable write) {
+            loop.schedule(2, isDiskStalled ? () -> writeSoon(write) : write);
         }
 
         void kill() {

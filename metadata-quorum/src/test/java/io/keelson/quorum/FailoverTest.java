@@ -195,6 +195,25 @@ class FailoverTest {
                 .hasMessageContainingAll("duplicate node.id", "elsewhere:1");
     }
 
+    @Test
+    void nodeThatCannotFollowTheMetadataLosesItsPartitionsUntilItCan() {
+        startWithOrders(1, 3, 0);
+        Node controller = cluster.controller();
+        Node victim = cluster.allBut(controller).get(0);
+
+        victim.isDiskStalled = true;
+        IntStream.range(0, 100).forEach(number -> cluster.create(controller, "t" + number, 3));
+        assertThat(victim.partitions("t99")).isEmpty();
+        cluster.loop.advance(6000);
+        assertThat(controller.partitions("t99"))
+                .hasSize(3)
+                .allMatch(partition -> partition.hasLeader() && !partition.isInSync(victim.id));
+
+        victim.isDiskStalled = false;
+        cluster.loop.runUntil("it holds a lease again", 1000, victim::hasLease);
+        assertThat(victim.partitions("t99")).hasSize(3);
+    }
+
     private void startWithOrders(long seed, int voters, int storageOnly) {
         cluster = new ControlCluster(seed, voters, storageOnly).start();
         assertThat(cluster.create(cluster.node(1), "orders", 6).hasFailure()).isFalse();

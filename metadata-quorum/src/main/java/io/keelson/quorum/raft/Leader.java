@@ -18,7 +18,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Leads one term. It sends entries while its own disk is still writing them, and counts itself toward a majority only
- * for what that disk has synced. It resigns when it cannot hear a majority.
+ * for what that disk has synced. It resigns when it cannot hear a majority, or when its disk has stalled and it cannot
+ * hear a majority without itself.
  */
 final class Leader implements Role {
     private static final Logger LOG = LoggerFactory.getLogger(Leader.class);
@@ -37,6 +38,9 @@ final class Leader implements Role {
 
     private final long openingIndex;
     private long round = 1;
+    /** When the disk last finished a write or had none to do. */
+    private long diskWorkedMillis;
+
     private boolean isRoundWanted;
     private boolean hasLeft;
     private @Nullable Handover handover;
@@ -60,6 +64,7 @@ final class Leader implements Role {
         this.nextHeartbeat = timing.countdown(this::onHeartbeatDue);
         this.flush = steps.deferred(this::flush);
         this.openingIndex = log.lastIndex() + 1;
+        this.diskWorkedMillis = timing.nowMillis();
     }
 
     @Override
@@ -124,6 +129,7 @@ final class Leader implements Role {
 
     @Override
     public void onSynced() {
+        diskWorkedMillis = timing.nowMillis();
         advance();
     }
 
@@ -222,6 +228,9 @@ final class Leader implements Role {
 
     private void onHeartbeatDue() {
         nextHeartbeat.set(timing.heartbeatMillis());
+        if (log.syncedIndex() == log.lastIndex()) {
+            diskWorkedMillis = timing.nowMillis();
+        }
         progress.keySet().removeIf(member -> !log.voters().contains(member) && !isHeard(member));
         isRoundWanted = true;
         requestHeartbeats(member -> true);
@@ -236,8 +245,18 @@ final class Leader implements Role {
         List<Member> unheard = log.voters().members().stream()
                 .filter(voter -> !isSelf(voter) && !isHeard(voter))
                 .toList();
-        if (log.voters().members().size() - unheard.size() < log.voters().majority()) {
+        int majority = log.voters().majority();
+        int others = log.voters().members().size() - 1;
+        int othersHeard = others - unheard.size();
+        if (othersHeard + 1 < majority) {
             LOG.warn("Giving up the leadership of the metadata quorum, which has no majority without {}", unheard);
+            changes.follow();
+        } else if (othersHeard < majority && others >= majority && timing.isStalledSince(diskWorkedMillis)) {
+            // Nothing can commit here, and the other voters may yet reach each other.
+            LOG.warn(
+                    "Giving up the leadership of the metadata quorum: this node's disk has stalled, and it does not"
+                            + " hear {}. Check the disk that holds data.dir.",
+                    unheard);
             changes.follow();
         }
     }

@@ -37,6 +37,11 @@ final class Timing {
         return nowMillis() - lastHeardMillis >= timeoutMillis;
     }
 
+    /** Whether a disk that has finished no write since that time counts as stalled, and not merely as slow. */
+    boolean isStalledSince(long lastWrittenMillis) {
+        return nowMillis() - lastWrittenMillis >= 5 * timeoutMillis;
+    }
+
     /** How long after hearing its leader a follower refuses pre-votes. No follower's patience is shorter. */
     long loyaltyMillis() {
         return timeoutMillis / 2;

@@ -13,19 +13,26 @@ import io.keelson.quorum.image.NodeRegistration;
 import java.util.Optional;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * This process's membership: it registers, then sends heartbeats and holds the lease that they earn. It learns its node
  * epoch, like everything else, from the image. Runs on the control loop.
  */
 public final class NodeSession {
+    private static final Logger LOG = LoggerFactory.getLogger(NodeSession.class);
+
     private final NodeIdentity identity;
     private final OptionalLong cleanStopEpoch;
     private final Loop loop;
     private final QuorumContact quorum;
     private MetadataImage image = MetadataImage.EMPTY;
     private OptionalLong epoch = OptionalLong.empty();
+    /** The oldest lease that waits for the image. */
     private @Nullable NodeLease leaseAheadOfImage;
+
+    private boolean isLeftBehind;
     private long leaseUntilMillis;
     private boolean mayRegister;
     private boolean stopping;
@@ -53,6 +60,10 @@ public final class NodeSession {
 
     /** Sends a heartbeat, or asks to register. */
     public void speak() {
+        noteWhetherLeftBehind();
+        if (isLeftBehind && !stopping) {
+            return; // Silence gets it fenced. Otherwise it would be given partitions to lead, and never hear of them.
+        }
         if (epoch.isPresent()) {
             quorum.send(ControlMessage.newBuilder()
                     .setHeartbeat(NodeHeartbeat.newBuilder()
@@ -79,8 +90,10 @@ public final class NodeSession {
         if (node.isPresent() && !node.equals(before)) {
             onRegistrationChanged(node.get());
         }
-        if (leaseAheadOfImage != null) {
-            onLease(leaseAheadOfImage);
+        NodeLease waiting = leaseAheadOfImage;
+        leaseAheadOfImage = null;
+        if (waiting != null) {
+            onLease(waiting);
         }
     }
 
@@ -89,11 +102,10 @@ public final class NodeSession {
         if (!epoch.equals(OptionalLong.of(lease.getHeartbeat().getNodeEpoch()))) {
             return;
         }
-        boolean isAhead = lease.getMetadataOffset() > image.offset();
-        leaseAheadOfImage = isAhead ? lease : null;
-        if (!isAhead) {
-            leaseUntilMillis =
-                    Math.max(leaseUntilMillis, lease.getHeartbeat().getSentAtMillis() + lease.getDurationMillis());
+        if (lease.getMetadataOffset() <= image.offset()) {
+            leaseUntilMillis = Math.max(leaseUntilMillis, endMillis(lease));
+        } else if (leaseAheadOfImage == null) {
+            leaseAheadOfImage = lease;
         }
     }
 
@@ -106,6 +118,22 @@ public final class NodeSession {
     /** Whether this process leads nothing, and never will. */
     boolean isRetired() {
         return stopping && (epoch.isEmpty() || registration().orElseThrow().stopping());
+    }
+
+    /** It is left behind while a lease has run out before the image has reached it. */
+    private void noteWhetherLeftBehind() {
+        boolean wasLeftBehind = isLeftBehind;
+        isLeftBehind = leaseAheadOfImage != null && loop.nowMillis() >= endMillis(leaseAheadOfImage);
+        if (isLeftBehind && !wasLeftBehind) {
+            LOG.warn(
+                    "This node's copy of the metadata has fallen behind, at offset {}. It will count as down until it"
+                            + " catches up. If this lasts, check the disk that holds data.dir.",
+                    image.offset());
+        }
+    }
+
+    private static long endMillis(NodeLease lease) {
+        return lease.getHeartbeat().getSentAtMillis() + lease.getDurationMillis();
     }
 
     private void onRegistrationChanged(NodeRegistration node) {

@@ -175,6 +175,24 @@ class ElectionTest {
     }
 
     @Test
+    void aLeaderWhoseDiskHasStalledGoesOnUntilItsFollowersAloneAreNoMajority() {
+        TestQuorum quorum = TestQuorum.formed(3, 0);
+        TestNode stalled = quorum.leader();
+        stalled.stallDisk();
+        quorum.commit("first");
+        quorum.loop.advance(10 * TIMEOUT_MILLIS);
+        quorum.commit("second");
+        assertThat(quorum.leader()).isSameAs(stalled);
+
+        int unreachableId = quorum.votersOtherThan(stalled).get(0).id;
+        quorum.network.drop(packet -> packet.from() == stalled.id && packet.to() == unreachableId);
+
+        TestNode next = quorum.awaitLeaderOtherThan(stalled, 3 * TIMEOUT_MILLIS);
+        quorum.commit("third");
+        assertThat(next.applied).containsExactly("first", "second", "third");
+    }
+
+    @Test
     void aStoppingLeaderHandsOverItsLastProposalAndNeverCampaignsAgain() {
         TestQuorum quorum = TestQuorum.formed(3, 0);
         TestNode old = quorum.leader();
