@@ -96,6 +96,15 @@ public final class RecordBatch {
         bytes.putLong(BASE_OFFSET_AT, baseOffset).putInt(LEADER_EPOCH_AT, leaderEpoch);
     }
 
+    /** A copy that belongs to this producer. The original stays as it is, since a link may still be reading it. */
+    public RecordBatch withProducer(long producerId, short producerEpoch, int baseSequence) {
+        ByteBuffer copy = ByteBuffer.allocate(sizeBytes()).put(bytes()).flip();
+        copy.putLong(PRODUCER_ID_AT, producerId)
+                .putShort(PRODUCER_EPOCH_AT, producerEpoch)
+                .putInt(BASE_SEQUENCE_AT, baseSequence);
+        return new RecordBatch(copy.putInt(CHECKSUM_AT, checksumOf(copy)));
+    }
+
     public int sizeBytes() {
         return bytes.limit();
     }

@@ -47,4 +47,15 @@ class RecordBatchTest {
                     .isLessThanOrEqualTo(BatchBuilder.sizeBound(null, value, headers));
         }
     }
+
+    @Test
+    void aCopyForAProducerIsWhatItWouldHaveBuiltAndLeavesTheOriginalAlone() {
+        RecordBatch original =
+                new BatchBuilder(0).add(5, null, new byte[100], List.of()).build(Compression.GZIP);
+        RecordBatch built =
+                new BatchBuilder(0).add(5, null, new byte[100], List.of()).build(Compression.GZIP, 7, (short) 8, 9);
+
+        assertThat(original.withProducer(7, (short) 8, 9).bytes()).isEqualTo(built.bytes());
+        assertThat(original.hasProducer()).isFalse();
+    }
 }

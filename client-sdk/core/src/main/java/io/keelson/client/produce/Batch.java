@@ -123,7 +123,7 @@ final class Batch {
                     .build(Compression.NONE, identity.producerId(), identity.epoch(), identity.baseSequence());
             builder = null;
         } else if (!identity.equals(encodedAs)) {
-            encoded = identity.stampCopyOf(encoded);
+            encoded = encoded.withProducer(identity.producerId(), identity.epoch(), identity.baseSequence());
         }
         encodedAs = identity;
         return encoded;
