@@ -53,7 +53,8 @@ public interface Consumer<K, V> extends AutoCloseable {
 
     /**
      * Returns up to {@code max.poll.records} records as soon as there are any, or none when the timeout has passed, and
-     * moves the positions past them. Partitions take turns. A partition that is unavailable only yields nothing:
+     * moves the positions past them. It stops at the record that takes their decompressed size to
+     * {@code fetch.max.bytes}. Partitions take turns. A partition that is unavailable only yields nothing:
      * {@link ClientBuilder#onTrouble} says why.
      *
      * @throws ReadException if a partition cannot go on; all its earlier records have been returned
@@ -65,7 +66,7 @@ public interface Consumer<K, V> extends AutoCloseable {
     /** Makes this the offset of the partition's next record. */
     void seek(TopicPartition partition, long offset);
 
-    /** Resumes from a position that was stored. A poll reports it if the records before it have been replaced. */
+    /** Resumes from a position that was stored. A poll reports it if the topic or earlier records were replaced. */
     void seek(TopicPartition partition, Position position);
 
     /** Moves to the first record that each log still has. This does not wait for the cluster. */

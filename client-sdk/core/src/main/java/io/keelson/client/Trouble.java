@@ -1,7 +1,7 @@
 package io.keelson.client;
 
 /**
- * Why a client is not making progress. It is still trying.
+ * Why a client is not making progress, or has lost records. See {@link TroubleListener}.
  *
  * @param message the cause and the remedy, for a person to read
  */

@@ -5,7 +5,15 @@ package io.keelson.client;
 public interface TroubleListener {
     /**
      * Called on the client's callback thread once a hold-up has lasted a second, and then every ten seconds, or sooner
-     * if its cause changes. It also hears of records that are lost after their receipts. Return quickly.
+     * if its cause changes. Return quickly.
      */
     void onTrouble(Trouble trouble);
+
+    /**
+     * Called on the same thread when records may have been lost after their receipts, as with {@link Acks#NONE} or
+     * after an unclean election. The producer does not send them again. One call can stand for many losses.
+     */
+    default void onLoss(Trouble loss) {
+        onTrouble(loss);
+    }
 }

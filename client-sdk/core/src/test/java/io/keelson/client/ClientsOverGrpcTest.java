@@ -75,12 +75,13 @@ class ClientsOverGrpcTest {
                             .withTimestampMillis(6))
                     .join();
             consumer.assign(List.of(second));
+            String id = admin.describeTopic("events").id();
 
             assertThat(receipt.offset()).hasValue(1);
             assertThat(read(consumer, 2))
                     .containsExactly(
-                            new ConsumerRecord<>(second, 0, 0, 5, "", null, headers),
-                            new ConsumerRecord<>(second, 1, 0, 6, null, "", List.of()));
+                            new ConsumerRecord<>(second, id, 0, 0, 5, "", null, headers),
+                            new ConsumerRecord<>(second, id, 1, 0, 6, null, "", List.of()));
             assertThat(consumer.position(second).offset()).isEqualTo(2);
             assertThat(consumer.beginningOffsets(List.of(second))).containsEntry(second, 0L);
             assertThat(consumer.endOffsets(List.of(second))).containsEntry(second, new EndOffset(2, true));
@@ -206,6 +207,28 @@ class ClientsOverGrpcTest {
             assertThat(failureOf(producer.send(record("1").withPartition(4))).reason())
                     .isEqualTo(Reason.UNKNOWN_PARTITION);
         }
+    }
+
+    @Test
+    void aLossIsToldApartFromAHoldUpBeforeCloseReturns() {
+        onNode(() -> cluster.fate = batch -> Fate.REFUSE);
+        List<Trouble> losses = new CopyOnWriteArrayList<>();
+        TroubleListener listener = new TroubleListener() {
+            @Override
+            public void onTrouble(Trouble trouble) {}
+
+            @Override
+            public void onLoss(Trouble loss) {
+                losses.add(loss);
+            }
+        };
+
+        try (Producer<String, String> producer =
+                producer().acks(Acks.NONE).onTrouble(listener).build()) {
+            producer.send(record("a"));
+        }
+
+        assertThat(losses).extracting(Trouble::reason).containsExactly(Reason.NOT_ENOUGH_REPLICAS);
     }
 
     @Test

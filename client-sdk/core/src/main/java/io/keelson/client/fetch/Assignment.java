@@ -9,7 +9,6 @@ import io.keelson.client.Deserializer;
 import io.keelson.client.Position;
 import io.keelson.client.TopicPartition;
 import io.keelson.model.UserText;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
@@ -111,7 +110,7 @@ public final class Assignment<K, V> {
     }
 
     /**
-     * The records that are at hand, up to {@code max.poll.records}.
+     * The records that are at hand, as many as one {@link Harvest} holds.
      *
      * @throws ReadException if a partition cannot go on
      */
@@ -123,14 +122,15 @@ public final class Assignment<K, V> {
             turns.addAll(stirred);
             stirred.clear();
         }
-        List<ConsumerRecord<K, V>> records = new ArrayList<>();
+        Harvest<K, V> harvest = new Harvest<>(fetcher.options());
         Set<PartitionReader<K, V>> served = new LinkedHashSet<>();
         try {
-            takeTurns(records, served);
+            takeTurns(harvest, served);
         } finally {
             bytesRead.mark(
                     served.stream().mapToLong(PartitionReader::releaseUsed).sum());
         }
+        List<ConsumerRecord<K, V>> records = harvest.records();
         recordsRead.mark(records.size());
         if (records.isEmpty() && fetcher.prefetch().isFull()) {
             // Paused partitions would otherwise keep the memory that the others need.
@@ -141,9 +141,8 @@ public final class Assignment<K, V> {
         return records;
     }
 
-    private void takeTurns(List<ConsumerRecord<K, V>> records, Set<PartitionReader<K, V>> served) {
-        int limit = fetcher.options().maxPollRecords();
-        while (!turns.isEmpty() && records.size() < limit) {
+    private void takeTurns(Harvest<K, V> harvest, Set<PartitionReader<K, V>> served) {
+        while (!turns.isEmpty() && !harvest.isFull()) {
             PartitionReader<K, V> reader = turns.iterator().next();
             if (reader.isPaused()) {
                 reader.findPosition();
@@ -151,11 +150,11 @@ public final class Assignment<K, V> {
                 continue;
             }
             reader.open();
-            reader.read(records, limit);
+            reader.read(harvest);
             served.add(reader);
             if (reader.hasFailed()) {
                 // It keeps its turn, so the next poll throws if this one has records to hand over.
-                if (records.isEmpty()) {
+                if (harvest.records().isEmpty()) {
                     reader.throwIfFailed();
                 }
                 return;

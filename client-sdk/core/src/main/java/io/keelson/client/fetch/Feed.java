@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.keelson.batch.RecordBatch;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.Position;
+import io.keelson.client.Reason;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.Trouble;
 import io.keelson.client.session.Backoff;
@@ -145,10 +146,10 @@ final class Feed {
         batches.forEach(batch -> arrivals.add(new Arrival.Fetched(batch)));
         if (!batches.isEmpty()) {
             RecordBatch last = batches.get(batches.size() - 1);
-            next = Positions.of(result.getNextOffset(), last.leaderEpoch());
+            next = Positions.of(result.getNextOffset(), last.leaderEpoch(), null);
             deliver(new Arrival.Moved(next));
         } else if (result.getNextOffset() > requireNonNull(next).offset()) {
-            next = new Position(result.getNextOffset(), next.leaderEpoch());
+            next = new Position(result.getNextOffset(), next.leaderEpoch(), Optional.empty());
             deliver(new Arrival.Moved(next));
         }
     }
@@ -184,6 +185,14 @@ final class Feed {
         next = start.position();
         if (next == null) {
             locate(start.target());
+        } else if (!next.topicId().map(id.toString()::equals).orElse(true)) {
+            fail(
+                    new Trouble(
+                            Reason.TOPIC_DELETED,
+                            ("The position given for %s belongs to a deleted topic, or to another one."
+                                            + " Seek to the beginning to read the topic that has the name now.")
+                                    .formatted(partition)),
+                    OptionalLong.empty());
         } else {
             follow();
         }

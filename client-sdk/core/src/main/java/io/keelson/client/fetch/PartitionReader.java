@@ -1,5 +1,7 @@
 package io.keelson.client.fetch;
 
+import static java.util.Objects.requireNonNull;
+
 import io.keelson.batch.RecordBatch;
 import io.keelson.batch.RecordCursor;
 import io.keelson.batch.RecordHeader;
@@ -33,6 +35,10 @@ final class PartitionReader<K, V> {
     private final Consumer<PartitionReader<K, V>> onArrival;
 
     private @Nullable TopicId topicId;
+
+    /** The id of the topic that the offset belongs to: the one a stored position names, or else the one being read. */
+    private @Nullable String topicIdText;
+
     private @Nullable OffsetTarget target;
 
     /** Negative while the target is being looked for, or there is none. */
@@ -72,6 +78,7 @@ final class PartitionReader<K, V> {
 
     void seek(Position position) {
         startOver();
+        position.topicId().ifPresent(id -> topicIdText = id);
         moveTo(position);
         open();
     }
@@ -175,8 +182,8 @@ final class PartitionReader<K, V> {
         throw thrown;
     }
 
-    /** Adds records until the list has that many or a batch is finished. A failure is kept for later. */
-    void read(List<ConsumerRecord<K, V>> into, int limit) {
+    /** Adds records until the harvest is full or a batch is finished. A failure is kept for later. */
+    void read(Harvest<K, V> into) {
         takeInNews();
         if (batch == null && feed != null && feed.arrivals().peek() instanceof Arrival.Fetched fetched) {
             feed.arrivals().remove();
@@ -184,7 +191,7 @@ final class PartitionReader<K, V> {
         }
         try {
             if (batch != null) {
-                decode(batch, into, limit);
+                decode(batch, into);
             }
         } catch (RefusedException malformed) {
             fail(
@@ -192,6 +199,15 @@ final class PartitionReader<K, V> {
                     "Cannot read %s at offset %s. %s".formatted(partition, offset, malformed.getMessage()),
                     OptionalLong.of(offset),
                     null);
+        } catch (RuntimeException | Error broken) {
+            // A codec whose native library does not load throws an Error, and the poll may hold records already.
+            fail(
+                    Reason.INTERNAL,
+                    ("Cannot decode %s at offset %s: %s. Check that the heap is large enough, and that codecs can load"
+                                    + " their libraries from java.io.tmpdir.")
+                            .formatted(partition, offset, UserText.escape(broken.toString())),
+                    OptionalLong.of(offset),
+                    broken);
         }
         takeInNews();
     }
@@ -207,7 +223,7 @@ final class PartitionReader<K, V> {
         return sizeBytes;
     }
 
-    private void decode(RecordBatch current, List<ConsumerRecord<K, V>> into, int limit) {
+    private void decode(RecordBatch current, Harvest<K, V> into) {
         if (cursor == null) {
             if (!current.checksumMatches()) {
                 throw new RefusedException(Refusal.of(
@@ -219,7 +235,7 @@ final class PartitionReader<K, V> {
         }
         RecordCursor records = cursor;
         int epoch = current.leaderEpoch();
-        while (into.size() < limit) {
+        while (!into.isFull()) {
             if (!records.advance()) {
                 usedBytes += current.sizeBytes();
                 batch = null;
@@ -232,7 +248,7 @@ final class PartitionReader<K, V> {
         }
     }
 
-    private boolean addRecord(RecordCursor record, int epoch, List<ConsumerRecord<K, V>> into) {
+    private boolean addRecord(RecordCursor record, int epoch, Harvest<K, V> into) {
         byte[] key = record.key();
         byte[] value = record.value();
         List<RecordHeader> raw = record.headers();
@@ -241,15 +257,23 @@ final class PartitionReader<K, V> {
                 : raw.stream()
                         .map(header -> new Header(header.name(), header.value()))
                         .toList();
+        long sizeBytes = (long) sizeOf(key) + sizeOf(value);
+        for (RecordHeader header : raw) {
+            sizeBytes += header.name().length() + sizeOf(header.value());
+        }
+        String id = requireNonNull(topicIdText);
         try {
-            into.add(new ConsumerRecord<>(
-                    partition,
-                    record.offset(),
-                    epoch,
-                    record.timestampMillis(),
-                    key == null ? null : keys.deserialize(partition.topic(), key),
-                    value == null ? null : values.deserialize(partition.topic(), value),
-                    headers));
+            into.add(
+                    new ConsumerRecord<>(
+                            partition,
+                            id,
+                            record.offset(),
+                            epoch,
+                            record.timestampMillis(),
+                            key == null ? null : keys.deserialize(partition.topic(), key),
+                            value == null ? null : values.deserialize(partition.topic(), value),
+                            headers),
+                    sizeBytes);
         } catch (Throwable thrown) {
             // It is the user's code. Even an Error must not lose the records that this poll has already moved past.
             fail(
@@ -267,6 +291,10 @@ final class PartitionReader<K, V> {
         return true;
     }
 
+    private static int sizeOf(byte @Nullable [] bytes) {
+        return bytes == null ? 0 : bytes.length;
+    }
+
     /** Applies all that has arrived ahead of the next batch. */
     private void takeInNews() {
         while (batch == null && feed != null) {
@@ -277,6 +305,7 @@ final class PartitionReader<K, V> {
             feed.arrivals().remove();
             if (arrival instanceof Arrival.Bound bound) {
                 topicId = bound.topicId();
+                topicIdText = topicIdText != null ? topicIdText : topicId.toString();
             } else if (arrival instanceof Arrival.Moved moved) {
                 moveTo(moved.position());
             } else if (arrival instanceof Arrival.Failed failed) {
@@ -291,6 +320,7 @@ final class PartitionReader<K, V> {
             // Only a caller who has heard of the deletion can mean a new topic of the same name.
             topicId = null;
         }
+        topicIdText = topicId == null ? null : topicId.toString();
         failure = null;
         close();
     }
@@ -301,7 +331,7 @@ final class PartitionReader<K, V> {
     }
 
     private Optional<Position> known() {
-        return offset < 0 ? Optional.empty() : Optional.of(Positions.of(offset, leaderEpoch));
+        return offset < 0 ? Optional.empty() : Optional.of(Positions.of(offset, leaderEpoch, topicIdText));
     }
 
     private void fail(Reason reason, String message, OptionalLong at, @Nullable Throwable cause) {

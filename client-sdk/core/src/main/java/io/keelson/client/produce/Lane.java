@@ -275,10 +275,10 @@ final class Lane {
         // What the leader is waiting for has ended here, and will never be sent again. An attempt at it that is still
         // on its way could yet let in a batch that is in doubt, so those can be neither settled nor renumbered.
         if (!hasGap) {
-            session.announce(new Trouble(
+            session.reportLoss(new Trouble(
                     Reason.LOG_DIVERGED,
                     partition
-                            + "  has lost acknowledged records, as after an unclean election. Later records"
+                            + " has lost acknowledged records, as after an unclean election. Later records"
                             + " are still written."));
         }
         hasGap = true;

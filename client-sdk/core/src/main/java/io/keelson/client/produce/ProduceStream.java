@@ -3,6 +3,7 @@ package io.keelson.client.produce;
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.client.Acks;
+import io.keelson.client.Reason;
 import io.keelson.client.Trouble;
 import io.keelson.client.session.Backoff;
 import io.keelson.client.session.ClusterSession;
@@ -10,6 +11,7 @@ import io.keelson.client.session.Diagnosis;
 import io.keelson.loop.Deferred;
 import io.keelson.model.Address;
 import io.keelson.model.Refusal;
+import io.keelson.model.UserText;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.ProduceBatch;
 import io.keelson.proto.v1.ProduceRequest;
@@ -34,6 +36,7 @@ import org.jspecify.annotations.Nullable;
 final class ProduceStream implements Link.Listener<ProduceResponse> {
     private static final int FRAME_BYTES = 1 << 20;
     private static final int ENVELOPE_BYTES = 64;
+    private static final long LOSS_REPORT_INTERVAL_MILLIS = 10_000;
 
     private final Address address;
     private final ClusterSession session;
@@ -48,6 +51,8 @@ final class ProduceStream implements Link.Listener<ProduceResponse> {
 
     /** With acks=0, the batches that were reported as sent and that the node has not yet answered. */
     private long unconfirmed;
+
+    private long nextLossReportMillis = Long.MIN_VALUE;
 
     ProduceStream(Address address, ClusterSession session, Acks acks, ProducerMetrics metrics) {
         this.address = address;
@@ -76,6 +81,7 @@ final class ProduceStream implements Link.Listener<ProduceResponse> {
     void close() {
         redial.reset();
         waiting.clear();
+        dropUnconfirmed(Reason.CLOSED, "the producer was closed");
         if (link != null) {
             link.close();
         }
@@ -104,7 +110,7 @@ final class ProduceStream implements Link.Listener<ProduceResponse> {
     @Override
     public void onClosed(Closure closure) {
         link = null;
-        unconfirmed = 0;
+        dropUnconfirmed(Reason.UNAVAILABLE, "the connection ended (" + UserText.escape(closure.description()) + ")");
         redial.start();
         ErrorCode code = closure.kind() == Closure.Kind.REFUSED ? ErrorCode.UNAVAILABLE : ErrorCode.OUTCOME_UNKNOWN;
         Refusal refusal =
@@ -122,7 +128,26 @@ final class ProduceStream implements Link.Listener<ProduceResponse> {
         if (result.hasFailure()) {
             metrics.lateRefusals().inc();
             Trouble trouble = Diagnosis.of(Refusal.from(result.getFailure()));
-            session.warn(new Trouble(trouble.reason(), "Records sent with acks=0 were refused. " + trouble.message()));
+            reportLoss(new Trouble(trouble.reason(), "Records sent with acks=0 were refused. " + trouble.message()));
+        }
+    }
+
+    private void dropUnconfirmed(Reason reason, String event) {
+        if (unconfirmed > 0) {
+            unconfirmed = 0;
+            reportLoss(new Trouble(
+                    reason,
+                    ("Records sent with acks=0 may be lost: %s before the leader at %s had"
+                                    + " confirmed them. Use acks=all to have such records sent again.")
+                            .formatted(event, address)));
+        }
+    }
+
+    private void reportLoss(Trouble loss) {
+        long nowMillis = session.loop().nowMillis();
+        if (nowMillis >= nextLossReportMillis) {
+            nextLossReportMillis = nowMillis + LOSS_REPORT_INTERVAL_MILLIS;
+            session.reportLoss(loss);
         }
     }
 
@@ -180,7 +205,7 @@ final class ProduceStream implements Link.Listener<ProduceResponse> {
 
     private void send(Link<ProduceRequest> ready, List<ProduceBatch> frame) {
         if (!frame.isEmpty()) {
-            // With acks=0 nobody waits for the answers, but they tell a closing producer when all has arrived.
+            // ACKS_NONE would cost the node the same, and leave a closing producer unable to tell when all has arrived.
             ready.send(ProduceRequest.newBuilder()
                     .setAcks(
                             acks == Acks.ALL ? io.keelson.proto.v1.Acks.ACKS_ALL : io.keelson.proto.v1.Acks.ACKS_LEADER)

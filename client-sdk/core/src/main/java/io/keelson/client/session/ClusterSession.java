@@ -135,7 +135,7 @@ public final class ClusterSession {
     }
 
     /** Tells the listener, unless it has heard enough lately. */
-    public void warn(Trouble trouble) {
+    private void warn(Trouble trouble) {
         long quietMillis = trouble.equals(lastTrouble) ? SAME_TROUBLE_MILLIS : NEW_TROUBLE_MILLIS;
         if (loop.nowMillis() - lastTroubleMillis >= quietMillis) {
             lastTrouble = trouble;
@@ -144,9 +144,9 @@ public final class ClusterSession {
         }
     }
 
-    /** Tells the listener of something that happens once, and must not be missed. */
-    public void announce(Trouble trouble) {
-        troubleListener.onTrouble(trouble);
+    /** Tells the listener that records may have been lost after their receipts. */
+    public void reportLoss(Trouble loss) {
+        troubleListener.onLoss(loss);
     }
 
     /** Ends every link. Close the cores first. */

@@ -52,8 +52,8 @@ final class ClientThreads {
         this.loops = EventLoops.start(name, 1, true, this::onFatal);
         this.loop = loops.loops().get(0);
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
-        this.session = compute(() ->
-                new ClusterSession(loop, loops.dialer(loop), random, options, trouble -> tell(listener, trouble)));
+        this.session = compute(() -> new ClusterSession(
+                loop, loops.dialer(loop), random, options, new TroubleRelay(name, listener, callbacks)));
     }
 
     ClusterSession session() {
@@ -139,20 +139,6 @@ final class ClientThreads {
             loops.close();
             callbacks.close();
         }
-    }
-
-    private void tell(@Nullable TroubleListener listener, Trouble trouble) {
-        if (listener == null) {
-            LOG.warn("{}: {}", name, trouble.message());
-            return;
-        }
-        callbacks.execute(() -> {
-            try {
-                listener.onTrouble(trouble);
-            } catch (RuntimeException thrown) {
-                LOG.error("The trouble listener of {} threw", name, thrown);
-            }
-        });
     }
 
     private void onFatal(Throwable cause) {

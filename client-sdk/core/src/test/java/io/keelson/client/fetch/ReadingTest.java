@@ -61,7 +61,7 @@ class ReadingTest {
         cluster.append(orders, "a", "b", "c", "d");
         connect("max.poll.records=1");
         assertThat(nextPoll()).containsExactly("a");
-        assertThat(assignment.position(ORDERS)).contains(new Position(1, OptionalInt.of(0)));
+        assertThat(assignment.position(ORDERS)).contains(new Position(1, OptionalInt.of(0), ordersId()));
         assertThat(assignment.lag(ORDERS)).hasValue(3);
 
         assignment.seek(ORDERS, Position.at(2));
@@ -82,7 +82,7 @@ class ReadingTest {
 
         assignment.seek(List.of(ORDERS), OffsetTarget.time(Long.MAX_VALUE));
         assertThat(readAll()).isEmpty();
-        assertThat(assignment.position(ORDERS)).contains(Position.at(2));
+        assertThat(assignment.position(ORDERS)).contains(new Position(2, OptionalInt.empty(), ordersId()));
     }
 
     @Test
@@ -179,6 +179,38 @@ class ReadingTest {
 
         assignment.seek(ORDERS, Position.at(0));
         assertThat(readAll()).containsExactly("successor");
+    }
+
+    @Test
+    void aStoredPositionResumesItsOwnTopicAndSkipsNothingOfASuccessor() {
+        cluster.append(orders, "a", "b");
+        connect();
+        assignment.poll();
+        stage.loop.advance(100);
+        Position stored = assignment.poll().get(0).nextPosition();
+        restartAt(stored);
+        assertThat(readAll()).containsExactly("b");
+
+        cluster.append(cluster.create("orders", 1).partitions().get(0), "c", "d");
+        stage.loop.advance(100);
+        restartAt(stored);
+
+        assertThat(nextFailure().reason()).isEqualTo(Reason.TOPIC_DELETED);
+        assertThat(assignment.position(ORDERS)).contains(stored);
+        assignment.seek(List.of(ORDERS), OffsetTarget.BEGINNING);
+        assertThat(readAll()).containsExactly("c", "d");
+        assertThat(assignment.position(ORDERS).orElseThrow().topicId()).isEqualTo(ordersId());
+    }
+
+    @Test
+    void aPollStaysBoundedThoughItsRecordsWereTinyToFetch() {
+        BatchBuilder zeros = new BatchBuilder(0);
+        IntStream.range(0, 10).forEach(i -> zeros.add(0, null, new byte[40_000], List.of()));
+        orders.append(zeros.build(Compression.GZIP));
+        connect("fetch.max.bytes=100000");
+
+        assertThat(nextPoll()).hasSize(3);
+        assertThat(readAll()).hasSize(7);
     }
 
     @Test
@@ -291,6 +323,17 @@ class ReadingTest {
                 fetcher.findOffsets(Map.of(ORDERS, OffsetTarget.KNOWN_END, SECOND, OffsetTarget.KNOWN_END), reply));
 
         assertThat(ends.values()).hasSize(2).allMatch(FoundOffset::isExact);
+    }
+
+    private Optional<String> ordersId() {
+        return Optional.of(cluster.topics.get("orders").id().toString());
+    }
+
+    /** Forgets the partition, as a new process would have, and seeks. */
+    private void restartAt(Position stored) {
+        assignment.assign(List.of());
+        assignment.assign(List.of(ORDERS));
+        assignment.seek(ORDERS, stored);
     }
 
     private void connect(String... lines) {

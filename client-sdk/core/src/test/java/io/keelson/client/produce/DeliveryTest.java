@@ -251,6 +251,22 @@ class DeliveryTest {
                 .isOne();
     }
 
+    @Test
+    void withNoAcksTheListenerHearsOfRecordsThatABrokenLinkOrACloseLeavesUnconfirmed() {
+        connect("acks=0");
+        script(Fate.WRITE_AND_BREAK, Fate.WRITE_AND_SAY_NOTHING);
+        sender.send("a").awaitOutcomes();
+        stage.loop.advance(20_000);
+        sender.send("b").awaitOutcomes();
+
+        sender.core.abort(new Trouble(Reason.CLOSED, "closed"), () -> {});
+
+        assertThat(stage.troubles)
+                .allMatch(loss -> loss.message().contains("may be lost"))
+                .extracting(Trouble::reason)
+                .containsExactly(Reason.UNAVAILABLE, Reason.CLOSED);
+    }
+
     private void connect(String... settings) {
         sender = new Sender(
                 stage,

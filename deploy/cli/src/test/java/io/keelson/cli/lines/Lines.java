@@ -33,7 +33,8 @@ final class Lines {
     static String write(LineFormat format, byte[] key, byte[] value, Header... headers) throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         format.write(
-                new ConsumerRecord<>(new TopicPartition("orders", 2), 7, 0, 1234, key, value, List.of(headers)), out);
+                new ConsumerRecord<>(new TopicPartition("orders", 2), "id", 7, 0, 1234, key, value, List.of(headers)),
+                out);
         return out.toString(UTF_8);
     }
 
