@@ -25,6 +25,6 @@ final class Connection {
 
     static <B extends ClientBuilder<B>> B prepare(B builder, Terminal terminal) {
         Logging.forClient();
-        return builder.apiTimeout(API_TIMEOUT).onTrouble(trouble -> terminal.say("Still trying: " + trouble.message()));
+        return builder.apiTimeout(API_TIMEOUT).onTrouble(new Troubles(terminal));
     }
 }

@@ -45,8 +45,10 @@ final class ProduceCommand implements Runnable {
     @Override
     public void run() {
         LineFormat lineFormat = format.lineFormat();
+        Troubles troubles = new Troubles(terminal);
         try (Producer<byte[], byte[]> producer = Connection.prepare(
                         Producer.builder(connection.bootstrap(), Serializers.bytes(), Serializers.bytes()), terminal)
+                .onTrouble(troubles)
                 .batchSizeBytes(BATCH_BYTES)
                 .deliveryTimeout(PATIENCE)
                 .maxBlock(PATIENCE)
@@ -54,7 +56,7 @@ final class ProduceCommand implements Runnable {
                 .build()) {
             // A wrong name or address should show before anyone types, and when the input is empty.
             producer.partitionsFor(topic);
-            new Upload(producer, topic, lineFormat, terminal).run();
+            new Upload(producer, topic, lineFormat, terminal, troubles).run();
         }
     }
 }

@@ -36,10 +36,12 @@ final class Terminal {
         return out;
     }
 
-    /** Writes a line of data. */
+    /** Writes a line of data. If its reader has left, the command goes on, so that its exit status stays true. */
     void print(String line) {
         try {
             out.write((line + "\n").getBytes(UTF_8));
+        } catch (StandardOutput.ReaderGoneException ignored) {
+            // Nobody wants the line.
         } catch (IOException cause) {
             throw new UncheckedIOException(cause);
         }

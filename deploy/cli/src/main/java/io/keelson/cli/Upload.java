@@ -29,6 +29,7 @@ final class Upload implements SendCallback {
     private final String topic;
     private final LineFormat format;
     private final Terminal terminal;
+    private final Troubles troubles;
     private final LineReader lines;
     private final Thread reader = new Thread(this::sendAll, "input");
     private final CountDownLatch ended = new CountDownLatch(1);
@@ -40,11 +41,12 @@ final class Upload implements SendCallback {
     private final AtomicLong notWritten = new AtomicLong();
     private final AtomicLong unknown = new AtomicLong();
 
-    Upload(Producer<byte[], byte[]> producer, String topic, LineFormat format, Terminal terminal) {
+    Upload(Producer<byte[], byte[]> producer, String topic, LineFormat format, Terminal terminal, Troubles troubles) {
         this.producer = producer;
         this.topic = topic;
         this.format = format;
         this.terminal = terminal;
+        this.troubles = troubles;
         this.lines = new LineReader(terminal.in());
     }
 
@@ -57,10 +59,16 @@ final class Upload implements SendCallback {
         });
         reader.start();
         awaitEnd();
-        producer.close(WAIT_AFTER_FAILURE);
         String problem = firstProblem.get();
         if (problem != null) {
+            producer.close(WAIT_AFTER_FAILURE);
             throw new CommandFailedException(problem + "\n" + tally());
+        }
+        // With acks=0 the last records may still be on their way.
+        producer.close();
+        if (troubles.hasHeardOfLoss()) {
+            throw new CommandFailedException(
+                    "Every line was sent, but some may not be in the topic, as the warning above says.");
         }
         if (Terminal.isInteractive("err")) {
             terminal.say(tally());

@@ -82,6 +82,12 @@ public record DevNode(int id, Path folder, Address clientAddress, Address peerAd
         return findProcess().isPresent();
     }
 
+    /** The command that starts it, fit to paste into a shell. */
+    String startCommand() {
+        String file = propertiesFile().toString();
+        return "keelson server " + (file.matches("[\\w./-]+") ? file : "'" + file.replace("'", "'\\''") + "'");
+    }
+
     /** The settings that make it this node of this cluster, which no user may change. */
     Map<String, String> identity(List<DevNode> voters) {
         Map<String, String> settings = new LinkedHashMap<>();

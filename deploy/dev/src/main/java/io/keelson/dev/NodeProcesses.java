@@ -105,8 +105,7 @@ public final class NodeProcesses {
     }
 
     private void reportEnd(DevNode node, String fate) {
-        notices.accept(
-                "Node %d %s. Bring it back with: keelson server %s".formatted(node.id(), fate, node.propertiesFile()));
+        notices.accept("Node %d %s. Bring it back with: %s".formatted(node.id(), fate, node.startCommand()));
     }
 
     private static String fateOf(Process process) {

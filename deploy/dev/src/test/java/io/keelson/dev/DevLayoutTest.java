@@ -71,4 +71,12 @@ class DevLayoutTest {
 
         assertThat(node.findProcess()).isEmpty();
     }
+
+    @Test
+    void theCommandThatBringsANodeBackCanBePastedIntoAShell() {
+        assertThat(DevNode.in(Path.of(".keelson"), 2, 0).startCommand())
+                .isEqualTo("keelson server .keelson/node-2/node.properties");
+        assertThat(DevNode.in(Path.of("Ann's data"), 2, 0).startCommand())
+                .isEqualTo("keelson server 'Ann'\\''s data/node-2/node.properties'");
+    }
 }

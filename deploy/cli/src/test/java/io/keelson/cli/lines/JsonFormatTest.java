@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keelson.client.Header;
+import io.keelson.model.Limits;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
@@ -46,6 +47,14 @@ class JsonFormatTest {
             assertThat(record.timestampMillis()).hasValue(1234);
             assertThat(record.partition()).isEmpty();
         }
+    }
+
+    @Test
+    void readsBackTheLargestRecord() throws Exception {
+        byte[] value = new byte[Limits.MAX_INFLATED_BYTES];
+
+        assertThat(Lines.read(format, Lines.write(format, null, value)).get(0).value())
+                .isEqualTo(value);
     }
 
     @ParameterizedTest
