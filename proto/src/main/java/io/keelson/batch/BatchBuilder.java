@@ -31,19 +31,6 @@ public final class BatchBuilder {
         return RecordBatch.HEADER_BYTES + Varints.sizeOf(bodySize) + bodySize;
     }
 
-    /** A batch with no records, which takes the offsets of some that are lost. No search by time stops at it. */
-    public static RecordBatch loss(int offsetCount) {
-        ByteBuffer batch = ByteBuffer.allocate(RecordBatch.HEADER_BYTES)
-                .putInt(RecordBatch.LENGTH_AT, RecordBatch.HEADER_BYTES - RecordBatch.LEADER_EPOCH_AT)
-                .put(RecordBatch.MAGIC_AT, RecordBatch.MAGIC)
-                .putInt(RecordBatch.LAST_OFFSET_DELTA_AT, offsetCount - 1)
-                .putLong(RecordBatch.MAX_TIMESTAMP_AT, Long.MIN_VALUE)
-                .putLong(RecordBatch.PRODUCER_ID_AT, RecordBatch.NO_PRODUCER_ID)
-                .putShort(RecordBatch.PRODUCER_EPOCH_AT, (short) -1)
-                .putInt(RecordBatch.BASE_SEQUENCE_AT, RecordBatch.LOSS_SEQUENCE);
-        return new RecordBatch(batch.putInt(RecordBatch.CHECKSUM_AT, RecordBatch.checksumOf(batch)));
-    }
-
     public BatchBuilder add(
             long timestampMillis, byte @Nullable [] key, byte @Nullable [] value, List<RecordHeader> headers) {
         if (recordCount == 0) {

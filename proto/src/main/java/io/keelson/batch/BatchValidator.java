@@ -15,7 +15,7 @@ public final class BatchValidator {
      *
      * @throws RefusedException if it is anything else
      */
-    public static RecordBatch validate(ByteBuffer bytes, int maxMessageBytes) {
+    public static RecordBatch validate(ByteBuffer bytes, int maxMessageBytes, boolean requiresKeys) {
         if (bytes.remaining() > maxMessageBytes) {
             throw new RefusedException(tooLarge(bytes.remaining(), maxMessageBytes));
         }
@@ -28,7 +28,7 @@ public final class BatchValidator {
         }
         require(batch.sizeBytes() == bytes.remaining(), "bytes follow it, and a write holds exactly one batch");
         checkHeader(batch);
-        checkRecords(batch);
+        checkRecords(batch, requiresKeys);
         return batch;
     }
 
@@ -55,11 +55,16 @@ public final class BatchValidator {
                 "its producer id, epoch or sequence is negative");
     }
 
-    private static void checkRecords(RecordBatch batch) {
+    private static void checkRecords(RecordBatch batch, boolean requiresKeys) {
         long expectedOffset = batch.baseOffset();
         long maxTimestampMillis = Long.MIN_VALUE;
         for (RecordCursor record = batch.records(); record.advance(); expectedOffset++) {
             require(record.offset() == expectedOffset, "its records' offsets are not consecutive");
+            if (requiresKeys && !record.hasKey()) {
+                throw new RefusedException(new Refusal(
+                        ErrorCode.INVALID_BATCH,
+                        "A record has no key, and the topic has compaction.require.key. Give every record a key."));
+            }
             maxTimestampMillis = Math.max(maxTimestampMillis, record.timestampMillis());
         }
         // The time index trusts this field.

@@ -13,7 +13,7 @@ import java.util.zip.CRC32C;
 
 /**
  * A view of the bytes of one batch in Kafka's record batch format, version 2. Nothing is parsed until it is asked for.
- * The bytes are shared and never change, except through {@link #stamp} while a single owner holds them.
+ * The bytes are shared and never change, except through the stamping methods while a single owner holds them.
  */
 public final class RecordBatch {
     public static final int HEADER_BYTES = 61;
@@ -35,6 +35,7 @@ public final class RecordBatch {
 
     static final byte MAGIC = 2;
     static final int COMPRESSION_BITS = 0x07;
+    static final int APPEND_TIME_BIT = 0x08;
     static final int TRANSACTIONAL_BIT = 0x10;
     static final int CONTROL_BIT = 0x20;
 
@@ -105,6 +106,18 @@ public final class RecordBatch {
         return new RecordBatch(copy.putInt(CHECKSUM_AT, checksumOf(copy)));
     }
 
+    /** Gives every record this timestamp, in place of its producer's. */
+    public void stampAppendTime(long wallClockMillis) {
+        bytes.putShort(ATTRIBUTES_AT, (short) (attributes() | APPEND_TIME_BIT))
+                .putLong(MAX_TIMESTAMP_AT, wallClockMillis);
+        bytes.putInt(CHECKSUM_AT, checksumOf(bytes));
+    }
+
+    /** Whether its records have the leader's time, and not their producer's. */
+    public boolean hasAppendTime() {
+        return (attributes() & APPEND_TIME_BIT) != 0;
+    }
+
     public int sizeBytes() {
         return bytes.limit();
     }
@@ -155,6 +168,16 @@ public final class RecordBatch {
         return recordCount() == 0 && baseSequence() == LOSS_SEQUENCE;
     }
 
+    /** Whether it only holds the offsets of batches that compaction has removed. */
+    public boolean isGap() {
+        return recordCount() == 0 && !isLoss();
+    }
+
+    /** The batch itself, unless it is a gap that starts before the offset: then the rest of that gap. */
+    public RecordBatch from(long offset) {
+        return isGap() && baseOffset() < offset ? EmptyBatches.gap(offset, endOffset(), leaderEpoch()) : this;
+    }
+
     public Compression compression() {
         return Compression.ofId(attributes() & COMPRESSION_BITS);
     }
@@ -180,7 +203,12 @@ public final class RecordBatch {
      */
     public RecordCursor records() {
         ByteBuffer records = compression().decompress(bytes.slice(HEADER_BYTES, sizeBytes() - HEADER_BYTES));
-        return new RecordCursor(records, recordCount(), baseOffset(), bytes.getLong(BASE_TIMESTAMP_AT));
+        return new RecordCursor(
+                records,
+                recordCount(),
+                baseOffset(),
+                hasAppendTime() ? maxTimestampMillis() : bytes.getLong(BASE_TIMESTAMP_AT),
+                hasAppendTime());
     }
 
     int attributes() {

@@ -16,15 +16,19 @@ public final class RecordCursor {
     private final ByteBuffer buffer;
     private final long baseOffset;
     private final long baseTimestampMillis;
+    private final boolean hasOneTimestamp;
     private int recordsLeft;
 
     private long offset;
     private long timestampMillis;
+    private int recordAt;
     private int keyAt;
     private int valueAt;
     private int headersAt;
 
-    RecordCursor(ByteBuffer buffer, int recordCount, long baseOffset, long baseTimestampMillis) {
+    RecordCursor(
+            ByteBuffer buffer, int recordCount, long baseOffset, long baseTimestampMillis, boolean hasOneTimestamp) {
+        this.hasOneTimestamp = hasOneTimestamp;
         this.buffer = buffer;
         this.recordsLeft = recordCount;
         this.baseOffset = baseOffset;
@@ -44,13 +48,15 @@ public final class RecordCursor {
             return false;
         }
         recordsLeft--;
+        recordAt = buffer.position();
         int length = Varints.getInt(buffer);
         if (length < 1 || length > buffer.remaining()) {
             throw malformed("a record's length is wrong");
         }
         int end = buffer.position() + length;
         buffer.get(); // The record's attributes, of which the format defines none.
-        timestampMillis = baseTimestampMillis + Varints.getLong(buffer);
+        long timestampDelta = Varints.getLong(buffer);
+        timestampMillis = hasOneTimestamp ? baseTimestampMillis : baseTimestampMillis + timestampDelta;
         offset = baseOffset + Varints.getInt(buffer);
         keyAt = skipField(true);
         valueAt = skipField(true);
@@ -74,6 +80,22 @@ public final class RecordCursor {
         return timestampMillis;
     }
 
+    public boolean hasKey() {
+        return !isNull(keyAt);
+    }
+
+    /** Whether it says that its key is deleted: it has a key, and its value is null. */
+    public boolean isTombstone() {
+        return hasKey() && isNull(valueAt);
+    }
+
+    /** The key, not copied. Requires a record that has one. */
+    public ByteBuffer keyView() {
+        ByteBuffer view = viewFrom(keyAt);
+        int length = Varints.getInt(view);
+        return view.limit(view.position() + length);
+    }
+
     public byte @Nullable [] key() {
         return copyField(viewFrom(keyAt));
     }
@@ -93,6 +115,21 @@ public final class RecordCursor {
             headers.add(new RecordHeader(name, copyField(view)));
         }
         return headers;
+    }
+
+    /** The size of all the batch's records, decompressed. */
+    int inflatedBytes() {
+        return buffer.limit();
+    }
+
+    /** Copies the record as it is encoded. */
+    void copyTo(ByteBuffer target) {
+        target.put(buffer.slice(recordAt, buffer.position() - recordAt));
+    }
+
+    /** A length is zigzag-encoded, so only -1 starts with an odd byte. */
+    private boolean isNull(int fieldAt) {
+        return (buffer.get(fieldAt) & 1) != 0;
     }
 
     /** Returns where the field starts. */

@@ -12,6 +12,9 @@ public final class Limits {
     /** The most that a batch's records may take once decompressed. */
     public static final int MAX_INFLATED_BYTES = 16 << 20;
 
+    /** The largest batch in a log. Compaction may have to store some of a compressed batch's records as they are. */
+    public static final int MAX_STORED_BATCH_BYTES = MAX_INFLATED_BYTES + (1 << 10);
+
     /** The largest message from a client: the largest batch and its envelope. */
     public static final int MAX_REQUEST_BYTES = MAX_BATCH_BYTES + (64 << 10);
 

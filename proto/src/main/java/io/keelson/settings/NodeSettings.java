@@ -16,6 +16,7 @@ public final class NodeSettings {
     static final int MAX_NODE_ID = 999_999;
 
     private static final int MAX_REPLICAS = 15;
+    private static final long MAX_INTERVAL_MILLIS = 365L * 86_400_000;
     private static final SettingType<List<ListenerAddress>> LISTENER_LIST = listOf(
                     "CLIENT://host:port and PEER://host:port, with a comma between", ListenerAddress::parse)
             .where(ListenerAddress::areDistinct);
@@ -97,9 +98,70 @@ public final class NodeSettings {
             "The default for a topic's `segment.bytes`.");
     public static final Setting<Long> LOG_ROLL_MS = CATALOG.declare(
             "log.roll.ms", longs(1, Long.MAX_VALUE), "604800000", "The default for a topic's `segment.ms`.");
+    public static final Setting<TimestampType> LOG_MESSAGE_TIMESTAMP_TYPE = CATALOG.declare(
+            "log.message.timestamp.type",
+            SettingType.oneOf(List.of(TimestampType.values())),
+            "CreateTime",
+            "The default for a topic's `message.timestamp.type`.");
+    public static final Setting<List<CleanupPolicy>> LOG_CLEANUP_POLICY = CATALOG.declare(
+            "log.cleanup.policy",
+            listOf("delete, compact or both, with a comma between", CleanupPolicy::parse),
+            "delete",
+            "The default for a topic's `cleanup.policy`.");
+    public static final Setting<Long> LOG_RETENTION_MS = CATALOG.declare(
+            "log.retention.ms", longs(-1, Long.MAX_VALUE), "604800000", "The default for a topic's `retention.ms`.");
+    public static final Setting<Integer> LOG_RETENTION_HOURS = CATALOG.declare(
+            "log.retention.hours",
+            ints(-1, Integer.MAX_VALUE),
+            null,
+            "The same in hours. It counts only if `log.retention.ms` is not set.");
+    public static final Setting<Long> LOG_RETENTION_BYTES = CATALOG.declare(
+            "log.retention.bytes", longs(-1, Long.MAX_VALUE), "-1", "The default for a topic's `retention.bytes`.");
+    public static final Setting<Long> LOG_RETENTION_CHECK_INTERVAL_MS = CATALOG.declare(
+            "log.retention.check.interval.ms",
+            longs(1, MAX_INTERVAL_MILLIS),
+            "300000",
+            "How often leaders look for segments to delete.");
+    public static final Setting<Boolean> LOG_COMPACTION_REQUIRE_KEY = CATALOG.declare(
+            "log.compaction.require.key", booleans(), "false", "The default for a topic's `compaction.require.key`.");
+    public static final Setting<Double> LOG_CLEANER_MIN_CLEANABLE_RATIO = CATALOG.declare(
+            "log.cleaner.min.cleanable.ratio",
+            SettingType.ratios(),
+            "0.5",
+            "The default for a topic's `min.cleanable.dirty.ratio`.");
+    public static final Setting<Long> LOG_CLEANER_MIN_COMPACTION_LAG_MS = CATALOG.declare(
+            "log.cleaner.min.compaction.lag.ms",
+            longs(0, Long.MAX_VALUE),
+            "0",
+            "The default for a topic's `min.compaction.lag.ms`.");
+    public static final Setting<Long> LOG_CLEANER_MAX_COMPACTION_LAG_MS = CATALOG.declare(
+            "log.cleaner.max.compaction.lag.ms",
+            longs(1, Long.MAX_VALUE),
+            String.valueOf(Long.MAX_VALUE),
+            "The default for a topic's `max.compaction.lag.ms`.");
+    public static final Setting<Long> LOG_CLEANER_DELETE_RETENTION_MS = CATALOG.declare(
+            "log.cleaner.delete.retention.ms",
+            longs(0, Long.MAX_VALUE),
+            "86400000",
+            "The default for a topic's `delete.retention.ms`.");
+    public static final Setting<Long> LOG_CLEANER_BACKOFF_MS = CATALOG.declare(
+            "log.cleaner.backoff.ms",
+            longs(1, MAX_INTERVAL_MILLIS),
+            "15000",
+            "How often leaders look for logs to compact, and how long a log waits after a compaction has failed.");
+    public static final Setting<Integer> LOG_CLEANER_DEDUPE_BUFFER_SIZE = CATALOG.declare(
+            "log.cleaner.dedupe.buffer.size",
+            ints(512, 1 << 30),
+            "33554432",
+            "The heap that a compaction uses for keys. Those that do not fit go through a scratch file.");
+    public static final Setting<Long> LOG_CLEANER_IO_MAX_BYTES_PER_SECOND = CATALOG.declare(
+            "log.cleaner.io.max.bytes.per.second",
+            longs(1024, Long.MAX_VALUE),
+            "134217728",
+            "The fastest that compaction reads and writes, both together.");
     public static final Setting<Long> LOG_SCRUB_INTERVAL_MS = CATALOG.declare(
             "log.scrub.interval.ms",
-            longs(1, 365L * 86_400_000),
+            longs(1, MAX_INTERVAL_MILLIS),
             "604800000",
             "How often the node starts to read all its logs in the background, to find damage.");
     public static final Setting<Long> LOG_SCRUB_BYTES_PER_SECOND = CATALOG.declare(
@@ -153,7 +215,7 @@ public final class NodeSettings {
                     + " `delivery.timeout.ms`.");
     public static final Setting<Integer> MAX_PRODUCERS_PER_PARTITION = CATALOG.declare(
             "max.producers.per.partition",
-            ints(1, 1_000_000),
+            ints(1, 100_000),
             "10000",
             "A partition that remembers this many producers refuses new ones.");
     public static final Setting<Long> METADATA_LOG_MAX_RECORD_BYTES_BETWEEN_SNAPSHOTS = CATALOG.declare(

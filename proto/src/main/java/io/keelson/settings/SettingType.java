@@ -1,6 +1,7 @@
 package io.keelson.settings;
 
 import io.keelson.model.UserText;
+import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
@@ -26,6 +27,11 @@ public record SettingType<T>(String description, Function<String, Optional<T>> p
         SettingType<Long> wide = longs(min, max);
         return new SettingType<>(
                 wide.description, text -> wide.parser.apply(text).map(Long::intValue));
+    }
+
+    public static SettingType<Double> ratios() {
+        return parsedBy("a number from 0 to 1", text -> new BigDecimal(text).doubleValue())
+                .where(value -> value >= 0 && value <= 1);
     }
 
     public static SettingType<Boolean> booleans() {

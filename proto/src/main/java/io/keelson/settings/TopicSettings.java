@@ -2,7 +2,11 @@ package io.keelson.settings;
 
 import static java.util.Objects.requireNonNull;
 
+import io.keelson.model.Refusal;
+import io.keelson.model.RefusedException;
+import io.keelson.proto.v1.ErrorCode;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
@@ -11,6 +15,7 @@ import java.util.TreeMap;
 public final class TopicSettings {
     public static final Catalog CATALOG = new Catalog("topic");
 
+    private static final long MILLIS_PER_HOUR = 3_600_000;
     private static final Map<Setting<?>, Setting<?>> NODE_DEFAULTS = new LinkedHashMap<>();
 
     public static final Setting<Integer> MIN_INSYNC_REPLICAS = declare(
@@ -29,6 +34,42 @@ public final class TopicSettings {
             "segment.ms",
             NodeSettings.LOG_ROLL_MS,
             "A new segment starts when a batch is appended this long after the first of the current one.");
+    public static final Setting<TimestampType> MESSAGE_TIMESTAMP_TYPE = declare(
+            "message.timestamp.type",
+            NodeSettings.LOG_MESSAGE_TIMESTAMP_TYPE,
+            "Whether records keep the producer's timestamp, or get the leader's time as it appends them.");
+    public static final Setting<List<CleanupPolicy>> CLEANUP_POLICY = declare(
+            "cleanup.policy",
+            NodeSettings.LOG_CLEANUP_POLICY,
+            "Whether old segments are deleted, only the last record of each key is kept, or both.");
+    public static final Setting<Long> RETENTION_MS = declare(
+            "retention.ms",
+            NodeSettings.LOG_RETENTION_MS,
+            "A segment is deleted this long after the leader appended its last batch. -1 for never.");
+    public static final Setting<Long> RETENTION_BYTES = declare(
+            "retention.bytes",
+            NodeSettings.LOG_RETENTION_BYTES,
+            "A partition's oldest segment is deleted if the others hold this much. -1 for no limit.");
+    public static final Setting<Double> MIN_CLEANABLE_DIRTY_RATIO = declare(
+            "min.cleanable.dirty.ratio",
+            NodeSettings.LOG_CLEANER_MIN_CLEANABLE_RATIO,
+            "A log is compacted once this share of its sealed segments has not been.");
+    public static final Setting<Long> MIN_COMPACTION_LAG_MS = declare(
+            "min.compaction.lag.ms",
+            NodeSettings.LOG_CLEANER_MIN_COMPACTION_LAG_MS,
+            "A record is not compacted until this long after it was appended.");
+    public static final Setting<Long> MAX_COMPACTION_LAG_MS = declare(
+            "max.compaction.lag.ms",
+            NodeSettings.LOG_CLEANER_MAX_COMPACTION_LAG_MS,
+            "A record that was appended this long ago is compacted, whatever the dirty ratio.");
+    public static final Setting<Long> DELETE_RETENTION_MS = declare(
+            "delete.retention.ms",
+            NodeSettings.LOG_CLEANER_DELETE_RETENTION_MS,
+            "A tombstone stays this long after it was first compacted, and until every replica has got that far.");
+    public static final Setting<Boolean> COMPACTION_REQUIRE_KEY = declare(
+            "compaction.require.key",
+            NodeSettings.LOG_COMPACTION_REQUIRE_KEY,
+            "Makes a compacted topic refuse records with no key, which it otherwise keeps for ever.");
     public static final Setting<Boolean> UNCLEAN_LEADER_ELECTION_ENABLE = declare(
             "unclean.leader.election.enable",
             NodeSettings.UNCLEAN_LEADER_ELECTION_ENABLE,
@@ -40,9 +81,33 @@ public final class TopicSettings {
     /** A topic's own settings, with the node's values for all that it leaves out. */
     public static Settings effective(Settings topic, Settings node) {
         SortedMap<String, String> values = new TreeMap<>(topic.given());
+        if (!node.isSet(NodeSettings.LOG_RETENTION_MS)) {
+            node.find(NodeSettings.LOG_RETENTION_HOURS)
+                    .ifPresent(hours -> values.putIfAbsent(
+                            RETENTION_MS.name(), String.valueOf(hours < 0 ? -1 : hours * MILLIS_PER_HOUR)));
+        }
         NODE_DEFAULTS.forEach((setting, fallback) ->
                 values.putIfAbsent(setting.name(), node.text(fallback).orElseThrow()));
         return new Settings(values);
+    }
+
+    /**
+     * Checks a topic's effective settings against each other.
+     *
+     * @throws RefusedException if two of them contradict
+     */
+    public static void requireConsistent(Settings effective) {
+        long minMillis = effective.get(MIN_COMPACTION_LAG_MS);
+        long maxMillis = effective.get(MAX_COMPACTION_LAG_MS);
+        if (maxMillis < minMillis) {
+            throw new RefusedException(Refusal.of(
+                    ErrorCode.INVALID_SETTING,
+                    "%s (%d) cannot be less than %s (%d). Raise the first, or lower the second.",
+                    MAX_COMPACTION_LAG_MS,
+                    maxMillis,
+                    MIN_COMPACTION_LAG_MS,
+                    minMillis));
+        }
     }
 
     /** The node setting that applies where a topic does not set this one. */

@@ -9,10 +9,12 @@ import io.keelson.proto.peer.v1.ReplicationGrpc;
 import io.keelson.proto.v1.AlterTopicRequest;
 import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.ClusterGrpc;
+import io.keelson.proto.v1.CompactRequest;
 import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.DeleteTopicRequest;
 import io.keelson.proto.v1.DescribeRequest;
 import io.keelson.proto.v1.DescribeResponse;
+import io.keelson.proto.v1.DescribeStorageRequest;
 import io.keelson.proto.v1.ElectLeaderRequest;
 import io.keelson.proto.v1.FetchRequest;
 import io.keelson.proto.v1.FetchResponse;
@@ -23,6 +25,10 @@ import io.keelson.proto.v1.NewProducerIdResponse;
 import io.keelson.proto.v1.ProduceRequest;
 import io.keelson.proto.v1.ProduceResponse;
 import io.keelson.proto.v1.RecordsGrpc;
+import io.keelson.proto.v1.StorageGrpc;
+import io.keelson.proto.v1.StorageResponse;
+import io.keelson.proto.v1.TrimRequest;
+import io.keelson.proto.v1.TrimResponse;
 import io.keelson.proto.v1.WatchMetadataRequest;
 import io.keelson.proto.v1.WatchMetadataResponse;
 
@@ -53,6 +59,10 @@ public record Route<Q, R>(MethodDescriptor<Q, R> method) {
     public static final Route<ElectLeaderRequest, ChangeResponse> ELECT_LEADER =
             new Route<>(ClusterGrpc.getElectLeaderMethod());
 
+    public static final Route<TrimRequest, TrimResponse> TRIM = new Route<>(StorageGrpc.getTrimMethod());
+    public static final Route<CompactRequest, StorageResponse> COMPACT = new Route<>(StorageGrpc.getCompactMethod());
+    public static final Route<DescribeStorageRequest, StorageResponse> DESCRIBE_STORAGE =
+            new Route<>(StorageGrpc.getDescribeStorageMethod());
     public static final Route<LeaderFrame, FollowerFrame> REPLICATE = new Route<>(ReplicationGrpc.getReplicateMethod());
     public static final Route<ControlMessage, ControlMessage> CONTROL = new Route<>(ControlGrpc.getConnectMethod());
 

@@ -24,9 +24,10 @@ class BatchValidatorTest {
 
     @Test
     void acceptsABatchOfExactlyTheLimit() {
-        assertThat(BatchValidator.validate(batch.bytes(), batch.sizeBytes()).recordCount())
+        assertThat(BatchValidator.validate(batch.bytes(), batch.sizeBytes(), false)
+                        .recordCount())
                 .isEqualTo(3);
-        assertThatThrownBy(() -> BatchValidator.validate(batch.bytes(), batch.sizeBytes() - 1))
+        assertThatThrownBy(() -> BatchValidator.validate(batch.bytes(), batch.sizeBytes() - 1, false))
                 .hasMessageContaining("max.message.bytes is " + (batch.sizeBytes() - 1));
     }
 
@@ -102,7 +103,7 @@ class BatchValidatorTest {
         for (int trial = 0; trial < 3000; trial++) {
             RecordBatch accepted;
             try {
-                accepted = BatchValidator.validate(mutate(original, random), Limits.MAX_BATCH_BYTES);
+                accepted = BatchValidator.validate(mutate(original, random), Limits.MAX_BATCH_BYTES, false);
             } catch (RefusedException expected) {
                 refused++;
                 continue;
@@ -142,7 +143,7 @@ class BatchValidatorTest {
 
     private static void assertRefused(ByteBuffer bytes, ErrorCode code, String cause) {
         assertThatExceptionOfType(RefusedException.class)
-                .isThrownBy(() -> BatchValidator.validate(bytes, Limits.MAX_BATCH_BYTES))
+                .isThrownBy(() -> BatchValidator.validate(bytes, Limits.MAX_BATCH_BYTES, false))
                 .withMessageContaining(cause)
                 .matches(refused -> refused.refusal().code() == code, code.name());
     }

@@ -57,7 +57,7 @@ class KafkaCompatibilityTest {
     @ParameterizedTest
     @EnumSource
     void keelsonReadsWhatKafkaWrites(Compression compression) {
-        RecordBatch batch = BatchValidator.validate(kafkaBatch(compression), Limits.MAX_BATCH_BYTES);
+        RecordBatch batch = BatchValidator.validate(kafkaBatch(compression), Limits.MAX_BATCH_BYTES, false);
 
         assertThat(batch.compression()).isEqualTo(compression);
         assertThat(List.of(batch.producerId(), (long) batch.producerEpoch(), (long) batch.baseSequence()))
@@ -75,7 +75,7 @@ class KafkaCompatibilityTest {
         RecordBatch plain = keelsonBatch(Compression.NONE);
         ByteBuffer packed = Forgeries.withBody(plain, Compression.SNAPPY, Snappy.compress(Forgeries.bodyOf(plain)));
 
-        assertThat(recordsOf(BatchValidator.validate(packed, Limits.MAX_BATCH_BYTES)))
+        assertThat(recordsOf(BatchValidator.validate(packed, Limits.MAX_BATCH_BYTES, false)))
                 .isEqualTo(RECORDS);
     }
 

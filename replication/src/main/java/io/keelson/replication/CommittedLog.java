@@ -73,10 +73,13 @@ public final class CommittedLog {
     public void read(long offset, OptionalInt lastEpoch, int maxBytes, Consumer<Fetched> done) {
         Optional<Fetched> objection = objectionTo(offset, lastEpoch);
         if (objection.isPresent() || offset >= log.highWatermark() || maxBytes <= 0) {
-            done.accept(objection.orElseGet(() -> fetched(LogSlice.EMPTY, offset, Optional.empty())));
+            done.accept(
+                    objection.orElseGet(() -> fetched(LogSlice.EMPTY, offset, compactedEndOffset(), Optional.empty())));
             return;
         }
-        Consumer<LogSlice> deliver = slice -> done.accept(fetched(slice, slice.endOffset(), Optional.empty()));
+        long compactedBefore = compactedEndOffset();
+        Consumer<LogSlice> deliver =
+                slice -> done.accept(fetched(slice, slice.endOffset(), compactedBefore, Optional.empty()));
         log.readRecent(offset, log.highWatermark(), maxBytes)
                 .ifPresentOrElse(
                         deliver,
@@ -174,7 +177,21 @@ public final class CommittedLog {
                                 partsAt));
             }
         }
-        if (offset < log.startOffset() || offset > log.endOffset()) {
+        if (offset >= 0 && offset < log.startOffset()) {
+            // However stale this leader is, what it has deleted stays deleted.
+            return Optional.of(fetched(
+                    LogSlice.EMPTY,
+                    offset,
+                    compactedEndOffset(),
+                    Optional.of(Refusal.of(
+                            ErrorCode.OFFSET_OUT_OF_RANGE,
+                            "%s now starts at offset %d: the records before, such as %d, have been deleted. Read"
+                                    + " from there on.",
+                            name,
+                            log.startOffset(),
+                            offset))));
+        }
+        if (offset < 0 || offset > log.endOffset()) {
             return refuseIfSure(
                     offset,
                     Refusal.of(
@@ -189,11 +206,26 @@ public final class CommittedLog {
     }
 
     private Optional<Fetched> refuseIfSure(long nextOffset, Refusal refusal) {
-        return Optional.of(
-                fetched(LogSlice.EMPTY, nextOffset, Optional.of(doubtAboutEnd().orElse(refusal))));
+        return Optional.of(fetched(
+                LogSlice.EMPTY,
+                nextOffset,
+                compactedEndOffset(),
+                Optional.of(doubtAboutEnd().orElse(refusal))));
     }
 
-    private Fetched fetched(LogSlice slice, long nextOffset, Optional<Refusal> refusal) {
-        return new Fetched(slice, nextOffset, log.startOffset(), log.highWatermark(), refusal);
+    private Fetched fetched(LogSlice slice, long nextOffset, long compactedEndOffset, Optional<Refusal> refusal) {
+        return new Fetched(
+                slice,
+                nextOffset,
+                log.startOffset(),
+                log.highWatermark(),
+                compactedEndOffset,
+                log.cleanup().tombstoneEndOffset(),
+                refusal);
+    }
+
+    /** A fresh copy has compacted nothing itself, but its source had compacted as far as any tombstone was released. */
+    private long compactedEndOffset() {
+        return Math.max(log.cleanup().compactedEndOffset(), log.cleanup().tombstoneEndOffset());
     }
 }

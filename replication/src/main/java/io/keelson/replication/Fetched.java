@@ -8,11 +8,19 @@ import java.util.Optional;
  * What one read of a partition gave.
  *
  * @param nextOffset where to read next; with {@code LOG_DIVERGED}, where the reader's history and the log part
+ * @param compactedEndOffset as it was before the read
+ * @param tombstoneEndOffset as it was after the read
  * @param refusal if present, there are no batches, and an offset that is not known is -1
  */
 public record Fetched(
-        LogSlice slice, long nextOffset, long logStartOffset, long highWatermark, Optional<Refusal> refusal) {
+        LogSlice slice,
+        long nextOffset,
+        long logStartOffset,
+        long highWatermark,
+        long compactedEndOffset,
+        long tombstoneEndOffset,
+        Optional<Refusal> refusal) {
     public static Fetched refused(Refusal refusal) {
-        return new Fetched(LogSlice.EMPTY, -1, -1, -1, Optional.of(refusal));
+        return new Fetched(LogSlice.EMPTY, -1, -1, -1, -1, -1, Optional.of(refusal));
     }
 }

@@ -4,11 +4,13 @@ import com.codahale.metrics.Meter;
 import io.keelson.batch.RecordBatch;
 import io.keelson.model.RefusedException;
 import io.keelson.proto.peer.v1.Append;
+import io.keelson.proto.peer.v1.CleanupReport;
 import io.keelson.proto.peer.v1.FollowerMessage;
 import io.keelson.proto.peer.v1.Round;
 import io.keelson.replication.log.ReplicaLog;
 import java.util.ArrayList;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,6 +31,7 @@ final class Follower {
     private boolean matched;
     private long leaderHighWatermark;
     private long acknowledgedOffset = -1;
+    private @Nullable CleanupReport reported;
 
     Follower(String name, ReplicaLog log, Upstream upstream, Round round, Meter bytesIn) {
         this.name = name;
@@ -43,7 +46,8 @@ final class Follower {
     }
 
     void reportPosition() {
-        upstream.send(reply().setPosition(log.epochs().endOf(Integer.MAX_VALUE, log.endOffset()))
+        upstream.send(reply().setPosition(log.epochs().positionAt(log.endOffset()))
+                .setBaseline(log.baseline().getPosition())
                 .addAllLosses(log.epochs().losses()));
     }
 
@@ -62,10 +66,32 @@ final class Follower {
             log.append(batch, append.getAppendTimeMillis());
             bytesIn.mark(batch.sizeBytes());
         }
+        heed(append);
+        return true;
+    }
+
+    /** Takes all but the batches from an append that starts at or before the end of this log. */
+    void heed(Append append) {
         matched = true;
         leaderHighWatermark = append.getHighWatermark();
         onSynced();
-        return true;
+        if (append.hasOrders()) {
+            log.cleanup().obey(append.getOrders());
+        }
+        if (reported == null) {
+            onCleaned();
+        }
+    }
+
+    void onCleaned() {
+        CleanupReport report = CleanupReport.newBuilder()
+                .setStartOffset(log.startOffset())
+                .setCompactedEndOffset(log.cleanup().compactedEndOffset())
+                .build();
+        if (matched && !report.equals(reported)) {
+            reported = report;
+            upstream.send(reply().setCleanup(report));
+        }
     }
 
     void onSynced() {

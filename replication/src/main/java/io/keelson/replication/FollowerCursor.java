@@ -4,15 +4,16 @@ import static io.keelson.model.Invariant.check;
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.proto.peer.v1.Append;
+import io.keelson.proto.peer.v1.CleanupOrders;
+import io.keelson.proto.peer.v1.CleanupReport;
 import io.keelson.proto.peer.v1.FollowerMessage;
 import io.keelson.proto.peer.v1.LeaderMessage;
-import io.keelson.proto.peer.v1.Loss;
 import io.keelson.proto.peer.v1.Probe;
 import io.keelson.proto.peer.v1.Round;
 import io.keelson.proto.v1.EpochEnd;
 import io.keelson.replication.log.LogSlice;
+import io.keelson.replication.log.Positions;
 import io.keelson.replication.log.ReplicaLog;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -32,15 +33,19 @@ final class FollowerCursor {
     private final OutboundStream stream;
     private final ReplicationSettings settings;
     private final Supplier<Round> newRound;
+    private final Supplier<CleanupOrders> orders;
     private final Runnable onChange;
 
     private @Nullable Round round;
-    private @Nullable Probe unsentProbe;
+    private Probe.@Nullable Builder unsentProbe;
     private boolean matched;
     private boolean isOutOfSpace;
     private long syncedEndOffset = NOTHING_SYNCED;
     private long sentEndOffset;
     private long sentHighWatermark;
+    private CleanupOrders sentOrders = CleanupOrders.getDefaultInstance();
+    private Optional<CleanupReport> cleanup = Optional.empty();
+    private EpochEnd baseline = Positions.ORIGIN;
     private SendWindow window;
     private boolean needsDisk;
     private boolean isReading;
@@ -52,7 +57,9 @@ final class FollowerCursor {
             OutboundStream stream,
             ReplicationSettings settings,
             Supplier<Round> newRound,
+            Supplier<CleanupOrders> orders,
             Runnable onChange) {
+        this.orders = orders;
         this.log = log;
         this.stream = stream;
         this.settings = settings;
@@ -78,6 +85,10 @@ final class FollowerCursor {
         return syncedEndOffset;
     }
 
+    Optional<CleanupReport> cleanup() {
+        return cleanup;
+    }
+
     /** Whether the follower is waiting for the leader's disk, which is no fault of its own. */
     boolean isReading() {
         return isReading;
@@ -90,7 +101,7 @@ final class FollowerCursor {
     void startRound() {
         endRound();
         round = newRound.get();
-        probe(Probe.getDefaultInstance());
+        probe(Probe.newBuilder());
         onChange.run();
     }
 
@@ -100,6 +111,8 @@ final class FollowerCursor {
         round = null;
         unsentProbe = null;
         matched = false;
+        sentOrders = CleanupOrders.getDefaultInstance();
+        cleanup = Optional.empty();
         window = new SendWindow(settings.windowBytes());
         needsDisk = false;
         isReading = false;
@@ -118,12 +131,24 @@ final class FollowerCursor {
         }
     }
 
+    void onOrders() {
+        if (matched) {
+            stream.offer(this);
+        } else if (isOutOfSpace && round != null) {
+            startRound();
+        }
+    }
+
     void onMessage(FollowerMessage message) {
         if (!message.getRound().equals(round)) {
             return; // A reply to an earlier round or leadership says nothing about this one.
         }
         switch (message.getKindCase()) {
-            case POSITION -> onPosition(message.getPosition(), message.getLossesList());
+            case POSITION -> onPosition(message);
+            case CLEANUP -> {
+                cleanup = Optional.of(message.getCleanup());
+                onChange.run();
+            }
             case SYNCED_END_OFFSET -> onSynced(message.getSyncedEndOffset());
             case OUT_OF_SPACE -> {
                 isOutOfSpace = true;
@@ -138,12 +163,16 @@ final class FollowerCursor {
     LeaderMessage nextMessage() {
         LeaderMessage.Builder message = LeaderMessage.newBuilder().setRound(requireNonNull(round));
         if (unsentProbe != null) {
-            message.setProbe(unsentProbe);
+            message.setProbe(unsentProbe.setOrders(orders.get()));
             unsentProbe = null;
             return message.build();
         }
+        if (isOvertaken()) {
+            startRound();
+            return null;
+        }
         LogSlice slice = nextSlice();
-        if (slice.isEmpty() && sentHighWatermark == log.highWatermark()) {
+        if (slice.isEmpty() && sentHighWatermark == log.highWatermark() && sentOrders.equals(orders.get())) {
             return null;
         }
         message.setAppend(send(slice));
@@ -153,6 +182,10 @@ final class FollowerCursor {
 
     /** Called when it is this cursor's turn at the disk. */
     void readFromDisk() {
+        if (isOvertaken()) {
+            startRound();
+            return;
+        }
         Round readingFor = requireNonNull(round);
         isReading = true;
         readsStarted++;
@@ -167,27 +200,21 @@ final class FollowerCursor {
         onChange.run();
     }
 
-    private void onPosition(EpochEnd position, List<Loss> losses) {
+    private void onPosition(FollowerMessage report) {
         isOutOfSpace = false;
         if (matched) {
             startRound();
             return;
         }
-        EpochEnd own = log.epochs().endOf(position.getEpoch(), log.endOffset());
-        if (own.getEpoch() != position.getEpoch() || own.getEndOffset() < position.getEndOffset()) {
-            probe(Probe.newBuilder().setDivergence(own).build());
+        Optional<Probe.Builder> next = Reconciliation.next(log, report);
+        if (next.isPresent()) {
+            probe(next.get());
             return;
         }
-        long agreedEndOffset = log.epochs().agreesUpTo(losses, position.getEndOffset());
-        if (agreedEndOffset < position.getEndOffset()) {
-            probe(Probe.newBuilder()
-                    .setDivergence(position.toBuilder().setEndOffset(agreedEndOffset))
-                    .build());
-            return;
-        }
+        baseline = report.getBaseline();
         matched = true;
         syncedEndOffset = NOTHING_SYNCED;
-        sentEndOffset = position.getEndOffset();
+        sentEndOffset = report.getPosition().getEndOffset();
         // Forces a first append, even an empty one, which is the follower's cue to acknowledge.
         sentHighWatermark = -1;
         stream.offer(this);
@@ -204,9 +231,16 @@ final class FollowerCursor {
         onChange.run();
     }
 
-    private void probe(Probe probe) {
+    private void probe(Probe.Builder probe) {
         unsentProbe = probe;
         stream.offer(this);
+    }
+
+    /** Whether the leader's own clean-up has reached the batches that come next. */
+    private boolean isOvertaken() {
+        return sentEndOffset < log.firstOffset()
+                || (sentEndOffset < log.baseline().getPosition().getEndOffset()
+                        && Reconciliation.lacksBaseline(log, log.epochs().positionAt(sentEndOffset), baseline));
     }
 
     private boolean canSendMore() {
@@ -238,8 +272,14 @@ final class FollowerCursor {
                 .setExpectedEndOffset(sentEndOffset)
                 .setHighWatermark(sentHighWatermark)
                 .setAppendTimeMillis(slice.appendTimeMillis());
+        if (!sentOrders.equals(orders.get())) {
+            sentOrders = orders.get();
+            append.setOrders(sentOrders);
+        }
         if (!slice.isEmpty()) {
-            slice.batches().forEach(batch -> append.addBatches(batch.toByteString()));
+            slice.batches()
+                    .forEach(
+                            batch -> append.addBatches(batch.from(sentEndOffset).toByteString()));
             sentEndOffset = slice.endOffset();
             window.add(sentEndOffset, slice.sizeBytes());
         }

@@ -3,10 +3,13 @@ package io.keelson.replication;
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.model.PartitionId;
+import io.keelson.proto.peer.v1.CleanupOrders;
+import io.keelson.proto.peer.v1.CleanupReport;
 import io.keelson.proto.peer.v1.ReplicaIncarnation;
 import io.keelson.proto.peer.v1.Round;
 import io.keelson.replication.log.ReplicaLog;
 import java.util.List;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -20,6 +23,7 @@ final class Followers {
     private final Runnable onChange;
     private final SortedMap<Integer, Watched> byNodeId = new TreeMap<>();
     private int rounds;
+    private CleanupOrders orders = CleanupOrders.getDefaultInstance();
 
     /** How a follower in the ISR is doing, as of the last {@link #examine}. */
     enum Health {
@@ -81,7 +85,8 @@ final class Followers {
         for (int nodeId : replicas) {
             OutboundStream stream = peers.streamTo(nodeId);
             if (stream != null && !byNodeId.containsKey(nodeId)) {
-                FollowerCursor cursor = new FollowerCursor(log, stream, settings, this::newRound, onChange);
+                FollowerCursor cursor =
+                        new FollowerCursor(log, stream, settings, this::newRound, () -> orders, onChange);
                 byNodeId.put(nodeId, new Watched(cursor));
                 stream.add(partition, cursor);
             }
@@ -94,6 +99,16 @@ final class Followers {
 
     void onCommitted() {
         byNodeId.values().forEach(follower -> follower.cursor.onCommitted());
+    }
+
+    void order(CleanupOrders next) {
+        orders = next;
+        byNodeId.values().forEach(follower -> follower.cursor.onOrders());
+    }
+
+    /** Empty unless the follower has reported in its current round. */
+    Optional<CleanupReport> cleanupOf(int nodeId) {
+        return Optional.ofNullable(byNodeId.get(nodeId)).flatMap(follower -> follower.cursor.cleanup());
     }
 
     long syncedEndOffsetOf(int nodeId) {
@@ -139,10 +154,16 @@ final class Followers {
         return follower != null && follower.cursor.isMatched() && follower.cursor.syncedEndOffset() >= offset;
     }
 
-    /** Whether it has reached the offset, and made up any lag: a frozen high watermark is no proof of that. */
+    /**
+     * Whether it has reached the offset, and made up any lag: a frozen high watermark is no proof of that. It must also
+     * have deleted what the leader has, or its election would undo a trim.
+     */
     boolean mayJoin(int nodeId, long offset) {
         Watched follower = byNodeId.get(nodeId);
-        return follower != null && isReachable(nodeId) && hasReached(nodeId, Math.max(offset, follower.owedEndOffset));
+        return follower != null
+                && isReachable(nodeId)
+                && hasReached(nodeId, Math.max(offset, follower.owedEndOffset))
+                && cleanupOf(nodeId).map(CleanupReport::getStartOffset).orElse(0L) >= log.startOffset();
     }
 
     /** Starts the follower's lag afresh, as it joins the ISR. */

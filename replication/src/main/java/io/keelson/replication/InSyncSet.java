@@ -34,6 +34,10 @@ final class InSyncSet {
         assignment = next;
     }
 
+    Assignment assignment() {
+        return assignment;
+    }
+
     List<Integer> members() {
         return assignment.isr();
     }

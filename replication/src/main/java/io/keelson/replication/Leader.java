@@ -38,10 +38,11 @@ public final class Leader {
     private final Followers followers;
     private final IsrKeeper keeper;
     private final CommittedLog committed;
+    private final Steward steward;
     private final PendingWrites awaitingSync = new PendingWrites();
     private final PendingWrites awaitingCommit = new PendingWrites();
     private final Stall ownDisk = new Stall();
-    private List<Integer> replicas;
+
     private Optional<String> reasonToResign = Optional.empty();
 
     Leader(
@@ -66,11 +67,12 @@ public final class Leader {
         this.peers = peers;
         this.settings = settings;
         this.needsTicks = needsTicks;
-        this.replicas = assignment.replicas();
+
         this.inSync = new InSyncSet(assignment);
         this.followers = new Followers(partition, epoch, log, peers, settings, this::onProgress);
         this.keeper = new IsrKeeper(name, self, inSync, followers, metrics);
         this.committed = new CommittedLog(name, epoch, epochStartOffset, log, this::mayHaveBeenReplaced);
+        this.steward = new Steward(log, inSync, followers, committed, peers::awakeMillis);
     }
 
     /** What readers may see. */
@@ -78,10 +80,15 @@ public final class Leader {
         return committed;
     }
 
+    /** Who decides what the replicas may remove. */
+    public Steward steward() {
+        return steward;
+    }
+
     /** Appends a validated batch and takes over its bytes. The answer is the offset of its first record. */
     public void append(RecordBatch batch, Acks acks, Consumer<Answer<Long>> done) {
         needsTicks.run();
-        long nowMillis = peers.wallClockMillis();
+        long nowMillis = peers.appendTimeMillis();
         Admission admission = log.producers().admit(batch, settings.maxProducers(), nowMillis);
         if (admission instanceof Admission.Repeat repeat) {
             await(repeat.baseOffset(), batch, acks, done);
@@ -104,9 +111,9 @@ public final class Leader {
 
     /** The ISR, the replicas or the peers have changed within this epoch. */
     void update(Assignment assignment) {
-        replicas = assignment.replicas();
+
         inSync.update(assignment);
-        followers.follow(replicas);
+        followers.follow(replicas());
         onProgress();
     }
 
@@ -126,8 +133,9 @@ public final class Leader {
             committed.onCommitted();
             followers.onCommitted();
         }
+        steward.onProgress();
         // An earlier leader may have committed anything up to the start of this epoch, unknown to this one.
-        keeper.admit(replicas, Math.max(log.highWatermark(), epochStartOffset));
+        keeper.admit(replicas(), Math.max(log.highWatermark(), epochStartOffset));
     }
 
     /** Looks for what has stopped moving, and says whether it will need to look again. */
@@ -162,6 +170,7 @@ public final class Leader {
         String cause = "The write to %s had not been acknowledged when its leader stepped down.".formatted(name);
         awaitingSync.abandon(cause);
         awaitingCommit.abandon(cause);
+        steward.close();
         committed.close(why);
     }
 
@@ -180,7 +189,7 @@ public final class Leader {
             return null;
         }
         List<Integer> full =
-                replicas.stream().filter(followers::isOutOfSpace).sorted().toList();
+                replicas().stream().filter(followers::isOutOfSpace).sorted().toList();
         return Refusal.of(
                 ErrorCode.NOT_ENOUGH_REPLICAS,
                 "%s has not enough replicas: %d in sync and reachable, where min.insync.replicas is %d."
@@ -188,11 +197,15 @@ public final class Leader {
                 name,
                 available,
                 inSync.minimum(),
-                replicas.stream()
+                replicas().stream()
                         .filter(id -> !inSync.members().contains(id) || !isAvailable(id))
                         .sorted()
                         .toList(),
                 full.isEmpty() ? "" : ": the disk is full on nodes " + full);
+    }
+
+    private List<Integer> replicas() {
+        return inSync.assignment().replicas();
     }
 
     private boolean isAvailable(int id) {
@@ -209,7 +222,7 @@ public final class Leader {
 
     private boolean mayHaveBeenReplaced() {
         return !peers.hasLease()
-                && replicas.size() > 1
+                && replicas().size() > 1
                 && inSync.members().stream().noneMatch(followers::confirmsLeadership);
     }
 }

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.keelson.loop.AwakeClock;
 import io.keelson.loop.Loop;
+import io.keelson.loop.WaryClock;
 import io.keelson.proto.peer.v1.ReplicationHello;
 import io.keelson.wire.Dialer;
 import java.util.List;
@@ -19,6 +20,7 @@ final class Peers {
     private final Loop loop;
     private final Dialer dialer;
     private final AwakeClock clock;
+    private final WaryClock wallClock;
     private final ReplicationSettings settings;
     private final ReplicationMetrics metrics;
     private final SortedMap<Integer, OutboundStream> streams = new TreeMap<>();
@@ -29,6 +31,7 @@ final class Peers {
         this.loop = loop;
         this.dialer = dialer;
         this.clock = new AwakeClock(loop);
+        this.wallClock = new WaryClock(loop);
         this.settings = settings;
         this.metrics = metrics;
     }
@@ -94,8 +97,9 @@ final class Peers {
         return clock.nowMillis();
     }
 
-    long wallClockMillis() {
-        return loop.wallClockMillis();
+    /** The time that retention will count from, so a clock that has just been set back is not believed. */
+    long appendTimeMillis() {
+        return wallClock.latestMillis();
     }
 
     void tick() {

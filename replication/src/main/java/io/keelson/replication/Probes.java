@@ -2,6 +2,7 @@ package io.keelson.replication;
 
 import io.keelson.model.Limits;
 import io.keelson.model.PartitionId;
+import io.keelson.proto.peer.v1.CleanupOrders;
 import io.keelson.proto.peer.v1.Probe;
 import io.keelson.proto.peer.v1.Round;
 import java.util.Comparator;
@@ -43,6 +44,11 @@ final class Probes {
         boolean isCurrent = probe.round.getLeaderEpoch() == assignment.leaderEpoch()
                 && probe.upstream.leaderId() == assignment.leader();
         return isCurrent ? probe : null;
+    }
+
+    boolean bringsOrdersOtherThan(CleanupOrders orders, PartitionId partition) {
+        Held probe = held.get(partition);
+        return probe != null && !probe.probe.getOrders().equals(orders);
     }
 
     void forget(PartitionId partition) {

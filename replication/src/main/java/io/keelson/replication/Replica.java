@@ -6,7 +6,9 @@ import io.keelson.model.Answer;
 import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
 import io.keelson.proto.peer.v1.Append;
+import io.keelson.proto.peer.v1.CleanupOrders;
 import io.keelson.proto.peer.v1.PartitionRequest;
+import io.keelson.proto.peer.v1.Probe;
 import io.keelson.proto.peer.v1.Round;
 import io.keelson.proto.v1.EpochEnd;
 import io.keelson.proto.v1.ErrorCode;
@@ -22,7 +24,7 @@ import org.slf4j.LoggerFactory;
  * partition's loop.
  *
  * <p>Invariant: it has at most one role, which ends with its leader epoch; and none while its log is opening, faulty or
- * being truncated.
+ * being reworked.
  */
 final class Replica implements ReplicaLog.Listener {
     private static final Logger LOG = LoggerFactory.getLogger(Replica.class);
@@ -38,13 +40,16 @@ final class Replica implements ReplicaLog.Listener {
 
     private Assignment assignment;
     private @Nullable ReplicaLog log;
-    private boolean truncating;
+    private boolean isReworking;
     private @Nullable Leader leader;
     private @Nullable Follower follower;
     private Round latestRound = Round.getDefaultInstance();
 
     /** The size of an append that the disk had no room for, or 0. Probes of that leader wait until it has. */
     private int awaitedBytes;
+
+    /** Those of the latest probe answered. Other orders may make room, so a probe that brings some does not wait. */
+    private CleanupOrders probedOrders = CleanupOrders.getDefaultInstance();
 
     Replica(
             PartitionId partition,
@@ -83,6 +88,9 @@ final class Replica implements ReplicaLog.Listener {
         if (isNewEpoch) {
             awaitedBytes = 0;
             dropRole();
+            if (log != null) {
+                log.cleanup().obey(CleanupOrders.getDefaultInstance());
+            }
         }
         if (isInSync()) {
             repair.onInSync();
@@ -99,7 +107,7 @@ final class Replica implements ReplicaLog.Listener {
     /** Brings the role in line with the assignment, the peers and any probe that is waiting. */
     void takeRole() {
         needsTicks.run();
-        if (log == null || truncating) {
+        if (log == null || isReworking) {
             return;
         }
         if (assignment.standing() == Assignment.Standing.LEADER) {
@@ -108,6 +116,9 @@ final class Replica implements ReplicaLog.Listener {
             }
             leader.update(assignment);
             return;
+        }
+        if (probes.bringsOrdersOtherThan(probedOrders, partition)) {
+            awaitedBytes = 0;
         }
         Probes.Held probe = awaitedBytes > 0 ? null : probes.take(partition, assignment);
         if (probe != null && !Probes.isOlder(probe.round(), latestRound)) {
@@ -122,6 +133,7 @@ final class Replica implements ReplicaLog.Listener {
         int sizeBytes = append.getBatchesCount() == 0 ? 0 : append.getSerializedSize();
         if (sizeBytes > 0 && !log.hasRoomToFollow(sizeBytes)) {
             LOG.warn("{}: the disk is down to its reserve, so this replica stops following until there is room", name);
+            follower.heed(append);
             follower.reportNoSpace();
             follower = null;
             awaitedBytes = sizeBytes;
@@ -141,6 +153,15 @@ final class Replica implements ReplicaLog.Listener {
     }
 
     @Override
+    public void onCleaned() {
+        if (leader != null) {
+            leader.onProgress();
+        } else if (follower != null) {
+            follower.onCleaned();
+        }
+    }
+
+    @Override
     public void onFault(LogFault fault) {
         if (fault.kind() != LogFault.Kind.SALVAGED) {
             LOG.error(
@@ -149,10 +170,17 @@ final class Replica implements ReplicaLog.Listener {
                     fault.description());
         }
         log = null;
-        truncating = false;
+        isReworking = false;
         repair.onFault(fault, assignment, peers.awakeMillis());
         dropRole();
         needsTicks.run();
+    }
+
+    /** Does nothing unless this replica leads. */
+    void withSteward(Consumer<Steward> review) {
+        if (leader != null) {
+            review.accept(leader.steward());
+        }
     }
 
     /** Does what is due, and says whether more will be. */
@@ -178,9 +206,8 @@ final class Replica implements ReplicaLog.Listener {
     @Nullable
     PartitionRequest request() {
         PartitionRequest.Builder request = leader != null ? leader.request() : repair.request(assignment);
-        if (!assignment.hasLeader() && log != null && !truncating) {
-            request =
-                    PartitionRequest.newBuilder().setReportLog(log.epochs().endOf(Integer.MAX_VALUE, log.endOffset()));
+        if (!assignment.hasLeader() && log != null && !isReworking) {
+            request = PartitionRequest.newBuilder().setReportLog(log.epochs().positionAt(log.endOffset()));
         }
         return request == null
                 ? null
@@ -198,11 +225,28 @@ final class Replica implements ReplicaLog.Listener {
     private void answer(ReplicaLog open, Probes.Held probe) {
         latestRound = probe.round();
         follower = new Follower(name, open, probe.upstream(), probe.round(), metrics.bytesIn());
-        if (!probe.probe().hasDivergence()) {
+        Probe asked = probe.probe();
+        probedOrders = asked.getOrders();
+        if (asked.hasOrigin()) {
+            LOG.info(
+                    "{}: this copy, which ends at offset {}, cannot go on from what node {} holds, and starts"
+                            + " afresh at offset {}",
+                    name,
+                    open.endOffset(),
+                    assignment.leader(),
+                    asked.getOrigin().getOffset());
+            metrics.restarts().inc();
+            open.restart(asked.getOrigin(), asked.getBaseline(), beginRework());
+        } else if (asked.hasBaseline()) {
+            open.adopt(asked.getBaseline(), beginRework());
+        } else if (asked.hasDivergence()) {
+            truncate(open, asked.getDivergence());
+        } else {
             follower.reportPosition();
-            return;
         }
-        EpochEnd leaders = probe.probe().getDivergence();
+    }
+
+    private void truncate(ReplicaLog open, EpochEnd leaders) {
         long agreedEndOffset = Math.min(
                 leaders.getEndOffset(),
                 open.epochs().endOf(leaders.getEpoch(), open.endOffset()).getEndOffset());
@@ -220,14 +264,19 @@ final class Replica implements ReplicaLog.Listener {
                 open.endOffset(),
                 agreedEndOffset);
         metrics.truncations().inc();
-        truncating = true;
-        open.truncate(agreedEndOffset, () -> {
-            truncating = false;
+        open.truncate(agreedEndOffset, beginRework());
+    }
+
+    /** Suspends every role while the log changes under it, until the result is run. */
+    private Runnable beginRework() {
+        isReworking = true;
+        return () -> {
+            isReworking = false;
             if (follower != null) {
                 follower.reportPosition();
             }
             takeRole();
-        });
+        };
     }
 
     private void dropRole() {

@@ -25,12 +25,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /**
  * All the replicas that one data loop owns, and their streams to other nodes. Call it on that loop.
  *
- * <p>Only replicas with unfinished business are ticked, so an idle partition costs nothing.
+ * <p>Only replicas with unfinished business are ticked, so an idle partition costs nothing but its turn in the reviews
+ * of retention and compaction.
  */
 public final class Replicas {
     private static final long TICK_MILLIS = 50;
@@ -44,7 +46,7 @@ public final class Replicas {
     private final Probes probes = new Probes();
     private final Map<PartitionId, Replica> replicas = new LinkedHashMap<>();
     private final Set<Replica> busy = new LinkedHashSet<>();
-    private Alarm ticker = Alarm.NONE;
+    private List<Alarm> timers = List.of();
 
     public Replicas(Loop loop, Dialer dialer, ReplicaHost host, Settings node, MetricRegistry registry) {
         this.loop = loop;
@@ -64,7 +66,10 @@ public final class Replicas {
     }
 
     public void start() {
-        ticker = loop.repeat(TICK_MILLIS, this::tick);
+        timers = List.of(
+                loop.repeat(TICK_MILLIS, this::tick),
+                loop.repeat(settings.retentionCheckMillis(), () -> review(Steward::reviewRetention)),
+                loop.repeat(settings.compactionCheckMillis(), () -> review(Steward::reviewCompaction)));
     }
 
     /**
@@ -113,7 +118,7 @@ public final class Replicas {
     }
 
     public void close() {
-        ticker.cancel();
+        timers.forEach(Alarm::cancel);
         List.copyOf(replicas.keySet()).forEach(this::remove);
         peers.close();
     }
@@ -154,6 +159,10 @@ public final class Replicas {
         if (replica.isInSync() && !wasInSync) {
             host.onInSync(partition);
         }
+    }
+
+    private void review(Consumer<Steward> review) {
+        replicas.values().forEach(replica -> replica.withSteward(review));
     }
 
     private void tick() {

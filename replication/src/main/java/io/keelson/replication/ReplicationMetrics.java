@@ -9,6 +9,7 @@ record ReplicationMetrics(
         Counter isrShrinks,
         Counter isrExpansions,
         Counter truncations,
+        Counter restarts,
         Counter repairs,
         Meter bytesOut,
         Meter bytesIn) {
@@ -17,6 +18,7 @@ record ReplicationMetrics(
                 registry.counter("replication.isr.shrinks"),
                 registry.counter("replication.isr.expansions"),
                 registry.counter("replication.truncations"),
+                registry.counter("replication.fresh.starts"),
                 registry.counter("replication.repairs"),
                 registry.meter("replication.bytes.out"),
                 registry.meter("replication.bytes.in"));

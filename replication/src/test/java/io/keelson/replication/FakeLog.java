@@ -6,10 +6,14 @@ import io.keelson.batch.Batches;
 import io.keelson.batch.RecordBatch;
 import io.keelson.loop.Loop;
 import io.keelson.model.Refusal;
+import io.keelson.proto.peer.v1.Baseline;
+import io.keelson.proto.peer.v1.Origin;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.replication.log.Cleanup;
 import io.keelson.replication.log.EpochHistory;
 import io.keelson.replication.log.LogFault;
 import io.keelson.replication.log.LogSlice;
+import io.keelson.replication.log.Positions;
 import io.keelson.replication.log.ProducerTable;
 import io.keelson.replication.log.ReplicaLog;
 import io.keelson.replication.log.TimedOffset;
@@ -32,6 +36,8 @@ final class FakeLog implements ReplicaLog {
     }
 
     private record Held(Job job, Runnable work) {}
+
+    final FakeCleanup cleanup = new FakeCleanup(() -> this.listener.onCleaned());
 
     private final Loop loop;
     private final List<RecordBatch> batches = new ArrayList<>();
@@ -98,8 +104,23 @@ final class FakeLog implements ReplicaLog {
     }
 
     @Override
-    public long startOffset() {
+    public long firstOffset() {
         return 0;
+    }
+
+    @Override
+    public Baseline baseline() {
+        return Baseline.newBuilder().setPosition(Positions.ORIGIN).build();
+    }
+
+    @Override
+    public Cleanup cleanup() {
+        return cleanup;
+    }
+
+    @Override
+    public long startOffset() {
+        return cleanup.startOffset;
     }
 
     @Override
@@ -198,6 +219,16 @@ final class FakeLog implements ReplicaLog {
             truncating = false;
             done.run();
         });
+    }
+
+    @Override
+    public void adopt(Baseline baseline, Runnable done) {
+        throw new AssertionError("No leader here has a baseline");
+    }
+
+    @Override
+    public void restart(Origin origin, Baseline baseline, Runnable done) {
+        throw new AssertionError("No leader here has dropped a batch");
     }
 
     @Override

@@ -2,8 +2,8 @@ package io.keelson.replication;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keelson.batch.BatchBuilder;
 import io.keelson.batch.Batches;
+import io.keelson.batch.EmptyBatches;
 import io.keelson.batch.RecordBatch;
 import io.keelson.model.Limits;
 import io.keelson.replication.log.LogFault;
@@ -55,7 +55,7 @@ class SalvagedLogTest extends Story {
         FakeLog salvaged = new FakeLog(loop);
         a.logs.put(orders.id, salvaged);
         a.ownerOf(orders.id).attach(orders.id, salvaged);
-        for (RecordBatch batch : List.of(Batches.of("paid"), BatchBuilder.loss(1), Batches.of("refunded"))) {
+        for (RecordBatch batch : List.of(Batches.of("paid"), EmptyBatches.loss(1), Batches.of("refunded"))) {
             batch.stamp(salvaged.endOffset(), 0);
             salvaged.append(batch, 0);
         }

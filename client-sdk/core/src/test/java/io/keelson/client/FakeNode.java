@@ -176,8 +176,8 @@ public final class FakeNode {
             Consumer<ProduceResult.Builder> answer = result -> link.send(ProduceResponse.newBuilder()
                     .addResults(result.setTag(sent.getTag()))
                     .build());
-            RecordBatch batch =
-                    BatchValidator.validate(ByteBuffer.wrap(sent.getBatch().toByteArray()), cluster.maxMessageBytes);
+            RecordBatch batch = BatchValidator.validate(
+                    ByteBuffer.wrap(sent.getBatch().toByteArray()), cluster.maxMessageBytes, false);
             cluster.ledBy(id, sent.getPartition())
                     .ifPresentOrElse(
                             partition -> write(partition, batch, answer, link),

@@ -39,6 +39,7 @@ import org.slf4j.LoggerFactory;
 final class Topics {
     private static final Logger LOG = LoggerFactory.getLogger(Topics.class);
 
+    private final Settings nodeSettings;
     private final int defaultPartitions;
     private final ReplicationFactors factors;
     private final Sessions sessions;
@@ -46,6 +47,7 @@ final class Topics {
     private final LogReports reports;
 
     Topics(Settings nodeSettings, Sessions sessions, Elections elections, LogReports reports) {
+        this.nodeSettings = nodeSettings;
         this.defaultPartitions = nodeSettings.get(NodeSettings.NUM_PARTITIONS);
         this.factors = new ReplicationFactors(nodeSettings);
         this.sessions = sessions;
@@ -73,7 +75,7 @@ final class Topics {
         if (image.topic(id).isPresent()) {
             throw refuse(ErrorCode.INVALID_REQUEST, "Another topic has the id %s. Give a random id, or none.", id);
         }
-        Settings settings = TopicSettings.CATALOG.parse(request.getSettingsMap());
+        Settings settings = parse(request.getSettingsMap());
         int count = request.hasPartitions() ? request.getPartitions() : defaultPartitions;
         int factor = factors.choose(image, request);
         List<PartitionState> partitions = place(image, id, count, factor, factors.minInSync(settings, factor));
@@ -105,7 +107,7 @@ final class Topics {
         Map<String, String> given = new HashMap<>(topic.settings().given());
         request.getResetList().forEach(given::remove);
         given.putAll(request.getSetMap());
-        Settings settings = TopicSettings.CATALOG.parse(given);
+        Settings settings = parse(given);
         int minInSync = factors.minInSync(settings, topic.replicationFactor());
         List<PartitionState> partitions =
                 added == 0 ? List.of() : place(image, id, added, topic.replicationFactor(), minInSync);
@@ -169,6 +171,12 @@ final class Topics {
         decision.add(change);
         return List.of("The leader was elected without waiting for absent replicas. Acknowledged records may"
                 + " have been lost.");
+    }
+
+    private Settings parse(Map<String, String> given) {
+        Settings settings = TopicSettings.CATALOG.parse(given);
+        TopicSettings.requireConsistent(TopicSettings.effective(settings, nodeSettings));
+        return settings;
     }
 
     /** The first ISR is the replicas that are up. The others are not eligible: they have no log to vouch for. */

@@ -4,6 +4,7 @@ import static io.keelson.model.Invariant.checkAtMost;
 
 import io.keelson.batch.RecordBatch;
 import io.keelson.proto.peer.v1.Loss;
+import io.keelson.proto.peer.v1.Origin;
 import io.keelson.proto.v1.EpochEnd;
 import java.util.List;
 import java.util.stream.Stream;
@@ -30,6 +31,28 @@ public record EpochHistory(List<Start> starts, List<Loss> losses) {
     public EpochHistory {
         starts = List.copyOf(starts);
         losses = List.copyOf(losses);
+    }
+
+    public static EpochHistory before(Origin origin) {
+        return new EpochHistory(
+                origin.getEpochsList().stream()
+                        .map(start -> new Start(start.getEpoch(), start.getOffset()))
+                        .toList(),
+                origin.getLossesList());
+    }
+
+    /** What a log that begins at this offset needs to know of the batches before. */
+    public Origin originAt(long offset) {
+        EpochHistory before = truncatedTo(offset);
+        Origin.Builder origin = Origin.newBuilder().setOffset(offset).addAllLosses(before.losses);
+        before.starts.forEach(
+                start -> origin.addEpochsBuilder().setEpoch(start.epoch()).setOffset(start.offset()));
+        return origin.build();
+    }
+
+    /** The position of a log with this history that ends at the offset. */
+    public EpochEnd positionAt(long endOffset) {
+        return Positions.of(epochAt(endOffset - 1), endOffset);
     }
 
     public int lastEpoch() {
@@ -89,10 +112,7 @@ public record EpochHistory(List<Start> starts, List<Loss> losses) {
         for (; i >= 0 && starts.get(i).epoch() > epoch; i--) {
             endOffset = starts.get(i).offset();
         }
-        return EpochEnd.newBuilder()
-                .setEpoch(i < 0 ? NO_EPOCH : starts.get(i).epoch())
-                .setEndOffset(endOffset)
-                .build();
+        return Positions.of(i < 0 ? NO_EPOCH : starts.get(i).epoch(), endOffset);
     }
 
     private static <T> List<T> with(List<T> list, T last) {

@@ -1,7 +1,10 @@
 package io.keelson.replication.log;
 
+import com.google.protobuf.ByteString;
 import io.keelson.batch.RecordBatch;
 import io.keelson.model.Refusal;
+import io.keelson.proto.peer.v1.Baseline;
+import io.keelson.proto.v1.EpochEnd;
 import io.keelson.proto.v1.ErrorCode;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
@@ -21,6 +24,9 @@ public final class ProducerTable {
 
     private long highestExpiredId = RecordBatch.NO_PRODUCER_ID;
 
+    /** The table already reflects the batches up to here, which a log that is catching up has yet to append. */
+    private EpochEnd covered = Positions.ORIGIN;
+
     public ProducerTable(long expirationMillis) {
         this.expirationMillis = expirationMillis;
     }
@@ -28,6 +34,7 @@ public final class ProducerTable {
     /** Reads what {@link #encode} wrote. The caller has verified the bytes. */
     public static ProducerTable decode(ByteBuffer bytes, long expirationMillis) {
         ProducerTable table = new ProducerTable(expirationMillis);
+        table.covered = Positions.of(bytes.getInt(), bytes.getLong());
         table.highestExpiredId = bytes.getLong();
         for (int left = bytes.getInt(); left > 0; left--) {
             table.producers.put(bytes.getLong(), ProducerHistory.decode(bytes));
@@ -37,13 +44,28 @@ public final class ProducerTable {
 
     /** The table as bytes, with no version or checksum of their own. */
     public ByteBuffer encode() {
-        int size = Long.BYTES + Integer.BYTES;
+        int size = 2 * Long.BYTES + 2 * Integer.BYTES;
         for (ProducerHistory history : producers.values()) {
             size += Long.BYTES + history.encodedBytes();
         }
-        ByteBuffer bytes = ByteBuffer.allocate(size).putLong(highestExpiredId).putInt(producers.size());
+        ByteBuffer bytes = ByteBuffer.allocate(size)
+                .putInt(covered.getEpoch())
+                .putLong(covered.getEndOffset())
+                .putLong(highestExpiredId)
+                .putInt(producers.size());
         producers.forEach((id, history) -> history.encode(bytes.putLong(id)));
         return bytes.flip();
+    }
+
+    /**
+     * Makes a baseline of a table that reflects the batches up to this position. Use it for nothing else afterwards.
+     */
+    public Baseline toBaseline(EpochEnd position) {
+        covered = position;
+        return Baseline.newBuilder()
+                .setPosition(position)
+                .setProducers(ByteString.copyFrom(encode()))
+                .build();
     }
 
     public int size() {
@@ -52,6 +74,9 @@ public final class ProducerTable {
 
     /** Takes note of a batch that is now in the log. */
     public void apply(RecordBatch batch, long appendTimeMillis) {
+        if (batch.endOffset() <= covered.getEndOffset() && batch.leaderEpoch() <= covered.getEpoch()) {
+            return;
+        }
         if (batch.hasProducer()) {
             ProducerHistory history = producers.remove(batch.producerId());
             if (history == null || history.epoch() != batch.producerEpoch()) {

@@ -2,6 +2,8 @@ package io.keelson.replication.log;
 
 import io.keelson.batch.RecordBatch;
 import io.keelson.model.Refusal;
+import io.keelson.proto.peer.v1.Baseline;
+import io.keelson.proto.peer.v1.Origin;
 import java.util.Optional;
 import java.util.function.Consumer;
 
@@ -9,11 +11,15 @@ import java.util.function.Consumer;
  * One replica's copy of a partition. It belongs to the partition's loop: call it there, and it calls back there, never
  * from inside a call. No method waits for the disk.
  *
- * <p>Invariant: {@code startOffset <= highWatermark <= syncedEndOffset <= endOffset}. A log starts out synced to its
- * end. Once it has reported a fault or been closed, it ignores every request and runs no further callback, even for
- * requests made before.
+ * <p>Invariant: {@code firstOffset <= startOffset <= highWatermark <= syncedEndOffset <= endOffset}, and every offset
+ * from the first to the end is in one batch. A log starts out synced to its end. Once it has reported a fault or been
+ * closed, it ignores every request and runs no further callback, even for requests made before.
  */
 public interface ReplicaLog {
+    /** Where the first batch starts. Segments go whole, so there may be deleted records between here and the start. */
+    long firstOffset();
+
+    /** The first offset that a reader may ask for. It is durable. */
     long startOffset();
 
     /** The offset after the last batch appended, which may not be on disk yet. */
@@ -33,6 +39,13 @@ public interface ReplicaLog {
 
     /** The producers of the batches up to {@link #endOffset}. Only the log changes the table. */
     ProducerTable producers();
+
+    /**
+     * Batches up to its position may have been removed or thinned. That is past the end while a copy is catching up.
+     */
+    Baseline baseline();
+
+    Cleanup cleanup();
 
     /** Why a leader may not append this many bytes: they would cut into the disk's reserve. */
     Optional<Refusal> refusalToLead(int sizeBytes);
@@ -56,7 +69,7 @@ public interface ReplicaLog {
      * fit in {@code maxBytes}. It gives at least one, however large, and may stop early. Bytes from the disk are
      * verified first: damage is a fault, and is never returned.
      *
-     * <p>Requires {@code startOffset <= offset < belowOffset <= endOffset}, with {@code belowOffset} at a batch
+     * <p>Requires {@code firstOffset <= offset < belowOffset <= endOffset}, with {@code belowOffset} at a batch
      * boundary. If a truncation overtakes the read, it gives an empty slice.
      */
     void read(long offset, long belowOffset, int maxBytes, Consumer<LogSlice> done);
@@ -67,9 +80,16 @@ public interface ReplicaLog {
     /**
      * Durably removes every batch that ends after the offset, with what the epochs and producers derived from them, and
      * lowers the high watermark if it must. Until {@code done} runs, the caller does not append, read, truncate, or
-     * trust any offset. By then the log is synced to its new end.
+     * trust any offset. By then the log is synced to its new end. If that would undo a clean-up, which takes an unclean
+     * election, it removes everything.
      */
     void truncate(long endOffset, Runnable done);
+
+    /** Durably takes over a leader's baseline, which is past the end. The caller waits as for a truncation. */
+    void adopt(Baseline baseline, Runnable done);
+
+    /** Durably removes everything, and goes on from the origin. The caller waits as for a truncation. */
+    void restart(Origin origin, Baseline baseline, Runnable done);
 
     /** Sets who hears of syncs and faults. */
     void listen(Listener listener);
@@ -78,6 +98,9 @@ public interface ReplicaLog {
     interface Listener {
         /** The synced end offset has advanced. */
         void onSynced();
+
+        /** The start or the compacted end may have advanced. */
+        void onCleaned();
 
         /** The log is offline for good. This is the last call. */
         void onFault(LogFault fault);

@@ -13,6 +13,7 @@ public final class Broker {
 
     private final Loop loop;
     private final RecordCalls records;
+    private final StorageCalls storage;
     private final ClusterCalls cluster;
     private final MemoryBudget produceMemory;
     private final MemoryBudget fetchMemory;
@@ -27,6 +28,7 @@ public final class Broker {
         this.fetchMemory = new MemoryBudget(
                 loop, FETCH_MEMORY_BYTES / loops, environment.metrics().counter("broker.fetch.queued.bytes"));
         this.records = new RecordCalls(loop, shards, control, produceMemory, environment.metrics());
+        this.storage = new StorageCalls(loop, shards);
         this.cluster = new ClusterCalls(loop, settings, control);
     }
 
@@ -36,6 +38,10 @@ public final class Broker {
 
     public RecordCalls records() {
         return records;
+    }
+
+    public StorageCalls storage() {
+        return storage;
     }
 
     public ClusterCalls cluster() {

@@ -38,7 +38,7 @@ final class HostedLogs implements ReplicaHost {
     private final Supplier<Replicas> replicas;
     private final Map<PartitionId, Hosted> hosted = new HashMap<>();
 
-    private record Tuning(Settings effective, int maxMessageBytes) {}
+    private record Tuning(Settings effective, Intake intake) {}
 
     private static final class Hosted {
         final LogName name;
@@ -61,14 +61,14 @@ final class HostedLogs implements ReplicaHost {
         this.replicas = replicas;
     }
 
-    int maxMessageBytes(PartitionId partition) {
-        return entryOf(partition).tuning.maxMessageBytes;
+    Intake intakeOf(PartitionId partition) {
+        return entryOf(partition).tuning.intake;
     }
 
     /** Opens those of the topic's logs that are new here, and gives the others its settings. */
     void host(Topic topic, List<PartitionId> partitions) {
         Settings effective = TopicSettings.effective(topic.settings(), nodeSettings);
-        Tuning tuning = new Tuning(effective, effective.get(TopicSettings.MAX_MESSAGE_BYTES));
+        Tuning tuning = new Tuning(effective, Intake.of(effective));
         for (PartitionId partition : partitions) {
             Hosted entry = hosted.get(partition);
             if (entry == null) {

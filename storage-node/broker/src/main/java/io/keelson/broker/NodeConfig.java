@@ -10,6 +10,7 @@ import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Role;
 import io.keelson.settings.Setting;
 import io.keelson.settings.Settings;
+import io.keelson.settings.TopicSettings;
 import io.keelson.settings.VoterAddress;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
@@ -52,6 +53,7 @@ public final class NodeConfig {
         this.dataDir = resolve(baseFolder, NodeSettings.DATA_DIR, settings.get(NodeSettings.DATA_DIR));
         this.pidFile =
                 settings.find(NodeSettings.PID_FILE).map(path -> resolve(baseFolder, NodeSettings.PID_FILE, path));
+        TopicSettings.requireConsistent(TopicSettings.effective(Settings.NONE, settings));
         for (ListenerAddress.Name name : ListenerAddress.Name.values()) {
             requireDialable(name);
         }

@@ -3,7 +3,6 @@ package io.keelson.broker;
 import com.codahale.metrics.Counter;
 import com.codahale.metrics.Meter;
 import com.codahale.metrics.MetricRegistry;
-import io.keelson.batch.BatchValidator;
 import io.keelson.batch.RecordBatch;
 import io.keelson.loop.Alarm;
 import io.keelson.loop.Loop;
@@ -21,6 +20,7 @@ import java.nio.ByteBuffer;
 import java.util.OptionalInt;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** The calls of a {@link Broker} that write and read records. Each goes to the partition's loop and comes back. */
 public final class RecordCalls {
@@ -75,7 +75,7 @@ public final class RecordCalls {
                 shard -> shard.replicas()
                         .leaderOf(partition)
                         .handle(
-                                leader -> append(leader, bytes, shard.maxMessageBytes(partition), acks, reply),
+                                leader -> append(leader, () -> shard.takeIn(partition, bytes), acks, reply),
                                 refusal -> reply.accept(Answer.refused(refusal))));
     }
 
@@ -131,10 +131,10 @@ public final class RecordCalls {
         control.ask(loop, ControlPlane::newProducerId, done);
     }
 
-    private void append(Leader leader, ByteBuffer bytes, int maxMessageBytes, Acks acks, Consumer<Answer<Long>> reply) {
+    private void append(Leader leader, Supplier<RecordBatch> intake, Acks acks, Consumer<Answer<Long>> reply) {
         RecordBatch batch;
         try {
-            batch = BatchValidator.validate(bytes, maxMessageBytes);
+            batch = intake.get();
         } catch (RefusedException invalid) {
             reply.accept(Answer.refused(invalid.refusal()));
             return;

@@ -1,9 +1,11 @@
 package io.keelson.broker;
 
 import com.codahale.metrics.MetricRegistry;
+import io.keelson.batch.RecordBatch;
 import io.keelson.log.LogStore;
 import io.keelson.loop.Loop;
 import io.keelson.model.PartitionId;
+import io.keelson.model.RefusedException;
 import io.keelson.quorum.ClusterView;
 import io.keelson.quorum.image.Candidate;
 import io.keelson.quorum.image.MetadataImage;
@@ -12,6 +14,7 @@ import io.keelson.quorum.image.Topic;
 import io.keelson.replication.Assignment;
 import io.keelson.replication.Membership;
 import io.keelson.replication.Replicas;
+import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -56,9 +59,13 @@ final class Shard {
         return replicas;
     }
 
-    /** The limit for a partition that is hosted here. */
-    int maxMessageBytes(PartitionId partition) {
-        return logs.maxMessageBytes(partition);
+    /**
+     * Readies a client's bytes for a partition that is hosted here.
+     *
+     * @throws RefusedException if they are not a batch that its topic takes
+     */
+    RecordBatch takeIn(PartitionId partition, ByteBuffer bytes) {
+        return logs.intakeOf(partition).take(bytes, loop);
     }
 
     void onView(ClusterView view) {

@@ -57,6 +57,11 @@ final class BatchCache {
             }
         }
 
+        /** The batches below may be compacted on disk, and a reader must not get now the one form and now the other. */
+        void dropBelow(long offset) {
+            byBaseOffset.headMap(offset).clear();
+        }
+
         void clear() {
             byBaseOffset.clear();
         }

@@ -2,6 +2,7 @@ package io.keelson.log;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.keelson.log.disk.DamageException;
 import io.keelson.log.disk.Disk;
 import io.keelson.log.disk.SmallFile;
 import io.keelson.model.PartitionId;
@@ -37,6 +38,15 @@ final class CheckpointFile {
                     new Marks(body.getLong(), body.getLong(), body.getLong()));
         }
         return entries;
+    }
+
+    /** With no entries if it is missing or wrong. As in recovery, the snapshots then say how far a log was synced. */
+    Map<LogName, Marks> readIfIntact() throws IOException {
+        try {
+            return read();
+        } catch (DamageException e) {
+            return Map.of();
+        }
     }
 
     void write(Map<LogName, Marks> entries) throws IOException {

@@ -90,6 +90,12 @@ final class Disposal {
         moveTo(folder, pathOf(folder, DELETED));
     }
 
+    /** For a log that goes on under the same name, and whose checkpoint entry claims nothing. */
+    void wipe(LogFolder folder) throws IOException {
+        moveTo(folder, pathOf(folder, DELETED));
+        erase(folder);
+    }
+
     /** Frees the space of a condemned folder, which stays as the record of its deletion. */
     void empty(LogFolder folder) throws IOException {
         Path condemned = pathOf(folder, DELETED);

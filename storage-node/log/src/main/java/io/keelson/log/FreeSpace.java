@@ -82,6 +82,20 @@ final class FreeSpace {
         return freeBytes() - sizeBytes >= reserveBytes / 2;
     }
 
+    /** Compaction may go further still, since it is what frees space. The last quarter is for the metadata. */
+    boolean hasRoomToClean(long sizeBytes) {
+        return freeBytes() - sizeBytes >= reserveBytes / 4;
+    }
+
+    /** Accounts for bytes that compaction is about to write. */
+    void takeToClean(long sizeBytes) throws IOException {
+        if (!hasRoomToClean(sizeBytes)) {
+            throw new IOException("The disk is down to a quarter of disk.reserve.bytes");
+        }
+        appendedBytes.addAndGet(sizeBytes);
+        settledBytes.addAndGet(sizeBytes);
+    }
+
     void onAppended(int sizeBytes) {
         appendedBytes.addAndGet(sizeBytes);
     }

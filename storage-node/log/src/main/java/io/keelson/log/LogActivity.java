@@ -5,12 +5,15 @@ import io.keelson.loop.Deferred;
 import io.keelson.replication.log.LogFault;
 import io.keelson.replication.log.ReplicaLog;
 import java.io.IOException;
+import java.util.ArrayDeque;
+import java.util.Queue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Whether a log is online, and the disk jobs that it has in flight: any number of reads, and one write. The first job
- * that fails takes the log offline, and from then on no outcome is passed on. Owned by the log's loop.
+ * Whether a log is online, and the disk jobs that it has in flight: any number of reads, and one write. Clean-up leaves
+ * the end of the log alone, so its jobs count as reads. The first job that fails takes the log offline, and from then
+ * on no outcome is passed on. Owned by the log's loop.
  */
 final class LogActivity {
     private enum State {
@@ -22,16 +25,31 @@ final class LogActivity {
         OFFLINE
     }
 
+    /** A job that waits for the reads which began before it was asked for. */
+    private static final class Waiter {
+        final long firstLaterRead;
+        final Runnable job;
+        int readsLeft;
+
+        Waiter(long firstLaterRead, int readsLeft, Runnable job) {
+            this.firstLaterRead = firstLaterRead;
+            this.readsLeft = readsLeft;
+            this.job = job;
+        }
+    }
+
     private final LogFolder folder;
     private final LoopShare share;
     private final LogMetrics metrics;
     private final Runnable startNextWrite;
     private final Runnable release;
     private final Deferred wakeUp;
+    private final Queue<Waiter> afterReads = new ArrayDeque<>(0);
 
     private State state = State.ONLINE;
     private boolean isWriting;
     private int readsInFlight;
+    private long readsBegun;
     private ReplicaLog.@Nullable Listener listener;
     private @Nullable Consumer<Boolean> onStopped;
 
@@ -66,6 +84,12 @@ final class LogActivity {
         }
     }
 
+    void announceCleanup() {
+        if (isOnline() && listener != null) {
+            listener.onCleaned();
+        }
+    }
+
     /** There may be something to write. It waits for the loop's current work, whose appends then share one sync. */
     void wake() {
         wakeUp.request();
@@ -76,9 +100,9 @@ final class LogActivity {
         share.jobs().run(markingDamage(job), result -> endWrite(() -> done.accept(result)), this::onWriteFailed);
     }
 
-    void write(DiskJobs.Action action) {
+    void write(DiskJobs.Action action, Runnable done) {
         isWriting = true;
-        share.jobs().perform(action, () -> endWrite(() -> {}), this::onWriteFailed);
+        share.jobs().perform(action, () -> endWrite(done), this::onWriteFailed);
     }
 
     /** Has the checkpoint written, which counts as this log's write. */
@@ -88,17 +112,33 @@ final class LogActivity {
     }
 
     <T> void read(DiskJobs.Job<T> job, Consumer<T> done) {
-        readsInFlight++;
-        share.jobs().run(markingDamage(job), result -> endRead(() -> done.accept(result)), cause -> {
+        long read = beginRead();
+        share.jobs().run(markingDamage(job), result -> endRead(read, () -> done.accept(result)), cause -> {
             fence(cause);
-            endRead(() -> {});
+            endRead(read, () -> {});
         });
+    }
+
+    /** Runs a job that deals with its own failures. */
+    void tidy(Runnable job, Runnable done) {
+        read(
+                () -> {
+                    job.run();
+                    return true;
+                },
+                ran -> done.run());
+    }
+
+    /** The same, once the reads now in flight have ended. */
+    void afterReads(Runnable job) {
+        afterReads.add(new Waiter(readsBegun, readsInFlight, job));
+        startWaiters();
     }
 
     /** Ends a read that needs no job, in a later task as if it had. */
     void answer(Runnable done) {
-        readsInFlight++;
-        share.loop().execute(() -> endRead(done));
+        long read = beginRead();
+        share.loop().execute(() -> endRead(read, done));
     }
 
     /** Lets the log write until it has nothing left. Once no job is in flight, says whether all of them worked. */
@@ -151,9 +191,24 @@ final class LogActivity {
         proceed();
     }
 
-    private void endRead(Runnable then) {
+    private long beginRead() {
+        readsInFlight++;
+        return readsBegun++;
+    }
+
+    private void startWaiters() {
+        while (!afterReads.isEmpty() && afterReads.element().readsLeft == 0) {
+            tidy(afterReads.remove().job, () -> {});
+        }
+    }
+
+    private void endRead(long read, Runnable then) {
         readsInFlight--;
+        for (Waiter waiter : afterReads) {
+            waiter.readsLeft -= read < waiter.firstLaterRead ? 1 : 0;
+        }
         if (isOnline()) {
+            startWaiters();
             then.run();
         }
         if (!isReading()) {

@@ -6,9 +6,14 @@ import io.keelson.batch.RecordBatch;
 import io.keelson.replication.log.EpochHistory;
 import io.keelson.replication.log.LogSlice;
 import io.keelson.replication.log.TimedOffset;
+import java.util.Collection;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.Set;
 import java.util.TreeMap;
 
 /**
@@ -25,15 +30,19 @@ final class LogContents {
     /** By base offset. They hold only what is synced. */
     private final NavigableMap<Long, Segment> segments = new TreeMap<>();
 
+    /** Where the segment starts that is being written, or will be next. All before it are sealed. */
+    private long activeBaseOffset;
+
     private long unsyncedBytes;
 
-    LogContents(LogFolder folder, List<Segment> restored, LoopShare share, LogMetrics metrics) {
+    LogContents(LogFolder folder, Restoration.Result restored, LoopShare share, LogMetrics metrics) {
         this.folder = folder;
         this.backlog = share.backlog();
         this.space = share.space();
         this.metrics = metrics;
         this.recent = share.cache().newPart();
-        restored.forEach(this::put);
+        restored.segments().forEach(this::put);
+        activeBaseOffset = restored.end().segment().baseOffset();
     }
 
     void add(Appended appended) {
@@ -45,10 +54,56 @@ final class LogContents {
 
     void onSynced(Group group, List<Segment> changed) {
         changed.forEach(this::put);
+        onSealed(changed.get(changed.size() - 1).baseOffset());
         recent.release(group.batches());
         unsyncedBytes -= group.sizeBytes();
         backlog.remove(group.sizeBytes());
         space.onSettled(group.sizeBytes());
+    }
+
+    /** The segments below the offset are sealed on disk. */
+    void onSealed(long offset) {
+        if (offset > activeBaseOffset) {
+            metrics.rolls().inc(between(activeBaseOffset, offset).size());
+            activeBaseOffset = offset;
+        }
+    }
+
+    /** Takes the segments below the floor from the manifest, and gives those that it no longer has. */
+    List<Segment> follow(Manifest manifest) {
+        Map<Long, Segment> belowFloor = segments.headMap(manifest.floorOffset());
+        Set<Segment> listed = new HashSet<>(manifest.segments());
+        List<Segment> obsolete = belowFloor.values().stream()
+                .filter(segment -> !listed.contains(segment))
+                .toList();
+        metrics.segments().dec(belowFloor.size());
+        belowFloor.clear();
+        manifest.segments().forEach(this::put);
+        recent.dropBelow(manifest.floorOffset());
+        return obsolete;
+    }
+
+    Collection<Segment> segments() {
+        return segments.values();
+    }
+
+    /** The segments that end after the first offset, and no later than the second. */
+    List<Segment> between(long offset, long endOffset) {
+        Long first = segments.floorKey(offset);
+        return segments.tailMap(first == null ? offset : first).values().stream()
+                .dropWhile(segment -> segment.endOffset() <= offset)
+                .takeWhile(segment -> segment.endOffset() <= endOffset)
+                .toList();
+    }
+
+    /** The synced part of the segment that is being written, if it has any. */
+    Optional<Segment> active() {
+        return Optional.ofNullable(segments.get(activeBaseOffset));
+    }
+
+    /** The last offset, up to the one given, that has only whole and sealed segments below it. */
+    long sealedEndAtOrBelow(long offset) {
+        return offset >= activeBaseOffset ? activeBaseOffset : segmentAt(offset).baseOffset();
     }
 
     /** Lets go of everything. It is not used again. */
@@ -61,8 +116,11 @@ final class LogContents {
     }
 
     /** No earlier than the append time of any synced batch that starts at or below the offset in its segment. */
-    long appendTimeAt(long offset) {
-        return segmentAt(offset).lastAppendMillis();
+    OptionalLong appendTimeAt(long offset) {
+        Map.Entry<Long, Segment> holder = segments.floorEntry(offset);
+        return holder == null
+                ? OptionalLong.empty()
+                : OptionalLong.of(holder.getValue().lastAppendMillis());
     }
 
     Optional<LogSlice> readRecent(long offset, long belowOffset, int maxBytes) {
@@ -80,15 +138,24 @@ final class LogContents {
     }
 
     /** A job that finds the first record at or after a time. Even from memory it is a job, since it may decompress. */
-    DiskJobs.Job<Optional<TimedOffset>> searching(long timestampMillis, long syncedEndOffset, EpochHistory epochs) {
-        for (Segment segment : segments.values()) {
-            if (segment.maxTimestampMillis() >= timestampMillis) {
-                SegmentReader reader = new SegmentReader(folder, segment, epochs);
-                return () -> reader.findByTime(timestampMillis);
+    DiskJobs.Job<Optional<TimedOffset>> searching(long timestampMillis, Marks marks, EpochHistory epochs) {
+        long startOffset = marks.startOffset();
+        // The first of these may have such a record only among those that are deleted.
+        List<SegmentReader> readers = segments.values().stream()
+                .filter(segment -> segment.endOffset() > startOffset && segment.maxTimestampMillis() >= timestampMillis)
+                .limit(2)
+                .map(segment -> new SegmentReader(folder, segment, epochs))
+                .toList();
+        Optional<RecordBatch> unsynced = recent.firstReaching(timestampMillis, marks.syncedEndOffset());
+        return () -> {
+            for (SegmentReader reader : readers) {
+                Optional<TimedOffset> found = reader.findByTime(timestampMillis, startOffset);
+                if (found.isPresent()) {
+                    return found;
+                }
             }
-        }
-        Optional<RecordBatch> unsynced = recent.firstReaching(timestampMillis, syncedEndOffset);
-        return () -> unsynced.flatMap(batch -> SegmentReader.findByTime(batch, timestampMillis));
+            return unsynced.flatMap(batch -> SegmentReader.findByTime(batch, timestampMillis, startOffset));
+        };
     }
 
     Segment segmentAt(long offset) {

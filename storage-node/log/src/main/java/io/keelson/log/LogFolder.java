@@ -4,20 +4,21 @@ import io.keelson.log.disk.DamageException;
 import io.keelson.log.disk.Disk;
 import io.keelson.log.disk.DiskFile;
 import io.keelson.log.disk.SmallFile;
-import io.keelson.proto.peer.v1.Loss;
 import io.keelson.replication.log.EpochHistory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -56,6 +57,11 @@ final class LogFolder {
     private static final Pattern OFFSET_NAME = Pattern.compile("(0[0-8][0-9]{18})(\\..+)");
     private static final String EPOCHS = "epochs";
     private static final String SUSPECT = "suspect";
+    private static final String MANIFEST = "manifest";
+    private static final String SCRATCH = "keys" + SmallFile.TEMPORARY_SUFFIX;
+    private static final Pattern SEGMENT_FILE_NAME =
+            Pattern.compile("(0[0-8][0-9]{18})(?:\\.([1-9][0-9]{0,8}))?\\.(?:log|index)");
+    private static final SmallFile MANIFEST_FORMAT = new SmallFile(0x4b4d414e, 1); // "KMAN"
     private static final SmallFile EPOCHS_FORMAT = new SmallFile(0x4b455048, 1); // "KEPH"
     private static final SmallFile SNAPSHOT_FORMAT = new SmallFile(0x4b534e50, 1); // "KSNP"
 
@@ -83,8 +89,25 @@ final class LogFolder {
     }
 
     Path pathOf(Kind kind, long offset) {
-        String digits = Long.toString(offset);
-        return path.resolve("0".repeat(OFFSET_DIGITS - digits.length()) + digits + kind.suffix);
+        return pathOf(offset, kind.suffix);
+    }
+
+    Path pathOf(Kind kind, Segment segment) {
+        return pathOf(
+                segment.baseOffset(),
+                segment.generation() == 0 ? kind.suffix : "." + segment.generation() + kind.suffix);
+    }
+
+    /** An empty segment for each that has a file of either kind among the names, in order of offset and generation. */
+    static List<Segment> segmentsIn(List<String> names) {
+        return names.stream()
+                .map(SEGMENT_FILE_NAME::matcher)
+                .filter(Matcher::matches)
+                .map(parts -> Segment.empty(
+                        Long.parseLong(parts.group(1)), parts.group(2) == null ? 0 : Integer.parseInt(parts.group(2))))
+                .distinct()
+                .sorted(Comparator.comparingLong(Segment::baseOffset).thenComparingInt(Segment::generation))
+                .toList();
     }
 
     /** The names in the folder, or empty if there is no folder. */
@@ -102,17 +125,21 @@ final class LogFolder {
         disk.syncFolder(path);
     }
 
-    OpenFiles.Pinned pin(Kind kind, long offset) throws IOException {
-        return files.pin(pathOf(kind, offset));
+    OpenFiles.Pinned pin(Kind kind, Segment segment) throws IOException {
+        return files.pin(pathOf(kind, segment));
     }
 
-    OpenFiles.Pinned pinOrCreate(Kind kind, long offset) throws IOException {
-        return files.pinOrCreate(pathOf(kind, offset));
+    OpenFiles.Pinned pinOrCreate(Kind kind, Segment segment) throws IOException {
+        return files.pinOrCreate(pathOf(kind, segment));
+    }
+
+    OpenFiles.Pinned pinScratch() throws IOException {
+        return files.pinOrCreate(path.resolve(SCRATCH));
     }
 
     /** Looks for a segment by its name, since a file that is held open stays readable after it is deleted. */
     void requireWhole(Segment segment) throws IOException {
-        Path file = pathOf(Kind.SEGMENT, segment.baseOffset());
+        Path file = pathOf(Kind.SEGMENT, segment);
         try (DiskFile found = disk.open(file)) {
             segment.requireFits(file, found.sizeBytes());
         } catch (NoSuchFileException e) {
@@ -156,10 +183,86 @@ final class LogFolder {
         }
     }
 
+    /** Requires that no job is using the segment. */
+    void delete(Segment segment) throws IOException {
+        closeAndDelete(pathOf(Kind.INDEX, segment));
+        closeAndDelete(pathOf(Kind.SEGMENT, segment));
+    }
+
+    void deleteScratch() throws IOException {
+        closeAndDelete(path.resolve(SCRATCH));
+    }
+
+    /**
+     * Deletes what a clean-up had finished with, or had yet to finish, when the node stopped. The manifest must be
+     * durable.
+     */
+    void deleteLeftovers(Manifest manifest, List<String> names) throws IOException {
+        Set<Segment> listed = manifest.segments().stream().map(Segment::emptied).collect(Collectors.toSet());
+        for (Segment found : segmentsIn(names)) {
+            if ((found.generation() > 0 || found.baseOffset() < manifest.floorOffset()) && !listed.contains(found)) {
+                delete(found);
+            }
+        }
+        delete(Kind.SNAPSHOT, Kind.SNAPSHOT.offsetsIn(names).headSet(manifest.floorOffset(), true));
+        if (names.contains(SCRATCH)) {
+            deleteScratch();
+        }
+    }
+
+    /**
+     * Removes the folder, at one stroke as far as recovery can tell. Requires that no other job of this log is running.
+     */
+    void wipe() throws IOException {
+        new Disposal(disk, dataFolder).wipe(this);
+    }
+
+    /** @throws DamageException if there is a file, and it is wrong */
+    Manifest readManifest() throws IOException {
+        Path file = path.resolve(MANIFEST);
+        return disk.exists(file) ? Manifest.decode(MANIFEST_FORMAT.read(disk, file)) : Manifest.NONE;
+    }
+
+    /** For a log whose files are its caller's alone, and which may have no folder yet. */
+    void writeManifest(Manifest manifest) throws IOException {
+        create();
+        MANIFEST_FORMAT.replace(disk, path.resolve(MANIFEST), manifest.encode());
+    }
+
+    /** False, with nothing changed, if the disk is full. */
+    boolean writeManifestIfRoom(Manifest manifest) throws IOException {
+        ByteBuffer body = manifest.encode();
+        try {
+            MANIFEST_FORMAT.prepare(disk, path.resolve(MANIFEST), body);
+        } catch (IOException e) {
+            if (!isNearlyFull(body.capacity())) {
+                throw e;
+            }
+            return false;
+        }
+        // The names of its segments go first.
+        sync();
+        SmallFile.install(disk, path.resolve(MANIFEST));
+        return true;
+    }
+
+    /** Says whether the file was missing or wrong. */
+    boolean mendManifest(Manifest expected) throws IOException {
+        try {
+            if (readManifest().equals(expected)) {
+                return false;
+            }
+        } catch (DamageException e) {
+            LOG.warn("{}: {}. It is written again.", name, e.getMessage());
+        }
+        writeManifestIfRoom(expected);
+        return true;
+    }
+
     /** Empty if the file is missing or wrong. */
     Optional<EpochHistory> readEpochs() throws IOException {
         try {
-            return Optional.of(decodeEpochs(EPOCHS_FORMAT.read(disk, path.resolve(EPOCHS))));
+            return Optional.of(EpochCodec.decode(EPOCHS_FORMAT.read(disk, path.resolve(EPOCHS))));
         } catch (DamageException e) {
             LOG.warn("{}: {}. It is rebuilt from the snapshots and the batches.", name, e.getMessage());
             return Optional.empty();
@@ -167,8 +270,8 @@ final class LogFolder {
     }
 
     void writeEpochs(EpochHistory epochs) throws IOException {
-        ByteBuffer body = ByteBuffer.allocate(encodedBytes(epochs));
-        encode(epochs, body);
+        ByteBuffer body = ByteBuffer.allocate(EpochCodec.sizeOf(epochs));
+        EpochCodec.encode(epochs, body);
         EPOCHS_FORMAT.replace(disk, path.resolve(EPOCHS), body.flip());
     }
 
@@ -177,7 +280,7 @@ final class LogFolder {
         Path file = pathOf(Kind.SNAPSHOT, endOffset);
         try {
             ByteBuffer body = SNAPSHOT_FORMAT.read(disk, file);
-            Snapshot snapshot = new Snapshot(Segment.decode(body), decodeEpochs(body), body.slice());
+            Snapshot snapshot = new Snapshot(Segment.decode(body), EpochCodec.decode(body), body.slice());
             if (snapshot.endOffset() != endOffset) {
                 throw new DamageException(file, "is the snapshot of offset " + snapshot.endOffset());
             }
@@ -191,17 +294,16 @@ final class LogFolder {
     /** False if the disk is full. That is no fault of the log, since the batches give all that a snapshot holds. */
     boolean writeSnapshotIfRoom(Snapshot snapshot) throws IOException {
         ByteBuffer body = ByteBuffer.allocate(Segment.ENCODED_BYTES
-                + encodedBytes(snapshot.epochs())
+                + EpochCodec.sizeOf(snapshot.epochs())
                 + snapshot.producers().remaining());
         snapshot.segment().encode(body);
-        encode(snapshot.epochs(), body);
+        EpochCodec.encode(snapshot.epochs(), body);
         body.put(snapshot.producers().duplicate());
         try {
             SNAPSHOT_FORMAT.replace(disk, pathOf(Kind.SNAPSHOT, snapshot.endOffset()), body.flip());
             return true;
         } catch (IOException e) {
-            // Java tells a full disk from a failing one only in words that depend on the locale.
-            if (disk.freeBytes(dataFolder) > body.capacity() + NEARLY_FULL_BYTES) {
+            if (!isNearlyFull(body.capacity())) {
                 throw e;
             }
             LOG.warn("{}: no room for a snapshot, so the next start may take longer: {}", name, e.toString());
@@ -210,34 +312,18 @@ final class LogFolder {
         }
     }
 
-    private static int encodedBytes(EpochHistory epochs) {
-        return 2 * Integer.BYTES
-                + epochs.starts().size() * (Integer.BYTES + Long.BYTES)
-                + epochs.losses().size() * (Integer.BYTES + 2 * Long.BYTES);
+    private Path pathOf(long offset, String suffix) {
+        String digits = Long.toString(offset);
+        return path.resolve("0".repeat(OFFSET_DIGITS - digits.length()) + digits + suffix);
     }
 
-    private static void encode(EpochHistory epochs, ByteBuffer bytes) {
-        bytes.putInt(epochs.starts().size());
-        epochs.starts().forEach(start -> bytes.putInt(start.epoch()).putLong(start.offset()));
-        bytes.putInt(epochs.losses().size());
-        epochs.losses()
-                .forEach(loss ->
-                        bytes.putInt(loss.getEpoch()).putLong(loss.getOffset()).putLong(loss.getEndOffset()));
+    private void closeAndDelete(Path file) throws IOException {
+        files.close(file);
+        disk.delete(file);
     }
 
-    private static EpochHistory decodeEpochs(ByteBuffer bytes) {
-        List<EpochHistory.Start> starts = new ArrayList<>();
-        for (int left = bytes.getInt(); left > 0; left--) {
-            starts.add(new EpochHistory.Start(bytes.getInt(), bytes.getLong()));
-        }
-        List<Loss> losses = new ArrayList<>();
-        for (int left = bytes.getInt(); left > 0; left--) {
-            losses.add(Loss.newBuilder()
-                    .setEpoch(bytes.getInt())
-                    .setOffset(bytes.getLong())
-                    .setEndOffset(bytes.getLong())
-                    .build());
-        }
-        return new EpochHistory(starts, losses);
+    private boolean isNearlyFull(long neededBytes) throws IOException {
+        // Java tells a full disk from a failing one only in words that depend on the locale.
+        return disk.freeBytes(dataFolder) <= neededBytes + NEARLY_FULL_BYTES;
     }
 }

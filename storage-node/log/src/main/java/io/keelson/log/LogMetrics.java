@@ -12,10 +12,14 @@ record LogMetrics(
         Counter diskReadBytes,
         Counter openFiles,
         Counter segments,
+        Counter rolls,
+        Counter deletedSegments,
+        Counter deletedBytes,
         Counter faults,
         Counter scrubbedBytes,
         Counter scrubPasses,
-        Counter scrubBadFiles) {
+        Counter scrubBadFiles,
+        CleanerMetrics cleaner) {
     static LogMetrics in(MetricRegistry registry) {
         return new LogMetrics(
                 registry.histogram("log.sync.nanos"),
@@ -24,9 +28,13 @@ record LogMetrics(
                 registry.counter("log.disk.read.bytes"),
                 registry.counter("log.open.files"),
                 registry.counter("log.segments"),
+                registry.counter("log.rolls"),
+                registry.counter("log.deleted.segments"),
+                registry.counter("log.deleted.bytes"),
                 registry.counter("log.faults"),
                 registry.counter("log.scrub.bytes"),
                 registry.counter("log.scrub.passes"),
-                registry.counter("log.scrub.bad.side.files"));
+                registry.counter("log.scrub.bad.side.files"),
+                CleanerMetrics.in(registry));
     }
 }

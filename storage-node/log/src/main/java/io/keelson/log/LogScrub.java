@@ -49,7 +49,13 @@ final class LogScrub {
     }
 
     /** Requires a stretch that starts in the segment. */
-    void verify(LogFolder folder, Segment segment, EpochHistory epochs, Stretch stretch, Consumer<Progress> done) {
+    void verify(
+            LogFolder folder,
+            Segment segment,
+            EpochHistory epochs,
+            long floorOffset,
+            Stretch stretch,
+            Consumer<Progress> done) {
         waiting = done;
         activity.read(
                 () -> {
@@ -57,7 +63,7 @@ final class LogScrub {
                     LogSlice slice = new SegmentReader(folder, segment, epochs)
                             .read(stretch.offset(), segment.endOffset(), STEP_BYTES);
                     // Memory no longer has the state at a segment's start, so this one is left for recovery to rebuild.
-                    boolean followsRoll = stretch.offset() == segment.baseOffset() && stretch.offset() > 0;
+                    boolean followsRoll = stretch.offset() == segment.baseOffset() && stretch.offset() > floorOffset;
                     if (followsRoll && folder.readSnapshot(segment.baseOffset()).isEmpty()) {
                         metrics.scrubBadFiles().inc();
                     }

@@ -5,6 +5,7 @@ import io.keelson.replication.log.LogFault;
 import io.keelson.settings.Settings;
 import java.io.IOException;
 import java.util.ArrayDeque;
+import java.util.List;
 import java.util.Queue;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -79,13 +80,15 @@ final class LogSlot {
                 return;
             }
             Checkpointer.Entry entry = checkpointer.entryOf(folder.name());
-            long recordedEndOffset = entry.marks().syncedEndOffset();
+            Marks recorded = entry.marks();
             Survey survey = new Survey(folder, producerExpirationMillis, loop.wallClockMillis());
             jobs.run(
                     () -> {
-                        Survey.Findings found = survey.toRecover(recordedEndOffset);
+                        Survey.Findings found = survey.toRecover(recorded);
                         folder.clearSuspicion(found);
-                        return Restoration.apply(folder, found);
+                        Restoration.Result restored = Restoration.apply(folder, found);
+                        folder.deleteLeftovers(found.manifest(), found.names().orElse(List.of()));
+                        return restored;
                     },
                     restored -> share.loop().execute(() -> {
                         PartitionLog log = new PartitionLog(

@@ -19,9 +19,9 @@ import java.util.function.Consumer;
  * All the logs of a node. Any thread may call it, and no method blocks. Operations on one name take effect in the order
  * in which they were called; those called after {@link #close} are ignored.
  *
- * <p>The store's own loop has the checkpoint, the scrub and the life of each log. Each open log belongs to the loop it
- * was opened for, as do the backlog, the cache and the snapshot schedule that it shares with that loop's other logs.
- * The disk threads share only the open files.
+ * <p>The store's own loop has the checkpoint, the scrub, the queue of the cleaner and the life of each log. Each open
+ * log belongs to the loop it was opened for, as do the backlog, the cache and the snapshot schedule that it shares with
+ * that loop's other logs. The disk threads share only the open files.
  */
 public final class LogStore {
     private static final int MAX_OPEN_FILES = 1000;
@@ -47,6 +47,7 @@ public final class LogStore {
 
     private final FreeSpace space;
     private final Scrubber scrubber;
+    private final Cleaner cleaner;
     private boolean isClosed;
 
     /**
@@ -82,6 +83,7 @@ public final class LogStore {
         space = new FreeSpace(folder, loop, chores, nodeSettings);
         registry.registerGauge("disk.free.bytes", space::freeBytes);
         scrubber = new Scrubber(folder, loop, chores, slots, nodeSettings, metrics);
+        cleaner = new Cleaner(loop, nodeSettings, metrics.cleaner().waitingLogs());
         Inventory inventory = Inventory.of(folder);
         stored = inventory.stored();
         loop.execute(() -> start(inventory));
@@ -213,6 +215,6 @@ public final class LogStore {
 
     private LoopShare shareOf(Loop owner) {
         return shares.computeIfAbsent(
-                owner, absent -> LoopShare.of(owner, diskThreads, () -> cacheBytes / shares.size(), space));
+                owner, absent -> LoopShare.of(owner, diskThreads, () -> cacheBytes / shares.size(), space, cleaner));
     }
 }

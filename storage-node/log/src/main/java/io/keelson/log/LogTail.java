@@ -29,6 +29,7 @@ final class LogTail {
 
     private List<Appended> waiting = new ArrayList<>();
     private long waitingBytes;
+    private boolean isSealed;
     private @Nullable ByteBuffer producersAtFirstRoll;
 
     LogTail(Snapshot end, long producerExpirationMillis) {
@@ -51,9 +52,11 @@ final class LogTail {
 
     Appended append(RecordBatch batch, long appendTimeMillis, RollPolicy policy) {
         boolean rolls = !segment.isEmpty()
-                && (segment.sizeBytes() + batch.sizeBytes() > policy.segmentBytes()
+                && (isSealed
+                        || segment.sizeBytes() + batch.sizeBytes() > policy.segmentBytes()
                         || appendTimeMillis - segment.firstAppendMillis() >= policy.segmentMillis());
         if (rolls) {
+            isSealed = false;
             segment = Segment.empty(segment.endOffset());
             if (producersAtFirstRoll == null) {
                 producersAtFirstRoll = producers.encode();
@@ -66,6 +69,21 @@ final class LogTail {
         waiting.add(appended);
         waitingBytes += batch.sizeBytes();
         return appended;
+    }
+
+    /** The last segment takes no more batches. */
+    void seal() {
+        isSealed = !segment.isEmpty();
+    }
+
+    /** Says, once, that the last segment is sealed and no batch has come to start the next. Requires no group. */
+    boolean takeSeal() {
+        if (!isSealed) {
+            return false;
+        }
+        isSealed = false;
+        segment = Segment.empty(segment.endOffset());
+        return true;
     }
 
     boolean hasGroup() {

@@ -72,6 +72,9 @@ final class LogWriter {
 
     /** Records the state after the last batch committed, and deletes the snapshots that this makes needless. */
     void snapshot(ByteBuffer producers, long highWatermark) throws IOException {
+        if (active.isEmpty()) {
+            return;
+        }
         if (!innerSnapshots.contains(active.endOffset())) {
             SegmentIndex.force(folder, active);
             if (!folder.writeSnapshotIfRoom(new Snapshot(active, epochs.truncatedTo(active.endOffset()), producers))) {
@@ -113,7 +116,8 @@ final class LogWriter {
         return badSnapshots.size() + 1;
     }
 
-    private void roll(ByteBuffer producers, long highWatermark) throws IOException {
+    /** Seals the active segment, which is not empty. */
+    void roll(ByteBuffer producers, long highWatermark) throws IOException {
         snapshot(producers, highWatermark);
         innerSnapshots.remove(active.endOffset());
         LOG.info(
@@ -137,8 +141,8 @@ final class LogWriter {
         }
         boolean isNew = active.isEmpty();
         try (OpenFiles.Pinned segment = isNew
-                ? folder.pinOrCreate(LogFolder.Kind.SEGMENT, active.baseOffset())
-                : folder.pin(LogFolder.Kind.SEGMENT, active.baseOffset())) {
+                ? folder.pinOrCreate(LogFolder.Kind.SEGMENT, active)
+                : folder.pin(LogFolder.Kind.SEGMENT, active)) {
             segment.file().write(active.sizeBytes(), buffers);
             segment.file().force();
         }

@@ -1,13 +1,21 @@
 package io.keelson.log;
 
 import io.keelson.loop.Loop;
+import io.keelson.loop.WaryClock;
 import java.util.concurrent.Executor;
 import java.util.function.LongSupplier;
 
-/** What the logs of one loop have in common. All of it but the free space is owned by that loop. */
+/** What the logs of one loop have in common. All of it but the free space and the cleaner is owned by that loop. */
 record LoopShare(
-        Loop loop, DiskJobs jobs, SyncBacklog backlog, BatchCache cache, SnapshotSchedule snapshots, FreeSpace space) {
-    static LoopShare of(Loop loop, Executor diskThreads, LongSupplier cacheBytes, FreeSpace space) {
+        Loop loop,
+        DiskJobs jobs,
+        SyncBacklog backlog,
+        BatchCache cache,
+        SnapshotSchedule snapshots,
+        WaryClock clock,
+        FreeSpace space,
+        Cleaner cleaner) {
+    static LoopShare of(Loop loop, Executor diskThreads, LongSupplier cacheBytes, FreeSpace space, Cleaner cleaner) {
         // No limit here: each log has one write in flight, and whoever reads bounds the reads.
         return new LoopShare(
                 loop,
@@ -15,6 +23,8 @@ record LoopShare(
                 new SyncBacklog(loop),
                 new BatchCache(cacheBytes),
                 new SnapshotSchedule(loop),
-                space);
+                new WaryClock(loop),
+                space,
+                cleaner);
     }
 }

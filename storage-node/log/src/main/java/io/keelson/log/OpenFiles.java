@@ -69,6 +69,18 @@ final class OpenFiles {
         closing.forEach(this::close);
     }
 
+    /** Closes one file if it is open, which frees its space once it is deleted. It may not be pinned. */
+    void close(Path path) {
+        Pinned open;
+        synchronized (this) {
+            open = files.remove(path);
+            check(open == null || open.pins == 0, "no job uses a file that is being closed", path);
+        }
+        if (open != null) {
+            close(open);
+        }
+    }
+
     private synchronized @Nullable Pinned pinIfOpen(Path path) {
         Pinned open = files.get(path);
         if (open != null) {

@@ -6,6 +6,9 @@ import static io.keelson.model.Invariant.checkAtMost;
 import io.keelson.batch.RecordBatch;
 import io.keelson.model.Limits;
 import io.keelson.model.Refusal;
+import io.keelson.proto.peer.v1.Baseline;
+import io.keelson.proto.peer.v1.Origin;
+import io.keelson.replication.log.Cleanup;
 import io.keelson.replication.log.EpochHistory;
 import io.keelson.replication.log.LogSlice;
 import io.keelson.replication.log.ProducerTable;
@@ -13,6 +16,7 @@ import io.keelson.replication.log.ReplicaLog;
 import io.keelson.replication.log.TimedOffset;
 import io.keelson.settings.Settings;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -20,13 +24,11 @@ import org.jspecify.annotations.Nullable;
 /**
  * A replica's log on disk. It belongs to the loop that was given to {@link LogStore#open}.
  *
- * <p>One write is in flight at a time: a commit, a snapshot or a truncation. What is appended meanwhile forms the next
- * commit. Reads run beside commits and snapshots, and a truncation waits for them. The first job that fails takes the
- * log offline.
+ * <p>One write is in flight at a time: a commit, a snapshot, a seal or a rework. What is appended meanwhile forms the
+ * next commit. Reads and clean-up run beside the first three, and a rework waits for them. The first job that fails
+ * takes the log offline.
  */
 public final class PartitionLog implements ReplicaLog {
-    private record Truncation(long endOffset, Runnable done) {}
-
     private final LogFolder folder;
     private final LoopShare share;
     private final Checkpointer.Entry checkpoint;
@@ -36,6 +38,7 @@ public final class PartitionLog implements ReplicaLog {
     private final SnapshotSchedule.Debt snapshotDebt;
 
     private final LogScrub scrub;
+    private final LogCleanup cleanup;
     private LogTail.RollPolicy rollPolicy;
     private LogTail tail;
     private LogContents contents;
@@ -45,7 +48,7 @@ public final class PartitionLog implements ReplicaLog {
     /** The producers as of the end of the group that was last taken, if a snapshot is to follow that group. */
     private @Nullable ByteBuffer producersToSnapshot;
 
-    private @Nullable Truncation truncation;
+    private @Nullable Rework rework;
 
     PartitionLog(
             LogFolder folder,
@@ -60,17 +63,26 @@ public final class PartitionLog implements ReplicaLog {
         this.checkpoint = checkpoint;
         this.metrics = metrics;
         this.producerExpirationMillis = producerExpirationMillis;
-        activity = new LogActivity(folder, share, metrics, this::startNextWrite, this::release);
+        activity = new LogActivity(folder, share, metrics, this::startNextWrite, this::onStopped);
         snapshotDebt = share.snapshots().newDebt(activity::wake);
         scrub = new LogScrub(activity, metrics);
-        rollPolicy = LogTail.RollPolicy.of(topicSettings);
+        CleanupRules rules = CleanupRules.of(topicSettings);
+        cleanup = new LogCleanup(this, folder, share, metrics, rules);
+        rollPolicy = rules.roll();
         marks = checkpoint.marks();
-        adopt(restored);
+        takeOver(restored);
     }
 
     /** Takes the topic's new effective settings, which apply from the next append. */
     public void reconfigure(Settings topicSettings) {
-        rollPolicy = LogTail.RollPolicy.of(topicSettings);
+        CleanupRules rules = CleanupRules.of(topicSettings);
+        rollPolicy = rules.roll();
+        cleanup.reconfigure(rules);
+    }
+
+    @Override
+    public long firstOffset() {
+        return manifest().firstOffset();
     }
 
     @Override
@@ -104,15 +116,26 @@ public final class PartitionLog implements ReplicaLog {
     }
 
     @Override
+    public Baseline baseline() {
+        return manifest().baseline();
+    }
+
+    @Override
+    public Cleanup cleanup() {
+        return cleanup;
+    }
+
+    @Override
     public void listen(Listener listener) {
         activity.listen(listener);
     }
 
     @Override
     public void advanceHighWatermark(long offset) {
-        if (activity.isOnline() && truncation == null && offset > highWatermark()) {
+        if (isFree() && offset > highWatermark()) {
             checkAtMost("the high watermark", offset, "the synced end", syncedEndOffset(), this);
             publish(new Marks(startOffset(), syncedEndOffset(), offset));
+            cleanup.onCommitted();
         }
     }
 
@@ -132,7 +155,7 @@ public final class PartitionLog implements ReplicaLog {
             return;
         }
         check(batch.baseOffset() == endOffset(), "a batch starts at the end offset", this);
-        checkAtMost("a batch's size", batch.sizeBytes(), "the limit", Limits.MAX_BATCH_BYTES, this);
+        checkAtMost("a batch's size", batch.sizeBytes(), "the limit", Limits.MAX_STORED_BATCH_BYTES, this);
         Appended appended = tail.append(batch, appendTimeMillis, rollPolicy);
         contents.add(appended);
         if (appended.startsSegment()) {
@@ -147,7 +170,7 @@ public final class PartitionLog implements ReplicaLog {
         if (!takesRequests()) {
             return Optional.empty();
         }
-        checkAtMost("the start offset", startOffset(), "a read's offset", offset, this);
+        checkAtMost("the first offset", firstOffset(), "a read's offset", offset, this);
         check(offset < belowOffset, "a read asks for at least one offset", this);
         checkAtMost("a read's limit", belowOffset, "the end offset", endOffset(), this);
         return contents.readRecent(offset, belowOffset, maxBytes);
@@ -170,8 +193,8 @@ public final class PartitionLog implements ReplicaLog {
     @Override
     public void findByTime(long timestampMillis, long belowOffset, Consumer<Optional<TimedOffset>> done) {
         if (takesRequests()) {
-            activity.read(contents.searching(timestampMillis, syncedEndOffset(), epochs()), found -> {
-                long limit = truncation == null ? belowOffset : Math.min(belowOffset, truncation.endOffset());
+            activity.read(contents.searching(timestampMillis, marks, epochs()), found -> {
+                long limit = rework == null ? belowOffset : Math.min(belowOffset, rework.endOffset());
                 done.accept(found.filter(record -> record.offset() < limit));
             });
         }
@@ -179,10 +202,17 @@ public final class PartitionLog implements ReplicaLog {
 
     @Override
     public void truncate(long endOffset, Runnable done) {
-        if (takesRequests()) {
-            truncation = new Truncation(Math.max(endOffset, startOffset()), done);
-            activity.wake();
-        }
+        request(Rework.truncating(this, folder, endOffset, done));
+    }
+
+    @Override
+    public void adopt(Baseline baseline, Runnable done) {
+        request(Rework.adopting(this, folder, baseline, done));
+    }
+
+    @Override
+    public void restart(Origin origin, Baseline baseline, Runnable done) {
+        request(Rework.restarting(this, folder, Manifest.startingAt(origin, baseline), done));
     }
 
     @Override
@@ -190,42 +220,118 @@ public final class PartitionLog implements ReplicaLog {
         return "the log of " + folder.name();
     }
 
-    /** Through this the store stops the log. */
+    /** Through this the store stops the log, and clean-up runs its jobs. */
     LogActivity activity() {
         return activity;
+    }
+
+    LogContents contents() {
+        return contents;
+    }
+
+    /** Whether a job other than a write may start. */
+    boolean isFree() {
+        return activity.isOnline() && rework == null;
+    }
+
+    /** Lets the last segment take no more batches. Clean-up hears once that holds on disk. */
+    void seal() {
+        tail.seal();
+        activity.wake();
+    }
+
+    /** For reading the log again, up to about this offset. */
+    Survey surveyAt(long offset) {
+        return new Survey(
+                folder, producerExpirationMillis, contents.appendTimeAt(offset).orElseGet(share.clock()::latestMillis));
+    }
+
+    /** A new manifest is durable. Gives the segments that are no longer part of the log. */
+    List<Segment> onManifest() {
+        publish(marks.following(manifest()));
+        List<Segment> obsolete = contents.follow(manifest());
+        share.loop().execute(activity::announceCleanup);
+        return obsolete;
+    }
+
+    Manifest manifest() {
+        return cleanup.manifest();
+    }
+
+    Marks marks() {
+        return marks;
+    }
+
+    /** Has the checkpoint written with these marks, which counts as this log's write. */
+    void record(Marks lowered, Runnable done) {
+        publish(lowered);
+        activity.record(checkpoint, done);
+    }
+
+    void abandonCleanup() {
+        cleanup.abandon();
+    }
+
+    void replaceWith(Restoration.Result restored) {
+        release();
+        takeOver(restored);
+    }
+
+    void endRework(Runnable done) {
+        rework = null;
+        if (activity.isOnline()) {
+            activity.wake();
+            done.run();
+            cleanup.proceed();
+        } else {
+            startNextWrite();
+        }
     }
 
     /** Takes one step of a scrub, and calls back whatever happens, perhaps from inside this call. */
     void scrub(Stretch stretch, Consumer<LogScrub.Progress> done) {
         if (!activity.isOnline() || stretch.offset() >= syncedEndOffset()) {
             done.accept(LogScrub.Progress.OVER);
-        } else if (truncation != null) {
+        } else if (rework != null) {
             done.accept(new LogScrub.Progress(stretch, 0));
         } else if (stretch.equals(Stretch.WHOLE)) {
+            cleanup.verifyManifest();
             scrub.begin(done);
+        } else if (stretch.offset() < firstOffset()) {
+            done.accept(new LogScrub.Progress(new Stretch(firstOffset(), stretch.endOffset()), 0));
         } else {
-            scrub.verify(folder, contents.segmentAt(stretch.offset()), epochs(), stretch, done);
+            scrub.verify(
+                    folder,
+                    contents.segmentAt(stretch.offset()),
+                    epochs(),
+                    manifest().floorOffset(),
+                    stretch,
+                    done);
         }
     }
 
     private boolean takesRequests() {
-        check(!activity.isOnline() || truncation == null, "no request comes during a truncation", this);
+        check(!activity.isOnline() || rework == null, "no request comes during a rework", this);
         return activity.isOnline();
     }
 
     private boolean isCutting() {
-        return truncation != null && truncation.endOffset() < endOffset();
+        return rework != null && rework.isCutting();
     }
 
     private void startNextWrite() {
         if (producersToSnapshot != null) {
             snapshot(producersToSnapshot);
         } else if (scrub.wantsWriter()) {
-            scrub.checkSideFiles(writer, new Stretch(startOffset(), syncedEndOffset()), snapshotDebt);
+            scrub.checkSideFiles(writer, new Stretch(firstOffset(), syncedEndOffset()), snapshotDebt);
         } else if (tail.hasGroup()) {
             commit();
-        } else if (truncation != null) {
-            startTruncation(truncation);
+        } else if (rework != null) {
+            if (!activity.isReading()) {
+                rework.start();
+            }
+        } else if (tail.takeSeal()) {
+            roll();
         } else if (activity.isOnline() ? snapshotDebt.isDue() : snapshotDebt.isOwed()) {
             snapshot(captureProducers());
         }
@@ -247,6 +353,20 @@ public final class PartitionLog implements ReplicaLog {
             if (!isCutting()) {
                 activity.announceSync();
             }
+            if (group.producersAtFirstRoll() != null) {
+                cleanup.proceed();
+            }
+        });
+    }
+
+    private void roll() {
+        LogWriter current = writer;
+        ByteBuffer producers = captureProducers();
+        long committed = highWatermark();
+        long endOffset = endOffset();
+        activity.write(() -> current.roll(producers, committed), () -> {
+            contents.onSealed(endOffset);
+            cleanup.proceed();
         });
     }
 
@@ -259,53 +379,32 @@ public final class PartitionLog implements ReplicaLog {
         producersToSnapshot = null;
         LogWriter current = writer;
         long committed = highWatermark();
-        activity.write(() -> current.snapshot(producers, committed));
+        activity.write(() -> current.snapshot(producers, committed), () -> {});
     }
 
-    private void startTruncation(Truncation request) {
-        if (activity.isReading()) {
-            return;
-        }
-        if (!isCutting()) {
-            endTruncation(request);
-            return;
-        }
-        Survey survey = new Survey(folder, producerExpirationMillis, contents.appendTimeAt(request.endOffset()));
-        activity.write(() -> survey.toTruncate(request.endOffset()), found -> {
-            // The checkpoint goes first, or a crash after the cut would look like damage.
-            publish(marks.syncedTo(found.end().endOffset()));
-            activity.record(checkpoint, () -> cut(found, request));
-        });
-    }
-
-    private void cut(Survey.Findings found, Truncation request) {
-        activity.write(() -> Restoration.apply(folder, found), restored -> {
-            release();
-            adopt(restored);
-            endTruncation(request);
-        });
-    }
-
-    private void endTruncation(Truncation request) {
-        truncation = null;
-        if (activity.isOnline()) {
+    private void request(Rework next) {
+        if (takesRequests()) {
+            rework = next;
             activity.wake();
-            request.done().run();
-        } else {
-            startNextWrite();
         }
     }
 
-    private void adopt(Restoration.Result restored) {
+    private void takeOver(Restoration.Result restored) {
         tail = new LogTail(restored.end(), producerExpirationMillis);
-        contents = new LogContents(folder, restored.segments(), share, metrics);
+        contents = new LogContents(folder, restored, share, metrics);
         writer = new LogWriter(folder, producerExpirationMillis, restored);
-        publish(marks.syncedTo(restored.end().endOffset()));
+        cleanup.reset(restored.manifest());
+        publish(marks.syncedTo(restored.end().endOffset()).following(restored.manifest()));
     }
 
     private void publish(Marks newMarks) {
         marks = newMarks;
         checkpoint.publish(newMarks);
+    }
+
+    private void onStopped() {
+        abandonCleanup();
+        release();
     }
 
     private void release() {

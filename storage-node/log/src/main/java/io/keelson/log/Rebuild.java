@@ -2,6 +2,8 @@ package io.keelson.log;
 
 import io.keelson.batch.RecordBatch;
 import java.io.IOException;
+import java.util.List;
+import java.util.TreeSet;
 
 /** Writes a new log from batches that are given in order, just as a running node would. Belongs to one thread. */
 final class Rebuild implements Wreck.Sink {
@@ -15,9 +17,10 @@ final class Rebuild implements Wreck.Sink {
     private long waitingBytes;
 
     /** Requires a folder that does not exist. Every batch gets the same append time, so no producer expires. */
-    Rebuild(LogFolder folder, long appendTimeMillis) throws IOException {
-        Restoration.Result empty =
-                Restoration.apply(folder, new Survey(folder, Long.MAX_VALUE, appendTimeMillis).toRecover(0));
+    Rebuild(LogFolder folder, Manifest origin, long appendTimeMillis) throws IOException {
+        Restoration.Result empty = new Restoration.Result(origin, List.of(), origin.atFloor(), new TreeSet<>());
+        folder.writeManifest(origin);
+        folder.writeEpochs(origin.epochs());
         this.appendTimeMillis = appendTimeMillis;
         this.tail = new LogTail(empty.end(), Long.MAX_VALUE);
         this.writer = new LogWriter(folder, Long.MAX_VALUE, empty);

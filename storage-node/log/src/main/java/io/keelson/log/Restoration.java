@@ -17,11 +17,11 @@ import java.util.TreeSet;
  */
 final class Restoration {
     /**
-     * A log that is synced to its end, and has a snapshot there unless it is empty or the disk is full.
+     * A log that is synced to its end, and has a snapshot there unless that is its floor or the disk is full.
      *
      * @param innerSnapshots the offsets of the snapshots at which no segment starts
      */
-    record Result(List<Segment> segments, Snapshot end, NavigableSet<Long> innerSnapshots) {}
+    record Result(Manifest manifest, List<Segment> segments, Snapshot end, NavigableSet<Long> innerSnapshots) {}
 
     private final LogFolder folder;
     private final Survey.Findings found;
@@ -42,7 +42,8 @@ final class Restoration {
         for (Segment segment : found.segments()) {
             snapshots.remove(segment.baseOffset());
         }
-        return new Result(found.segments(), found.end(), snapshots);
+        snapshots.headSet(found.manifest().floorOffset(), true).clear();
+        return new Result(found.manifest(), found.segments(), found.end(), snapshots);
     }
 
     /** Gives the offsets of the snapshots that then exist. */
@@ -66,7 +67,7 @@ final class Restoration {
                 snapshots.remove(replay.to().endOffset());
             }
         }
-        if (endOffset > 0) {
+        if (!found.end().segment().isEmpty()) {
             cutLastSegment();
         }
         // Last, because the file must cover every batch that a crash could leave.
@@ -94,7 +95,7 @@ final class Restoration {
     private void settle(Survey.Replay replay) throws IOException {
         Segment whole = replay.to().segment();
         SegmentIndex.Extension index = new SegmentIndex.Extension(replay.from());
-        try (OpenFiles.Pinned file = folder.pin(LogFolder.Kind.SEGMENT, whole.baseOffset())) {
+        try (OpenFiles.Pinned file = folder.pin(LogFolder.Kind.SEGMENT, whole)) {
             SegmentScanner scanner = new SegmentScanner(
                     file,
                     SegmentIndex.Entry.after(replay.from()),
@@ -125,7 +126,7 @@ final class Restoration {
     /** Forces even a file of the right size, since a killed process may have cut it and not forced it. */
     private void cutLastSegment() throws IOException {
         Segment last = found.end().segment();
-        try (OpenFiles.Pinned file = folder.pin(LogFolder.Kind.SEGMENT, last.baseOffset())) {
+        try (OpenFiles.Pinned file = folder.pin(LogFolder.Kind.SEGMENT, last)) {
             file.file().truncate(last.sizeBytes());
             file.file().force();
         }

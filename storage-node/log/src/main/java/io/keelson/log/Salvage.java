@@ -1,7 +1,6 @@
 package io.keelson.log;
 
 import com.codahale.metrics.Counter;
-import io.keelson.log.disk.DamageException;
 import io.keelson.log.disk.Disk;
 import io.keelson.model.CannotRunException;
 import io.keelson.model.UserText;
@@ -10,7 +9,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
-import java.util.OptionalLong;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -87,8 +86,9 @@ public final class Salvage implements AutoCloseable {
                                     + " and try again.")
                             .formatted(name, expected.sizeBytes(), freeBytes));
         }
-        Rebuild rebuild = new Rebuild(draft, wallClockMillis);
-        Outcome outcome = sift(name, source.suffix(), rebuild);
+        Wreck wreck = wreckOf(name, source.suffix());
+        Rebuild rebuild = new Rebuild(draft, wreck.origin(), wallClockMillis);
+        Outcome outcome = wreck.sift(rebuild);
         rebuild.finish();
         draft.closeFiles();
         disk.rename(draft.path(), folderOf(name, Disposal.SALVAGED).path());
@@ -139,9 +139,9 @@ public final class Salvage implements AutoCloseable {
     /** A replica that was copying afresh when its leader failed has most of its records in what it set aside. */
     private Source fullestOf(LogName name) throws IOException {
         Wreck.Sink nowhere = (batch, startsSegment) -> {};
-        Source fullest = new Source("", sift(name, "", nowhere));
+        Source fullest = new Source("", wreckOf(name, "").sift(nowhere));
         for (String suffix : List.of(Disposal.LATEST_COPY, Disposal.FIRST_COPY)) {
-            Outcome outcome = sift(name, suffix, nowhere);
+            Outcome outcome = wreckOf(name, suffix).sift(nowhere);
             if (outcome.recordCount() > fullest.outcome().recordCount()) {
                 fullest = new Source(suffix, outcome);
             }
@@ -149,20 +149,14 @@ public final class Salvage implements AutoCloseable {
         return fullest;
     }
 
-    private Outcome sift(LogName name, String suffix, Wreck.Sink sink) throws IOException {
-        OptionalLong checkpointedEndOffset = suffix.isEmpty()
-                ? OptionalLong.of(checkpoint().getOrDefault(name, Marks.NONE).syncedEndOffset())
-                : OptionalLong.empty();
-        return Wreck.sift(folderOf(name, suffix), checkpointedEndOffset, sink);
+    private Wreck wreckOf(LogName name, String suffix) throws IOException {
+        return new Wreck(
+                folderOf(name, suffix),
+                suffix.isEmpty() ? Optional.of(checkpoint().getOrDefault(name, Marks.NONE)) : Optional.empty());
     }
 
     private Map<LogName, Marks> checkpoint() throws IOException {
-        try {
-            return new CheckpointFile(disk, dataFolder).read();
-        } catch (DamageException e) {
-            // As in recovery, the snapshots then say how far the log was synced.
-            return Map.of();
-        }
+        return new CheckpointFile(disk, dataFolder).readIfIntact();
     }
 
     private LogFolder folderOf(LogName name, String suffix) {

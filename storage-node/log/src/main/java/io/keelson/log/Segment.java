@@ -4,10 +4,13 @@ import io.keelson.batch.RecordBatch;
 import io.keelson.log.disk.DamageException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.Collection;
+import java.util.List;
 
 /**
  * What is known of a segment without reading it, up to some batch boundary.
  *
+ * @param generation how many times compaction has written the segment that starts here
  * @param firstAppendMillis the leader's wall clock when it appended the first batch, or a later time
  * @param lastAppendMillis no earlier than the append time of any batch
  * @param indexEntries how many entries of the index file belong to these batches. Any others mean nothing.
@@ -16,21 +19,33 @@ import java.nio.file.Path;
 record Segment(
         long baseOffset,
         long endOffset,
+        int generation,
         long sizeBytes,
+        long recordCount,
         long maxTimestampMillis,
         long firstAppendMillis,
         long lastAppendMillis,
         int indexEntries,
         long lastIndexedPosition) {
-    static final int ENCODED_BYTES = 7 * Long.BYTES + Integer.BYTES;
+    static final int ENCODED_BYTES = 8 * Long.BYTES + 2 * Integer.BYTES;
 
     static Segment empty(long baseOffset) {
-        return new Segment(baseOffset, baseOffset, 0, Long.MIN_VALUE, 0, 0, 0, 0);
+        return empty(baseOffset, 0);
+    }
+
+    static Segment empty(long baseOffset, int generation) {
+        return new Segment(baseOffset, baseOffset, generation, 0, 0, Long.MIN_VALUE, 0, 0, 0, 0);
+    }
+
+    static long sizeOf(Collection<Segment> segments) {
+        return segments.stream().mapToLong(Segment::sizeBytes).sum();
     }
 
     static Segment decode(ByteBuffer bytes) {
         return new Segment(
                 bytes.getLong(),
+                bytes.getLong(),
+                bytes.getInt(),
                 bytes.getLong(),
                 bytes.getLong(),
                 bytes.getLong(),
@@ -43,7 +58,9 @@ record Segment(
     void encode(ByteBuffer bytes) {
         bytes.putLong(baseOffset)
                 .putLong(endOffset)
+                .putInt(generation)
                 .putLong(sizeBytes)
+                .putLong(recordCount)
                 .putLong(maxTimestampMillis)
                 .putLong(firstAppendMillis)
                 .putLong(lastAppendMillis)
@@ -75,11 +92,38 @@ record Segment(
         return new Segment(
                 baseOffset,
                 batch.endOffset(),
+                generation,
                 sizeBytes + batch.sizeBytes(),
+                recordCount + batch.recordCount(),
                 Math.max(maxTimestampMillis, batch.maxTimestampMillis()),
                 isEmpty() ? appendTimeMillis : firstAppendMillis,
                 Math.max(lastAppendMillis, appendTimeMillis),
                 isIndexed ? indexEntries + 1 : indexEntries,
                 isIndexed ? sizeBytes : lastIndexedPosition);
+    }
+
+    /** As it was before its first batch. */
+    Segment emptied() {
+        return empty(baseOffset, generation);
+    }
+
+    /** An empty segment, with files of its own, to take this one's place. */
+    Segment successor() {
+        return empty(baseOffset, generation + 1);
+    }
+
+    /** With the append times of the segments that it was made from. */
+    Segment appendedWith(List<Segment> sources) {
+        return new Segment(
+                baseOffset,
+                endOffset,
+                generation,
+                sizeBytes,
+                recordCount,
+                maxTimestampMillis,
+                sources.get(0).firstAppendMillis,
+                lastAppendMillis,
+                indexEntries,
+                lastIndexedPosition);
     }
 }

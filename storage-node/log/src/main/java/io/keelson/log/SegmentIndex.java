@@ -44,7 +44,7 @@ final class SegmentIndex {
         if (segment.indexEntries() == 0) {
             return found;
         }
-        try (OpenFiles.Pinned index = folder.pin(LogFolder.Kind.INDEX, segment.baseOffset())) {
+        try (OpenFiles.Pinned index = folder.pin(LogFolder.Kind.INDEX, segment)) {
             int low = 0;
             int high = segment.indexEntries();
             while (low < high) {
@@ -63,7 +63,7 @@ final class SegmentIndex {
 
     static void force(LogFolder folder, Segment segment) throws IOException {
         if (segment.indexEntries() > 0) {
-            try (OpenFiles.Pinned index = folder.pinOrCreate(LogFolder.Kind.INDEX, segment.baseOffset())) {
+            try (OpenFiles.Pinned index = folder.pinOrCreate(LogFolder.Kind.INDEX, segment)) {
                 index.file().force();
             }
         }
@@ -121,7 +121,7 @@ final class SegmentIndex {
         /** Touches only its own slots, so a reader can rebuild the earlier ones while the writer adds more. */
         void write(LogFolder folder) throws IOException {
             if (!entries.isEmpty()) {
-                try (OpenFiles.Pinned index = folder.pinOrCreate(LogFolder.Kind.INDEX, segment.baseOffset())) {
+                try (OpenFiles.Pinned index = folder.pinOrCreate(LogFolder.Kind.INDEX, segment)) {
                     index.file().write((long) firstSlot * ENTRY_BYTES, entries);
                 }
             }

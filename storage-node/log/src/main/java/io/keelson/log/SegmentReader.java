@@ -12,6 +12,7 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -29,10 +30,13 @@ final class SegmentReader {
         this.epochs = epochs;
     }
 
-    /** The first record of the batch whose timestamp is at least the one given. It may have to decompress. */
-    static Optional<TimedOffset> findByTime(RecordBatch batch, long timestampMillis) {
+    /** The batch's first record from the offset on whose timestamp is at least the one given. It may decompress. */
+    static Optional<TimedOffset> findByTime(RecordBatch batch, long timestampMillis, long fromOffset) {
+        if (batch.maxTimestampMillis() < timestampMillis || batch.endOffset() <= fromOffset) {
+            return Optional.empty();
+        }
         for (RecordCursor record = batch.records(); record.advance(); ) {
-            if (record.timestampMillis() >= timestampMillis) {
+            if (record.timestampMillis() >= timestampMillis && record.offset() >= fromOffset) {
                 return Optional.of(new TimedOffset(record.offset(), record.timestampMillis()));
             }
         }
@@ -46,9 +50,8 @@ final class SegmentReader {
                 withGoodIndex(() -> readBatches(offset, belowOffset, budgetBytes)), segment.lastAppendMillis());
     }
 
-    /** Requires a segment that has a timestamp at least as late. */
-    Optional<TimedOffset> findByTime(long timestampMillis) throws IOException {
-        return findByTime(withGoodIndex(() -> firstBatchReaching(timestampMillis)), timestampMillis);
+    Optional<TimedOffset> findByTime(long timestampMillis, long fromOffset) throws IOException {
+        return withGoodIndex(() -> search(timestampMillis, fromOffset));
     }
 
     private List<RecordBatch> readBatches(long offset, long belowOffset, int maxBytes) throws IOException {
@@ -71,16 +74,18 @@ final class SegmentReader {
         }
     }
 
-    private RecordBatch firstBatchReaching(long timestampMillis) throws IOException {
-        SegmentIndex.Entry from =
-                SegmentIndex.lastWhere(folder, segment, entry -> entry.earlierMaxTimestampMillis() < timestampMillis);
+    private Optional<TimedOffset> search(long timestampMillis, long fromOffset) throws IOException {
+        SegmentIndex.Entry from = SegmentIndex.lastWhere(
+                folder,
+                segment,
+                entry -> entry.earlierMaxTimestampMillis() < timestampMillis || entry.offset() <= fromOffset);
         try (OpenFiles.Pinned file = pin()) {
             SegmentScanner scanner = scan(file, from, SegmentIndex.INTERVAL_BYTES);
-            RecordBatch batch = scanner.next();
-            while (batch.maxTimestampMillis() < timestampMillis) {
-                batch = scanner.next();
+            Optional<TimedOffset> found = Optional.empty();
+            while (found.isEmpty() && scanner.hasNext()) {
+                found = findByTime(scanner.next(), timestampMillis, fromOffset);
             }
-            return batch;
+            return found;
         }
     }
 
@@ -97,19 +102,24 @@ final class SegmentReader {
 
     /** Reads every batch, and gives the index that they call for. */
     SegmentIndex.Extension verify() throws IOException {
-        SegmentIndex.Extension index = new SegmentIndex.Extension(Segment.empty(segment.baseOffset()));
-        try (OpenFiles.Pinned file = pin()) {
-            SegmentScanner scanner =
-                    scan(file, SegmentIndex.Entry.after(index.segment()), SegmentScanner.LONG_SCAN_BYTES);
-            while (scanner.hasNext()) {
-                index.add(scanner.next(), segment.lastAppendMillis());
-            }
-        }
+        SegmentIndex.Extension index = new SegmentIndex.Extension(segment.emptied());
+        forEachBatch(batch -> index.add(batch, segment.lastAppendMillis()));
         return index;
     }
 
+    /** Verifies each batch as it comes to it. It has no use for the index, and writes nothing. */
+    void forEachBatch(Consumer<RecordBatch> visitor) throws IOException {
+        try (OpenFiles.Pinned file = pin()) {
+            SegmentScanner scanner =
+                    scan(file, SegmentIndex.Entry.after(segment.emptied()), SegmentScanner.LONG_SCAN_BYTES);
+            while (scanner.hasNext()) {
+                visitor.accept(scanner.next());
+            }
+        }
+    }
+
     private OpenFiles.Pinned pin() throws IOException {
-        return folder.pin(LogFolder.Kind.SEGMENT, segment.baseOffset());
+        return folder.pin(LogFolder.Kind.SEGMENT, segment);
     }
 
     private SegmentScanner scan(OpenFiles.Pinned file, SegmentIndex.Entry from, int readAheadBytes) {

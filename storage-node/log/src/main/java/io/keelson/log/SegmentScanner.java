@@ -66,7 +66,7 @@ final class SegmentScanner {
     RecordBatch next() throws IOException {
         require(RecordBatch.HEADER_BYTES);
         int sizeBytes = RecordBatch.sizeAt(buffer, buffer.position());
-        if (sizeBytes < 0 || sizeBytes > Limits.MAX_BATCH_BYTES) {
+        if (sizeBytes < 0 || sizeBytes > Limits.MAX_STORED_BATCH_BYTES) {
             throw damage("has no batch header");
         }
         require(sizeBytes);

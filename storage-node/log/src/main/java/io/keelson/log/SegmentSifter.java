@@ -100,7 +100,7 @@ final class SegmentSifter {
             return null;
         }
         int batchBytes = RecordBatch.sizeAt(bytesAt(at, RecordBatch.HEADER_BYTES), 0);
-        boolean fits = batchBytes > 0 && batchBytes <= Math.min(Limits.MAX_BATCH_BYTES, sizeBytes - at);
+        boolean fits = batchBytes > 0 && batchBytes <= Math.min(Limits.MAX_STORED_BATCH_BYTES, sizeBytes - at);
         // With the next offset too, so that one read serves both.
         return fits ? RecordBatch.at(bytesAt(at, (int) Math.min(batchBytes + Long.BYTES, sizeBytes - at)), 0) : null;
     }

@@ -1,5 +1,6 @@
 package io.keelson.log;
 
+import io.keelson.proto.v1.EpochEnd;
 import io.keelson.replication.log.EpochHistory;
 import java.nio.ByteBuffer;
 
@@ -13,5 +14,9 @@ import java.nio.ByteBuffer;
 record Snapshot(Segment segment, EpochHistory epochs, ByteBuffer producers) {
     long endOffset() {
         return segment.endOffset();
+    }
+
+    EpochEnd position() {
+        return epochs.positionAt(endOffset());
     }
 }

@@ -15,8 +15,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Finds out how far a log's files are good, and its state at that point. It changes nothing on disk:
- * {@link Restoration} does that afterwards. It takes each segment from its newest snapshot, and reads only the batches
- * after that. Belongs to one disk job, with no other job of the log running.
+ * {@link Restoration} does that afterwards. It takes the segments below the floor from the manifest, and each later one
+ * from its newest snapshot, and reads only the batches after that. Belongs to one disk job, and no other may be
+ * changing the segments that it reads.
  */
 final class Survey {
     /** Batches that no snapshot covers: those between two states of one segment. */
@@ -31,6 +32,7 @@ final class Survey {
      */
     record Findings(
             Optional<List<String>> names,
+            Manifest manifest,
             List<Segment> segments,
             List<Replay> replays,
             Snapshot end,
@@ -46,7 +48,8 @@ final class Survey {
     private final List<Replay> replays = new ArrayList<>();
 
     private Optional<EpochHistory> epochFile = Optional.empty();
-    private Snapshot state;
+    private Manifest manifest = Manifest.NONE;
+    private Snapshot state = manifest.atFloor();
 
     /** Why the last scan stopped before the end of its file. */
     private @Nullable DamageException flaw;
@@ -62,8 +65,6 @@ final class Survey {
         this.folder = folder;
         this.producerExpirationMillis = producerExpirationMillis;
         this.appendTimeMillis = appendTimeMillis;
-        this.state = new Snapshot(
-                Segment.empty(0), EpochHistory.EMPTY, new ProducerTable(producerExpirationMillis).encode());
     }
 
     /**
@@ -71,19 +72,29 @@ final class Survey {
      *
      * @throws DamageException if that is less than the checkpoint or a snapshot says was synced
      */
-    Findings toRecover(long recordedEndOffset) throws IOException {
+    Findings toRecover(Marks recorded) throws IOException {
         Optional<List<String>> names = folder.list();
+        manifest = folder.readManifest();
+        for (Segment listed : manifest.segments()) {
+            folder.requireWhole(listed);
+        }
         Long snapshotted =
                 LogFolder.Kind.SNAPSHOT.offsetsIn(names.orElse(List.of())).floor(Long.MAX_VALUE);
-        long syncedEndOffset = Math.max(recordedEndOffset, snapshotted == null ? 0 : snapshotted);
+        long syncedEndOffset = Math.max(
+                Math.max(recorded.syncedEndOffset(), manifest.committedOffset()),
+                snapshotted == null ? 0 : snapshotted);
         walk(names.orElse(List.of()), Long.MAX_VALUE);
         if (state.endOffset() < syncedEndOffset) {
             throw shortOf(syncedEndOffset, names.isPresent());
         }
+        if (manifest.startOffset() < recorded.startOffset()) {
+            throw new DamageException(
+                    folder.path(), "has lost the manifest by which it starts at offset " + recorded.startOffset());
+        }
         if (flaw != null) {
             LOG.info("{}: cutting a tail that was not known to be synced: {}.", folder.name(), flaw.getMessage());
         }
-        return new Findings(names, segments, replays, state, epochFile, syncedEndOffset);
+        return new Findings(names, manifest, segments, replays, state, epochFile, syncedEndOffset);
     }
 
     /**
@@ -91,26 +102,30 @@ final class Survey {
      *
      * @throws DamageException if some are missing or wrong
      */
-    Findings toTruncate(long limitOffset) throws IOException {
+    Findings toTruncate(Manifest current, long limitOffset) throws IOException {
+        manifest = current;
         Optional<List<String>> names = folder.list();
         walk(names.orElse(List.of()), limitOffset);
         if (state.endOffset() < limitOffset && !metLimit) {
             throw shortOf(limitOffset, names.isPresent());
         }
-        return new Findings(names, segments, replays, state, epochFile, state.endOffset());
+        return new Findings(names, manifest, segments, replays, state, epochFile, state.endOffset());
     }
 
     private void walk(List<String> names, long limitOffset) throws IOException {
         NavigableSet<Long> bases = LogFolder.Kind.SEGMENT.offsetsIn(names);
         NavigableSet<Long> snapshots = LogFolder.Kind.SNAPSHOT.offsetsIn(names);
-        if (!bases.isEmpty()) {
+        if (!bases.isEmpty() || manifest.floorOffset() > 0) {
             epochFile = folder.readEpochs();
         }
+        segments.addAll(manifest.segments());
+        state = manifest.atFloor();
         while (state.endOffset() < limitOffset && bases.contains(state.endOffset())) {
             long base = state.endOffset();
             Long nextBase = bases.higher(base);
             long lastOffset = nextBase == null ? limitOffset : Math.min(limitOffset, nextBase);
             Snapshot from = newestOf(base, snapshots.subSet(base, false, lastOffset, true))
+                    .map(manifest::correct)
                     .orElse(new Snapshot(Segment.empty(base), state.epochs(), state.producers()));
             Snapshot to = scan(from, limitOffset);
             if (to.segment().isEmpty()) {
@@ -137,7 +152,7 @@ final class Survey {
     private Snapshot scan(Snapshot from, long limitOffset) throws IOException {
         Segment known = from.segment();
         flaw = null;
-        try (OpenFiles.Pinned file = folder.pin(LogFolder.Kind.SEGMENT, known.baseOffset())) {
+        try (OpenFiles.Pinned file = folder.pin(LogFolder.Kind.SEGMENT, known)) {
             long sizeBytes = file.file().sizeBytes();
             known.requireFits(file.path(), sizeBytes);
             return sizeBytes == known.sizeBytes() ? from : replay(from, file, sizeBytes, limitOffset);

@@ -1,19 +1,23 @@
 package io.keelson.log;
 
-import io.keelson.batch.BatchBuilder;
+import io.keelson.batch.EmptyBatches;
 import io.keelson.batch.RecordBatch;
 import io.keelson.log.disk.DamageException;
+import io.keelson.proto.peer.v1.Baseline;
 import io.keelson.replication.log.EpochHistory;
+import io.keelson.replication.log.ProducerTable;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.OptionalLong;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
- * A log's files, read for all that is left in them. It gives an unbroken run of batches from offset 0, in which a
- * placeholder stands for each range that is lost. It changes nothing on disk. Belongs to one thread.
+ * A log's files, read for all that is left in them. It gives an unbroken run of batches from its first offset, in which
+ * a placeholder stands for each range that is lost. It changes nothing on disk. Belongs to one thread.
  */
 final class Wreck {
     /** A log keeps its losses in memory, and tells its leader of them all. */
@@ -25,8 +29,9 @@ final class Wreck {
     }
 
     private final LogFolder folder;
-    private final Sink sink;
-    private final NavigableSet<Long> bases;
+    private final List<String> names;
+    private final Optional<Manifest> manifest;
+    private final Manifest origin;
     private final long syncedEndOffset;
     private final boolean isSetAside;
     private final List<Salvage.Range> lost = new ArrayList<>();
@@ -35,32 +40,97 @@ final class Wreck {
     private EpochHistory recorded = EpochHistory.EMPTY;
 
     private long recordedEndOffset;
-    private EpochHistory epochs = EpochHistory.EMPTY;
+    private EpochHistory epochs;
     private long endOffset;
     private long recordCount;
     private long sizeBytes;
     private boolean isDamaged;
 
-    private Wreck(LogFolder folder, OptionalLong checkpointedEndOffset, Sink sink) throws IOException {
+    /** @param checkpointed empty for a copy that was set aside, any part of which may have been synced */
+    Wreck(LogFolder folder, Optional<Marks> checkpointed) throws IOException {
         this.folder = folder;
-        this.sink = sink;
-        List<String> names = folder.list().orElse(List.of());
+        names = folder.list().orElse(List.of());
+        Marks marks = checkpointed.orElse(Marks.NONE);
         NavigableSet<Long> snapshots = LogFolder.Kind.SNAPSHOT.offsetsIn(names);
-        bases = LogFolder.Kind.SEGMENT.offsetsIn(names);
-        syncedEndOffset = Math.max(checkpointedEndOffset.orElse(0), snapshots.isEmpty() ? 0 : snapshots.last());
-        isSetAside = checkpointedEndOffset.isEmpty();
-        isDamaged = isSetAside;
+        manifest = readManifest(marks);
         readEpochs(snapshots);
+        origin = manifest.map(this::originOf).orElseGet(() -> guessOrigin(marks));
+        syncedEndOffset = Math.max(
+                Math.max(marks.syncedEndOffset(), manifest.orElse(origin).committedOffset()),
+                snapshots.isEmpty() ? 0 : snapshots.last());
+        isSetAside = checkpointed.isEmpty();
+        isDamaged = isSetAside || manifest.isEmpty();
+        epochs = origin.epochs();
+        endOffset = origin.firstOffset();
     }
 
-    /** @param checkpointedEndOffset empty for a copy that was set aside, any part of which may have been synced */
-    static Salvage.Outcome sift(LogFolder folder, OptionalLong checkpointedEndOffset, Sink sink) throws IOException {
-        Wreck wreck = new Wreck(folder, checkpointedEndOffset, sink);
-        for (long base : wreck.bases) {
-            wreck.siftSegment(base);
+    /** What a log needs before it is given the batches. It has compacted nothing, and deleted what this one had. */
+    Manifest origin() {
+        return origin;
+    }
+
+    /** Call this once. */
+    Salvage.Outcome sift(Sink sink) throws IOException {
+        List<Segment> files = segmentFiles();
+        for (int i = 0; i < files.size(); i++) {
+            // With no manifest, a rewritten segment may overlap those that it was made from.
+            boolean isBounded = i + 1 < files.size()
+                    && (manifest.isPresent()
+                            || files.get(i).generation() + files.get(i + 1).generation() == 0);
+            siftSegment(files.get(i), isBounded ? files.get(i + 1).baseOffset() : Long.MAX_VALUE, sink);
         }
-        wreck.loseUpTo(wreck.syncedEndOffset);
-        return new Salvage.Outcome(folder.path(), wreck.isDamaged, wreck.recordCount, wreck.sizeBytes, wreck.lost);
+        loseUpTo(syncedEndOffset, sink);
+        return new Salvage.Outcome(folder.path(), isDamaged, recordCount, sizeBytes, lost);
+    }
+
+    /** Empty if it is wrong, or if there are signs that there was one. */
+    private Optional<Manifest> readManifest(Marks marks) throws IOException {
+        try {
+            Manifest found = folder.readManifest();
+            boolean isLost = found.startOffset() < marks.startOffset()
+                    || (found.equals(Manifest.NONE)
+                            && LogFolder.segmentsIn(names).stream().anyMatch(file -> file.generation() > 0));
+            return isLost ? Optional.empty() : Optional.of(found);
+        } catch (DamageException e) {
+            return Optional.empty();
+        }
+    }
+
+    private Manifest originOf(Manifest intact) {
+        Manifest fresh = Manifest.startingAt(intact.epochs().originAt(intact.firstOffset()), intact.baseline());
+        return fresh.withStart(intact.startOffset())
+                .withMarks(fresh.marks().releasedTo(intact.marks().tombstoneEndOffset()));
+    }
+
+    /** The producers before the first segment are then forgotten. */
+    private Manifest guessOrigin(Marks marks) {
+        long firstOffset = segmentFiles().stream()
+                .mapToLong(Segment::baseOffset)
+                .findFirst()
+                .orElse(marks.startOffset());
+        if (marks.startOffset() > 0) {
+            firstOffset = Math.min(firstOffset, marks.startOffset());
+        }
+        Baseline baseline = new ProducerTable(0).toBaseline(recorded.positionAt(firstOffset));
+        return Manifest.startingAt(recorded.originAt(firstOffset), baseline)
+                .withStart(Math.max(firstOffset, marks.startOffset()));
+    }
+
+    private List<Segment> segmentFiles() {
+        Set<Segment> listed = manifest.stream()
+                .flatMap(intact -> intact.segments().stream())
+                .map(Segment::emptied)
+                .collect(Collectors.toSet());
+        Set<String> present = new HashSet<>(names);
+        return LogFolder.segmentsIn(names).stream()
+                .filter(file -> present.contains(folder.path()
+                        .relativize(folder.pathOf(LogFolder.Kind.SEGMENT, file))
+                        .toString()))
+                .filter(file -> manifest.isEmpty()
+                        || listed.contains(file)
+                        || (file.generation() == 0
+                                && file.baseOffset() >= manifest.get().floorOffset()))
+                .toList();
     }
 
     private void readEpochs(NavigableSet<Long> snapshots) throws IOException {
@@ -78,35 +148,42 @@ final class Wreck {
                 return;
             }
         }
+        manifest.ifPresent(intact -> {
+            recorded = intact.epochs();
+            recordedEndOffset = intact.floorOffset();
+        });
     }
 
-    private void siftSegment(long base) throws IOException {
-        Long nextBase = bases.higher(base);
-        try (OpenFiles.Pinned file = folder.pin(LogFolder.Kind.SEGMENT, base)) {
-            SegmentSifter sifter = new SegmentSifter(file.file(), base, nextBase == null ? Long.MAX_VALUE : nextBase);
+    private void siftSegment(Segment segment, long limitOffset, Sink sink) throws IOException {
+        try (OpenFiles.Pinned file = folder.pin(LogFolder.Kind.SEGMENT, segment)) {
+            SegmentSifter sifter = new SegmentSifter(file.file(), segment.baseOffset(), limitOffset);
             boolean isFirst = true;
             for (var find = sifter.next(); find.isPresent(); find = sifter.next()) {
                 // Past what was synced, a break is a torn tail, after which no offset can be trusted.
                 if (!isSetAside && endOffset >= syncedEndOffset && find.get().baseOffset() > endOffset) {
                     break;
                 }
-                keep(find.get().batch(), find.get().baseOffset(), isFirst);
-                isFirst = false;
+                RecordBatch batch = find.get().batch();
+                if (find.get().baseOffset() >= endOffset) {
+                    keep(batch, find.get().baseOffset(), isFirst, sink);
+                    isFirst = false;
+                } else if (batch.isGap() && batch.endOffset() > endOffset) {
+                    keep(batch.from(endOffset), endOffset, false, sink);
+                }
             }
-            isDamaged |= sifter.firstSkippedOffset()
-                    < Math.min(syncedEndOffset, nextBase == null ? Long.MAX_VALUE : nextBase);
+            isDamaged |= sifter.firstSkippedOffset() < Math.min(syncedEndOffset, limitOffset);
         }
     }
 
-    private void keep(RecordBatch batch, long baseOffset, boolean startsSegment) throws IOException {
-        loseUpTo(baseOffset);
+    private void keep(RecordBatch batch, long baseOffset, boolean startsSegment, Sink sink) throws IOException {
+        loseUpTo(baseOffset, sink);
         int epoch = epochAtEnd(batch.leaderEpoch());
         isDamaged |= baseOffset < syncedEndOffset && (batch.baseOffset() != baseOffset || batch.leaderEpoch() != epoch);
         recordCount += batch.recordCount();
-        add(batch, epoch, startsSegment);
+        add(batch, epoch, startsSegment, sink);
     }
 
-    private void loseUpTo(long offset) throws IOException {
+    private void loseUpTo(long offset, Sink sink) throws IOException {
         if (endOffset >= offset) {
             return;
         }
@@ -116,7 +193,7 @@ final class Wreck {
             int epoch = epochAtEnd(0);
             long epochEndOffset = recorded.endOf(epoch, offset).getEndOffset();
             long count = Math.min(offset, epochEndOffset > endOffset ? epochEndOffset : offset) - endOffset;
-            add(BatchBuilder.loss((int) Math.min(count, Integer.MAX_VALUE)), epoch, false);
+            add(EmptyBatches.loss((int) Math.min(count, Integer.MAX_VALUE)), epoch, false, sink);
         }
     }
 
@@ -125,7 +202,7 @@ final class Wreck {
         return Math.max(epoch, Math.max(0, epochs.lastEpoch()));
     }
 
-    private void add(RecordBatch batch, int epoch, boolean startsSegment) throws IOException {
+    private void add(RecordBatch batch, int epoch, boolean startsSegment, Sink sink) throws IOException {
         batch.stamp(endOffset, epoch);
         epochs = epochs.after(batch);
         if (epochs.losses().size() > MAX_LOSSES) {

@@ -39,6 +39,9 @@ final class TestNode {
         }
 
         @Override
+        public void onCleaned() {}
+
+        @Override
         public void onFault(LogFault fault) {
             faults.add(fault);
         }
@@ -74,7 +77,9 @@ final class TestNode {
     /** Starts a process. Nothing of the one before runs again. */
     TestNode start() {
         jobs.clear();
+        long elapsedMillis = loop == null ? 0 : loop.nowMillis();
         loop = new ManualLoop();
+        loop.freeze(elapsedMillis);
         metrics = new MetricRegistry();
         heard = new Heard();
         folder = DataFolder.open(disk, DATA, 1, random);
@@ -206,7 +211,7 @@ final class TestNode {
 
     List<RecordBatch> batchesOf(PartitionLog log) {
         List<RecordBatch> batches = new ArrayList<>();
-        for (long offset = log.startOffset(); offset < log.endOffset(); ) {
+        for (long offset = log.firstOffset(); offset < log.endOffset(); ) {
             LogSlice slice = read(log, offset, log.endOffset(), 1 << 20);
             batches.addAll(slice.batches());
             offset = slice.endOffset();

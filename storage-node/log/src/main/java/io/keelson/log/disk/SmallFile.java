@@ -23,6 +23,12 @@ public record SmallFile(int magic, int version) {
 
     /** Durably creates or replaces the file. Only one thread at a time may do so for one path. */
     public void replace(Disk disk, Path path, ByteBuffer body) throws IOException {
+        prepare(disk, path, body);
+        install(disk, path);
+    }
+
+    /** The first half of a replacement. If it fails, the file is certainly as it was. */
+    public void prepare(Disk disk, Path path, ByteBuffer body) throws IOException {
         ByteBuffer header =
                 ByteBuffer.allocate(HEADER_BYTES).putInt(magic).putInt(version).flip();
         CRC32C checksum = new CRC32C();
@@ -30,13 +36,16 @@ public record SmallFile(int magic, int version) {
         checksum.update(body.duplicate());
         ByteBuffer trailer = ByteBuffer.allocate(CHECKSUM_BYTES).putInt(0, (int) checksum.getValue());
 
-        Path temporary = path.resolveSibling(path.getFileName() + TEMPORARY_SUFFIX);
-        try (DiskFile file = disk.openOrCreate(temporary)) {
+        try (DiskFile file = disk.openOrCreate(temporaryOf(path))) {
             file.truncate(0);
             file.write(0, List.of(header, body.duplicate(), trailer));
             file.force();
         }
-        disk.rename(temporary, path);
+    }
+
+    /** The second half. */
+    public static void install(Disk disk, Path path) throws IOException {
+        disk.rename(temporaryOf(path), path);
         disk.syncFolder(requireNonNull(path.getParent()));
     }
 
@@ -62,6 +71,10 @@ public record SmallFile(int magic, int version) {
             throw new NewerFormatException(path, found, version);
         }
         return bytes.slice(HEADER_BYTES, checksumAt - HEADER_BYTES);
+    }
+
+    private static Path temporaryOf(Path path) {
+        return path.resolveSibling(path.getFileName() + TEMPORARY_SUFFIX);
     }
 
     private static ByteBuffer readWhole(Disk disk, Path path) throws IOException {

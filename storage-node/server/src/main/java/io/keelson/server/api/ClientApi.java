@@ -37,6 +37,9 @@ public final class ClientApi {
                 api.stream(Route.WATCH_METADATA, MetadataSession::new),
                 api.stream(Route.LIST_OFFSETS, OffsetListing::new),
                 api.unary(Route.NEW_PRODUCER_ID, (broker, request, reply) -> newProducerId(broker, reply)),
+                api.unary(Route.TRIM, StorageRequests::trim),
+                api.unary(Route.COMPACT, StorageRequests::compact),
+                api.unary(Route.DESCRIBE_STORAGE, StorageRequests::describe),
                 api.unary(Route.DESCRIBE, ClientApi::describe),
                 api.unary(
                         Route.CREATE_TOPIC,

@@ -74,7 +74,9 @@ final class Subscription {
                         batches.stream().map(RecordBatch::toByteString).toList()))
                 .setNextOffset(fetched.nextOffset())
                 .setLogStartOffset(fetched.logStartOffset())
-                .setHighWatermark(fetched.highWatermark());
+                .setHighWatermark(fetched.highWatermark())
+                .setCompactedEndOffset(fetched.compactedEndOffset())
+                .setTombstoneEndOffset(fetched.tombstoneEndOffset());
         fetched.refusal().ifPresent(refusal -> result.setFailure(refusal.toProto()));
         return result.build();
     }

@@ -1,0 +1,73 @@
+package io.keelson.log;
+
+import io.keelson.settings.CleanupPolicy;
+import io.keelson.settings.Settings;
+import io.keelson.settings.TopicSettings;
+import java.util.Collection;
+import java.util.List;
+
+/** A topic's settings for retention and compaction, and what they call for in a log. All times are append times. */
+record CleanupRules(
+        boolean deletes,
+        boolean compacts,
+        long retentionMillis,
+        long retentionBytes,
+        double minDirtyRatio,
+        long minLagMillis,
+        long maxLagMillis,
+        long tombstoneMillis,
+        LogTail.RollPolicy roll) {
+
+    static CleanupRules of(Settings topic) {
+        List<CleanupPolicy> policy = topic.get(TopicSettings.CLEANUP_POLICY);
+        return new CleanupRules(
+                policy.contains(CleanupPolicy.DELETE),
+                policy.contains(CleanupPolicy.COMPACT),
+                topic.get(TopicSettings.RETENTION_MS),
+                topic.get(TopicSettings.RETENTION_BYTES),
+                topic.get(TopicSettings.MIN_CLEANABLE_DIRTY_RATIO),
+                topic.get(TopicSettings.MIN_COMPACTION_LAG_MS),
+                topic.get(TopicSettings.MAX_COMPACTION_LAG_MS),
+                topic.get(TopicSettings.DELETE_RETENTION_MS),
+                LogTail.RollPolicy.of(topic));
+    }
+
+    /** The end of the last segment that retention lets go, among those that end by the limit; or 0. */
+    long retainedStartOffset(Collection<Segment> segments, long limitOffset, long nowMillis) {
+        long startOffset = 0;
+        long laterBytes = Segment.sizeOf(segments);
+        for (Segment segment : segments) {
+            if (!deletes || segment.endOffset() > limitOffset) {
+                break;
+            }
+            laterBytes -= segment.sizeBytes();
+            long ageMillis = nowMillis - segment.lastAppendMillis();
+            if ((retentionMillis >= 0 && ageMillis > retentionMillis)
+                    || (retentionBytes >= 0 && laterBytes >= retentionBytes)) {
+                startOffset = segment.endOffset();
+            } else if (ageMillis >= 0) {
+                // Otherwise a wrong clock stamped it, and it goes when a later segment does.
+                break;
+            }
+        }
+        return startOffset;
+    }
+
+    boolean isTooYoung(Segment segment, long nowMillis) {
+        return minLagMillis > 0 && nowMillis - segment.lastAppendMillis() < minLagMillis;
+    }
+
+    boolean isOverdue(Segment segment, long nowMillis) {
+        return nowMillis - segment.firstAppendMillis() >= maxLagMillis;
+    }
+
+    /** Whether an active segment must stop growing now, if all of it is to be old enough when it is overdue. */
+    boolean mustSeal(Segment active, long nowMillis) {
+        return nowMillis - active.firstAppendMillis() >= maxLagMillis - minLagMillis;
+    }
+
+    /** Retention goes by a segment's latest record, so merging without bound would keep the earliest for ever. */
+    long maxMergedMillis() {
+        return deletes && retentionMillis >= 0 ? Math.min(retentionMillis, roll.segmentMillis()) : Long.MAX_VALUE;
+    }
+}

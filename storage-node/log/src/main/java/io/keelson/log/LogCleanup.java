@@ -1,0 +1,320 @@
+package io.keelson.log;
+
+import io.keelson.proto.peer.v1.CleanupOrders;
+import io.keelson.proto.v1.PartitionStorage;
+import io.keelson.replication.log.Cleanup;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Carries out a log's orders. Whenever something has changed it compares them with the manifest, and takes the next
+ * step: move a mark, seal the active segment, raise the floor, drop segments, or compact. Owned by the log's loop.
+ *
+ * <p>Invariant: nothing is touched at or above the high watermark.
+ */
+final class LogCleanup implements Cleanup {
+    private static final Logger LOG = LoggerFactory.getLogger(LogCleanup.class);
+
+    private final PartitionLog log;
+    private final LoopShare share;
+    private final LogMetrics metrics;
+    private final ManifestKeeper keeper;
+    private final Compactor compactor;
+
+    private CleanupRules rules;
+    private CleanupOrders orders = CleanupOrders.getDefaultInstance();
+    private boolean wantsVerification;
+
+    /** The lowest high watermark at which a step that is waiting could be taken. */
+    private long awaitedOffset = Long.MAX_VALUE;
+
+    LogCleanup(PartitionLog log, LogFolder folder, LoopShare share, LogMetrics metrics, CleanupRules rules) {
+        this.log = log;
+        this.share = share;
+        this.metrics = metrics;
+        this.rules = rules;
+        keeper = new ManifestKeeper(log, folder, share.loop(), metrics, this::proceed);
+        compactor = new Compactor(log, folder, keeper, share, metrics.cleaner(), this::plan, this::proceed);
+    }
+
+    @Override
+    public boolean deletes() {
+        return rules.deletes();
+    }
+
+    @Override
+    public boolean compacts() {
+        return rules.compacts();
+    }
+
+    @Override
+    public long retainedStartOffset() {
+        return rules.retainedStartOffset(log.contents().segments(), log.highWatermark(), nowMillis());
+    }
+
+    @Override
+    public long compactionTargetOffset(boolean isRequested) {
+        long nowMillis = nowMillis();
+        boolean seals = log.contents()
+                .active()
+                .filter(active -> isRequested || rules.mustSeal(active, nowMillis))
+                .isPresent();
+        if (seals) {
+            log.seal();
+        }
+        List<Segment> cleanable =
+                cleanableBelow(seals || isRequested ? Long.MAX_VALUE : sealedEndAtOrBelow(log.highWatermark()));
+        if (cleanable.isEmpty()
+                || !(isRequested
+                        || rules.isOverdue(cleanable.get(0), nowMillis)
+                        || dirtyRatioOf(cleanable) >= rules.minDirtyRatio())) {
+            return compactedEndOffset();
+        }
+        // The seal comes after the batches that are still on their way to the disk.
+        return seals && rules.minLagMillis() == 0
+                ? log.endOffset()
+                : cleanable.get(cleanable.size() - 1).endOffset();
+    }
+
+    @Override
+    public long expiredTombstoneEndOffset(long limitOffset) {
+        return marks().endOfThoseCompactedBy(nowMillis() - rules.tombstoneMillis(), limitOffset);
+    }
+
+    @Override
+    public long compactedEndOffset() {
+        return marks().compactedEndOffset();
+    }
+
+    @Override
+    public long tombstoneEndOffset() {
+        return marks().tombstoneEndOffset();
+    }
+
+    @Override
+    public void obey(CleanupOrders next) {
+        orders = next;
+        proceed();
+    }
+
+    @Override
+    public PartitionStorage.Builder describe() {
+        PartitionStorage.Builder storage = PartitionStorage.newBuilder()
+                .setLogStartOffset(log.startOffset())
+                .setHighWatermark(log.highWatermark())
+                .setSizeBytes(Segment.sizeOf(log.contents().segments()))
+                .setSegments(log.contents().segments().size())
+                .setDirtyBytes(Segment.sizeOf(dirtySegments()))
+                .setCompactedEndOffset(compactedEndOffset());
+        compactor.describe(storage);
+        if (keeper.lacksRoom()) {
+            storage.addHolds("The disk is too full even to record a deletion. Delete a topic or other files.");
+        }
+        if (awaitedOffset != Long.MAX_VALUE
+                || rules.retainedStartOffset(log.contents().segments(), Long.MAX_VALUE, nowMillis())
+                        > log.highWatermark()) {
+            storage.addHolds(String.format(
+                    Locale.ROOT,
+                    "The records from offset %d on are not committed. That needs min.insync.replicas replicas in sync.",
+                    log.highWatermark()));
+        }
+        if (rules.compacts() && !needsPass()) {
+            whyNotCompacting().ifPresent(storage::addHolds);
+            marks().tombstones().stream()
+                    .mapToLong(range -> rules.tombstoneMillis() - Math.max(0, nowMillis() - range.compactedMillis()))
+                    .filter(millis -> millis > 0)
+                    .findFirst()
+                    .ifPresent(millis -> storage.addHolds(
+                            "Tombstones stay for another " + (millis / 1000 + 1) + " s, by delete.retention.ms."));
+        }
+        return storage;
+    }
+
+    Manifest manifest() {
+        return keeper.manifest();
+    }
+
+    void reconfigure(CleanupRules next) {
+        rules = next;
+        if (!rules.compacts()) {
+            compactor.cancel();
+        }
+        proceed();
+    }
+
+    /** The log has been recovered or reworked, and has this on disk. */
+    void reset(Manifest restored) {
+        keeper.reset(restored);
+    }
+
+    /** The files are gone, or will not be touched again. */
+    void abandon() {
+        orders = CleanupOrders.getDefaultInstance();
+        compactor.abandon();
+    }
+
+    void verifyManifest() {
+        wantsVerification = true;
+        proceed();
+    }
+
+    void onCommitted() {
+        if (log.highWatermark() >= awaitedOffset) {
+            proceed();
+        }
+    }
+
+    /** Takes the next step, if there is one that can be taken. */
+    void proceed() {
+        if (!log.isFree()) {
+            return;
+        }
+        awaitedOffset = Long.MAX_VALUE;
+        if (!keeper.isBusy() && wantsVerification) {
+            wantsVerification = false;
+            keeper.verify();
+        }
+        if (!keeper.isBusy()) {
+            moveMarks();
+        }
+        // A pass reads the segments that it began with, so they stay until it ends.
+        if (!keeper.isBusy() && !compactor.isRunning()) {
+            dropSegments();
+        }
+        if (!keeper.isBusy() && !compactor.isRunning() && needsPass()) {
+            preparePass();
+        }
+        compactor.proceed();
+    }
+
+    private void moveMarks() {
+        Manifest next = manifest();
+        if (orders.getStartOffset() > next.startOffset()) {
+            // A follower that is still catching up, and may be out of space, drops what it can meanwhile.
+            long startOffset = isCommitted(orders.getStartOffset())
+                    ? orders.getStartOffset()
+                    : sealedEndAtOrBelow(log.highWatermark());
+            next = next.withStart(Math.max(next.startOffset(), startOffset));
+        }
+        if (orders.getTombstoneEndOffset() > tombstoneEndOffset() && isCommitted(orders.getTombstoneEndOffset())) {
+            next = next.withMarks(marks().releasedTo(orders.getTombstoneEndOffset()));
+        }
+        if (!next.equals(manifest())) {
+            keeper.change(next, () -> {}, () -> {});
+        }
+    }
+
+    private void dropSegments() {
+        if (log.startOffset() == log.endOffset()) {
+            log.seal();
+        }
+        long firstOffset = sealedEndAtOrBelow(log.startOffset());
+        List<Segment> expired = log.contents().between(0, firstOffset);
+        if (!expired.isEmpty()) {
+            keeper.raiseFloor(firstOffset, Manifest::pruned, () -> {
+                metrics.deletedSegments().inc(expired.size());
+                metrics.deletedBytes().inc(Segment.sizeOf(expired));
+                LOG.info(
+                        "Deleted {} segments of {}, with {} bytes. It starts at offset {}.",
+                        expired.size(),
+                        log,
+                        Segment.sizeOf(expired),
+                        log.startOffset());
+            });
+        }
+    }
+
+    private void preparePass() {
+        long targetOffset = orders.getCompactionTargetOffset();
+        if (targetOffset > manifest().floorOffset() && isCommitted(targetOffset)) {
+            Segment last = log.contents().segmentAt(targetOffset - 1);
+            if (sealedEndAtOrBelow(last.endOffset()) < last.endOffset()) {
+                log.seal();
+            } else if (isCommitted(last.endOffset())) {
+                keeper.raiseFloor(last.endOffset(), UnaryOperator.identity(), () -> {});
+            }
+        } else if (targetOffset <= manifest().floorOffset()) {
+            compactor.apply(dirtyRatioOf(log.contents().between(compactedEndOffset(), targetOffset)));
+        }
+    }
+
+    /** What to do now that it is this log's turn at the cleaner, which may be nothing any more. */
+    private Optional<Pass.Plan> plan() {
+        long targetOffset =
+                Math.min(orders.getCompactionTargetOffset(), manifest().floorOffset());
+        if (!rules.compacts() || (targetOffset <= compactedEndOffset() && !marks().hasRemovableTombstones())) {
+            return Optional.empty();
+        }
+        return Optional.of(new Pass.Plan(manifest(), Math.max(targetOffset, compactedEndOffset()), rules));
+    }
+
+    private boolean needsPass() {
+        return rules.compacts()
+                && (orders.getCompactionTargetOffset() > compactedEndOffset() || marks().hasRemovableTombstones());
+    }
+
+    private Optional<String> whyNotCompacting() {
+        List<Segment> dirty = dirtySegments();
+        List<Segment> cleanable = cleanableBelow(sealedEndAtOrBelow(log.highWatermark()));
+        if (dirty.isEmpty() || (!cleanable.isEmpty() && dirtyRatioOf(cleanable) >= rules.minDirtyRatio())) {
+            return Optional.empty();
+        }
+        if (!cleanable.isEmpty()) {
+            return Optional.of(String.format(
+                    Locale.ROOT,
+                    "The sealed segments are %.0f%% dirty, and min.cleanable.dirty.ratio is %s. `keelson topic"
+                            + " compact` does not wait.",
+                    100 * dirtyRatioOf(cleanable),
+                    rules.minDirtyRatio()));
+        }
+        return Optional.of(
+                rules.isTooYoung(dirty.get(0), nowMillis())
+                        ? "The dirty segments have records younger than min.compaction.lag.ms."
+                        : "The dirty records are in the active segment, until segment.bytes, segment.ms or"
+                                + " max.compaction.lag.ms seals it. `keelson topic compact` does not wait.");
+    }
+
+    private List<Segment> dirtySegments() {
+        return log.contents().between(compactedEndOffset(), Long.MAX_VALUE);
+    }
+
+    private List<Segment> cleanableBelow(long limitOffset) {
+        long nowMillis = nowMillis();
+        return log.contents().between(compactedEndOffset(), limitOffset).stream()
+                .takeWhile(segment -> !rules.isTooYoung(segment, nowMillis))
+                .toList();
+    }
+
+    /** Their share of the log up to their end. */
+    private double dirtyRatioOf(List<Segment> dirty) {
+        return dirty.isEmpty()
+                ? 0
+                : (double) Segment.sizeOf(dirty)
+                        / Segment.sizeOf(log.contents()
+                                .between(0, dirty.get(dirty.size() - 1).endOffset()));
+    }
+
+    private long sealedEndAtOrBelow(long offset) {
+        return log.contents().sealedEndAtOrBelow(offset);
+    }
+
+    /** If it is not, the next step is tried again once it is. */
+    private boolean isCommitted(long offset) {
+        if (offset > log.highWatermark()) {
+            awaitedOffset = Math.min(awaitedOffset, offset);
+        }
+        return offset <= log.highWatermark();
+    }
+
+    private CompactionMarks marks() {
+        return manifest().marks();
+    }
+
+    private long nowMillis() {
+        return share.clock().earliestMillis();
+    }
+}
