@@ -3,6 +3,7 @@ package io.keelson.client;
 import io.keelson.settings.ClientSettings;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.Properties;
 
 /**
@@ -57,6 +58,29 @@ public interface Admin extends AutoCloseable {
      * may be lost, so use it only when those replicas will not return.
      */
     ChangeResult electUncleanLeader(TopicPartition partition);
+
+    /**
+     * Deletes each partition's records before its offset, for good, and returns where each log now starts. It returns
+     * once every in-sync replica has the new start on its disk. A log that starts later already stays as it is, so
+     * after an {@link OutcomeUnknownException}, when some partitions may have been trimmed, repeat the call.
+     *
+     * <p>An offset past the committed end throws {@link Reason#OFFSET_OUT_OF_RANGE}, and a topic whose
+     * {@code cleanup.policy} lacks {@code delete} throws {@link Reason#WRONG_CLEANUP_POLICY}.
+     */
+    Map<TopicPartition, Long> trim(Map<TopicPartition, Long> offsets);
+
+    /**
+     * Has every replica compact all that is committed and older than {@code min.compaction.lag.ms}, whatever the dirty
+     * ratio, and describes the partitions, sorted. It does not wait: give each {@code compactionTargetOffset} to
+     * {@link StorageDescription#replicasYetToCompact} of later descriptions. A new leader does not know of the request,
+     * so repeat it if the leader epoch changes.
+     *
+     * <p>A topic whose {@code cleanup.policy} lacks {@code compact} throws {@link Reason#WRONG_CLEANUP_POLICY}.
+     */
+    List<StorageDescription> compact(Collection<TopicPartition> partitions);
+
+    /** Describes what the partitions' leaders hold, sorted. It fails if any partition stays without a leader. */
+    List<StorageDescription> describeStorage(Collection<TopicPartition> partitions);
 
     /** Stops the client's threads. A call that is waiting throws {@link Reason#CLOSED}. */
     @Override

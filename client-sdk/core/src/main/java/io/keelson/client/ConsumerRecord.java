@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param topicId the {@link TopicDescription#id} of its topic
  * @param leaderEpoch the epoch of the leader that wrote it
- * @param timestampMillis since 1970, as the producer gave it
+ * @param timestampMillis since 1970, by the clock that {@code timestampType} names
  */
 public record ConsumerRecord<K, V>(
         TopicPartition topicPartition,
@@ -18,6 +18,7 @@ public record ConsumerRecord<K, V>(
         long offset,
         int leaderEpoch,
         long timestampMillis,
+        TimestampType timestampType,
         @Nullable K key,
         @Nullable V value,
         List<Header> headers) {

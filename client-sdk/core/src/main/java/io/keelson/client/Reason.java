@@ -32,6 +32,8 @@ public enum Reason {
     INVALID_SETTING,
     /** The cluster will not do what was asked, such as to place more replicas than it has nodes. */
     INVALID_REQUEST,
+    /** The topic's {@code cleanup.policy} does not allow it. */
+    WRONG_CLEANUP_POLICY,
     /** The record is too large for the topic, or for {@code buffer.memory}. */
     RECORD_TOO_LARGE,
     /** A batch does not match its checksum, or is malformed. */
@@ -42,7 +44,7 @@ public enum Reason {
     PRODUCER_FENCED,
     /** The partition has no position, and {@code auto.offset.reset} is none. Seek. */
     NO_POSITION,
-    /** The position is outside the log, and {@code auto.offset.reset} is none. Seek. */
+    /** A position is outside the log and {@code auto.offset.reset} is none, so seek; or a trim is past its end. */
     OFFSET_OUT_OF_RANGE,
     /** An unclean election replaced records that this client had seen or written. */
     LOG_DIVERGED,

@@ -80,8 +80,8 @@ class ClientsOverGrpcTest {
             assertThat(receipt.offset()).hasValue(1);
             assertThat(read(consumer, 2))
                     .containsExactly(
-                            new ConsumerRecord<>(second, id, 0, 0, 5, "", null, headers),
-                            new ConsumerRecord<>(second, id, 1, 0, 6, null, "", List.of()));
+                            new ConsumerRecord<>(second, id, 0, 0, 5, TimestampType.CREATE_TIME, "", null, headers),
+                            new ConsumerRecord<>(second, id, 1, 0, 6, TimestampType.CREATE_TIME, null, "", List.of()));
             assertThat(consumer.position(second).offset()).isEqualTo(2);
             assertThat(consumer.beginningOffsets(List.of(second))).containsEntry(second, 0L);
             assertThat(consumer.endOffsets(List.of(second))).containsEntry(second, new EndOffset(2, true));

@@ -9,20 +9,28 @@ import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.DescribeResponse;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.Failure;
 import io.keelson.proto.v1.FetchPacing;
 import io.keelson.proto.v1.FetchRequest;
 import io.keelson.proto.v1.FetchResponse;
 import io.keelson.proto.v1.FetchResult;
+import io.keelson.proto.v1.FollowerStorage;
 import io.keelson.proto.v1.ListOffsetsResponse;
 import io.keelson.proto.v1.Metadata;
 import io.keelson.proto.v1.NewProducerIdResponse;
 import io.keelson.proto.v1.OffsetAnswer;
 import io.keelson.proto.v1.OffsetQuery;
+import io.keelson.proto.v1.PartitionRef;
+import io.keelson.proto.v1.PartitionTrim;
 import io.keelson.proto.v1.ProduceBatch;
 import io.keelson.proto.v1.ProduceRequest;
 import io.keelson.proto.v1.ProduceResponse;
 import io.keelson.proto.v1.ProduceResult;
+import io.keelson.proto.v1.StorageResponse;
+import io.keelson.proto.v1.StorageResult;
 import io.keelson.proto.v1.Subscribe;
+import io.keelson.proto.v1.TrimResponse;
+import io.keelson.proto.v1.TrimResult;
 import io.keelson.proto.v1.WatchMetadataRequest;
 import io.keelson.proto.v1.WatchMetadataResponse;
 import io.keelson.wire.Closure;
@@ -107,6 +115,15 @@ public final class FakeNode {
                                 .setMetadata(cluster.metadata(
                                         request.getAllTopics() ? cluster.topics.keySet() : request.getTopicsList()))
                                 .build()),
+                unary(
+                        Route.TRIM,
+                        request -> TrimResponse.newBuilder()
+                                .addAllResults(request.getPartitionsList().stream()
+                                        .map(this::trim)
+                                        .toList())
+                                .build()),
+                unary(Route.COMPACT, request -> describe(request.getPartitionsList(), true)),
+                unary(Route.DESCRIBE_STORAGE, request -> describe(request.getPartitionsList(), false)),
                 unary(Route.CREATE_TOPIC, request -> change(() -> create(request))),
                 unary(
                         Route.ALTER_TOPIC,
@@ -212,6 +229,52 @@ public final class FakeNode {
                 answer.accept(FakePartition.refuse(ErrorCode.OUTCOME_UNKNOWN));
             }
         }
+    }
+
+    private Optional<Failure> objectionTo(PartitionRef ref) {
+        return cluster.ledBy(id, ref)
+                .map(partition -> Optional.ofNullable(partition.storageFailure))
+                .orElse(Optional.of(ErrorCode.NOT_LEADER))
+                .map(FakeCluster::failure);
+    }
+
+    private TrimResult trim(PartitionTrim trim) {
+        Optional<Failure> failure = objectionTo(trim.getPartition());
+        if (failure.isPresent()) {
+            return TrimResult.newBuilder().setFailure(failure.get()).build();
+        }
+        FakePartition partition = cluster.ledBy(id, trim.getPartition()).orElseThrow();
+        if (trim.getOffset() > partition.endOffset()) {
+            return TrimResult.newBuilder()
+                    .setFailure(FakeCluster.failure(ErrorCode.OFFSET_OUT_OF_RANGE))
+                    .build();
+        }
+        partition.startOffset = Math.max(partition.startOffset, trim.getOffset());
+        return TrimResult.newBuilder().setLogStartOffset(partition.startOffset).build();
+    }
+
+    /** Each partition has two silent followers: node 8 in sync, and node 9 not. */
+    private StorageResponse describe(List<PartitionRef> refs, boolean compacts) {
+        StorageResponse.Builder response = StorageResponse.newBuilder();
+        for (PartitionRef ref : refs) {
+            StorageResult.Builder result = response.addResultsBuilder();
+            objectionTo(ref)
+                    .ifPresentOrElse(
+                            result::setFailure,
+                            () -> result.getStorageBuilder()
+                                    .setLeader(id)
+                                    .setCompactionTargetOffset(
+                                            compacts
+                                                    ? cluster.ledBy(id, ref)
+                                                            .orElseThrow()
+                                                            .endOffset()
+                                                    : 0)
+                                    .addFollowers(FollowerStorage.newBuilder()
+                                            .setNodeId(8)
+                                            .setInSync(true))
+                                    .addFollowers(FollowerStorage.newBuilder().setNodeId(9)));
+        }
+        return response.build();
     }
 
     private OffsetAnswer find(OffsetQuery query) {

@@ -16,6 +16,11 @@ public final class FakePartition {
     public Integer leader = 1;
     public int leaderEpoch;
     public long startOffset;
+    public long compactedEndOffset;
+    public long tombstoneEndOffset;
+
+    /** How its leader refuses the calls of the storage service, if it does. */
+    public ErrorCode storageFailure;
 
     /** How many of a producer's batches it can tell the offset of. */
     public int rememberedBatches = Limits.MAX_BATCHES_IN_FLIGHT;

@@ -7,6 +7,7 @@ import io.keelson.client.NewTopic;
 import io.keelson.client.NotWrittenException;
 import io.keelson.client.OutcomeUnknownException;
 import io.keelson.client.Reason;
+import io.keelson.client.StorageDescription;
 import io.keelson.client.TopicChange;
 import io.keelson.client.TopicDescription;
 import io.keelson.client.TopicPartition;
@@ -27,11 +28,16 @@ import io.keelson.proto.v1.ElectLeaderRequest;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.Failure;
 import io.keelson.proto.v1.Metadata;
+import io.keelson.proto.v1.PartitionStorage;
 import io.keelson.proto.v1.TopicInfo;
 import io.keelson.wire.Route;
+import java.util.Collection;
+import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.SortedMap;
 import java.util.function.Function;
 
 /** Turns the calls of {@link Admin} into requests that are safe to repeat. Runs on the session's loop. */
@@ -98,6 +104,29 @@ public final class AdminCore {
         if (areValid(List.of(partition.topic()), reply)) {
             change(Route.ELECT_LEADER, request, timeoutMillis(), reply);
         }
+    }
+
+    public void trim(Map<TopicPartition, Long> offsets, Reply<Map<TopicPartition, Long>> reply) {
+        new LeaderCalls<>(
+                        session,
+                        StorageQuestion.trim(offsets),
+                        Reply.of(starts -> reply.succeed(Collections.unmodifiableMap(starts)), reply::fail))
+                .start(offsets.keySet());
+    }
+
+    public void compact(Collection<TopicPartition> partitions, Reply<List<StorageDescription>> reply) {
+        new LeaderCalls<>(
+                        session,
+                        StorageQuestion.COMPACT,
+                        Reply.of(storage -> reply.succeed(Descriptions.storageOf(storage)), reply::fail))
+                .start(partitions);
+    }
+
+    public void describeStorage(Collection<TopicPartition> partitions, Reply<List<StorageDescription>> reply) {
+        Reply<SortedMap<TopicPartition, PartitionStorage>> translated = Reply.of(
+                storage -> reply.succeed(Descriptions.storageOf(storage)),
+                failure -> reply.fail(new KeelsonException(failure.reason(), failure.getMessage())));
+        new LeaderCalls<>(session, StorageQuestion.DESCRIBE, translated).start(partitions);
     }
 
     public void describeTopics(List<String> names, Reply<List<TopicDescription>> reply) {

@@ -1,21 +1,30 @@
 package io.keelson.client.admin;
 
 import io.keelson.client.ClusterDescription;
+import io.keelson.client.FollowerDescription;
 import io.keelson.client.NodeDescription;
+import io.keelson.client.StorageDescription;
 import io.keelson.client.TopicDescription;
+import io.keelson.client.TopicPartition;
 import io.keelson.client.TopicSetting;
 import io.keelson.client.session.TopicView;
+import io.keelson.model.UserText;
+import io.keelson.proto.v1.FollowerStorage;
 import io.keelson.proto.v1.Metadata;
 import io.keelson.proto.v1.NodeInfo;
+import io.keelson.proto.v1.PartitionStorage;
 import io.keelson.proto.v1.TopicInfo;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.OptionalDouble;
 import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** Translates metadata into the SDK's own types. */
+/** Translates what nodes say into the SDK's own types. */
 final class Descriptions {
     private Descriptions() {}
 
@@ -46,6 +55,44 @@ final class Descriptions {
                         .map(Descriptions::nodeOf)
                         .sorted(Comparator.comparingInt(NodeDescription::id))
                         .toList());
+    }
+
+    static List<StorageDescription> storageOf(SortedMap<TopicPartition, PartitionStorage> partitions) {
+        return partitions.entrySet().stream()
+                .map(entry -> storageOf(entry.getKey(), entry.getValue()))
+                .toList();
+    }
+
+    private static StorageDescription storageOf(TopicPartition partition, PartitionStorage storage) {
+        return new StorageDescription(
+                partition,
+                storage.getLeader(),
+                storage.getLeaderEpoch(),
+                storage.getLogStartOffset(),
+                storage.getHighWatermark(),
+                storage.getSizeBytes(),
+                storage.getSegments(),
+                storage.getDirtyBytes(),
+                storage.getCompactedEndOffset(),
+                storage.getCompactionTargetOffset(),
+                storage.hasCompactionProgress()
+                        ? OptionalDouble.of(storage.getCompactionProgress())
+                        : OptionalDouble.empty(),
+                storage.getReclaimedBytes(),
+                storage.getFollowersList().stream()
+                        .map(Descriptions::followerOf)
+                        .toList(),
+                storage.getHoldsList().stream().map(UserText::escape).toList());
+    }
+
+    private static FollowerDescription followerOf(FollowerStorage follower) {
+        return new FollowerDescription(
+                follower.getNodeId(),
+                follower.getInSync(),
+                follower.hasLogStartOffset() ? OptionalLong.of(follower.getLogStartOffset()) : OptionalLong.empty(),
+                follower.hasCompactedEndOffset()
+                        ? OptionalLong.of(follower.getCompactedEndOffset())
+                        : OptionalLong.empty());
     }
 
     private static NodeDescription nodeOf(NodeInfo node) {

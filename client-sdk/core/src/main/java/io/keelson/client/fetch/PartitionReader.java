@@ -11,6 +11,7 @@ import io.keelson.client.Header;
 import io.keelson.client.Position;
 import io.keelson.client.ReadException;
 import io.keelson.client.Reason;
+import io.keelson.client.TimestampType;
 import io.keelson.client.TopicPartition;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
@@ -234,7 +235,6 @@ final class PartitionReader<K, V> {
             cursor = current.records();
         }
         RecordCursor records = cursor;
-        int epoch = current.leaderEpoch();
         while (!into.isFull()) {
             if (!records.advance()) {
                 usedBytes += current.sizeBytes();
@@ -242,13 +242,14 @@ final class PartitionReader<K, V> {
                 cursor = null;
                 return;
             }
-            if (records.offset() >= offset && !addRecord(records, epoch, into)) {
+            if (records.offset() >= offset && !addRecord(records, current, into)) {
                 return;
             }
         }
     }
 
-    private boolean addRecord(RecordCursor record, int epoch, Harvest<K, V> into) {
+    private boolean addRecord(RecordCursor record, RecordBatch source, Harvest<K, V> into) {
+        int epoch = source.leaderEpoch();
         byte[] key = record.key();
         byte[] value = record.value();
         List<RecordHeader> raw = record.headers();
@@ -270,6 +271,7 @@ final class PartitionReader<K, V> {
                             record.offset(),
                             epoch,
                             record.timestampMillis(),
+                            source.hasAppendTime() ? TimestampType.LOG_APPEND_TIME : TimestampType.CREATE_TIME,
                             key == null ? null : keys.deserialize(partition.topic(), key),
                             value == null ? null : values.deserialize(partition.topic(), value),
                             headers),

@@ -170,6 +170,7 @@ public final class Diagnosis {
             case TOPIC_EXISTS -> Reason.TOPIC_EXISTS;
             case INVALID_TOPIC_NAME -> Reason.INVALID_TOPIC_NAME;
             case INVALID_SETTING -> Reason.INVALID_SETTING;
+            case WRONG_CLEANUP_POLICY -> Reason.WRONG_CLEANUP_POLICY;
             case CORRUPT_BATCH, INVALID_BATCH -> Reason.CORRUPT_DATA;
             case BATCH_TOO_LARGE -> Reason.RECORD_TOO_LARGE;
             case OFFSET_OUT_OF_RANGE -> Reason.OFFSET_OUT_OF_RANGE;

@@ -10,6 +10,7 @@ import io.keelson.client.NewTopic;
 import io.keelson.client.NotWrittenException;
 import io.keelson.client.OutcomeUnknownException;
 import io.keelson.client.Reason;
+import io.keelson.client.StorageDescription;
 import io.keelson.client.TopicChange;
 import io.keelson.client.TopicDescription;
 import io.keelson.client.TopicPartition;
@@ -21,6 +22,7 @@ import io.keelson.client.session.Reply;
 import io.keelson.settings.Settings;
 import java.util.Collection;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
@@ -59,6 +61,24 @@ public final class ThreadedAdmin implements Admin {
     }
 
     @Override
+    public Map<TopicPartition, Long> trim(Map<TopicPartition, Long> offsets) {
+        Map<TopicPartition, Long> copy = Map.copyOf(offsets);
+        return change(reply -> core.trim(copy, reply));
+    }
+
+    @Override
+    public List<StorageDescription> compact(Collection<TopicPartition> partitions) {
+        List<TopicPartition> copy = List.copyOf(partitions);
+        return change(reply -> core.compact(copy, reply));
+    }
+
+    @Override
+    public List<StorageDescription> describeStorage(Collection<TopicPartition> partitions) {
+        List<TopicPartition> copy = List.copyOf(partitions);
+        return threads.await(reply -> core.describeStorage(copy, reply));
+    }
+
+    @Override
     public List<String> listTopics() {
         return describeAllTopics().stream().map(TopicDescription::name).toList();
     }
@@ -84,7 +104,7 @@ public final class ThreadedAdmin implements Admin {
         threads.close(new Trouble(Reason.CLOSED, "The admin client is closed."));
     }
 
-    private ChangeResult change(Consumer<Reply<ChangeResult>> operation) {
+    private <T> T change(Consumer<Reply<T>> operation) {
         threads.ended().ifPresent(why -> {
             throw new NotWrittenException(why.reason(), why.message());
         });

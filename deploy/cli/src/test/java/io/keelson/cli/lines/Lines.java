@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import io.keelson.client.ConsumerRecord;
 import io.keelson.client.Header;
 import io.keelson.client.ProducerRecord;
+import io.keelson.client.TimestampType;
 import io.keelson.client.TopicPartition;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -33,7 +34,16 @@ final class Lines {
     static String write(LineFormat format, byte[] key, byte[] value, Header... headers) throws IOException {
         ByteArrayOutputStream out = new ByteArrayOutputStream();
         format.write(
-                new ConsumerRecord<>(new TopicPartition("orders", 2), "id", 7, 0, 1234, key, value, List.of(headers)),
+                new ConsumerRecord<>(
+                        new TopicPartition("orders", 2),
+                        "id",
+                        7,
+                        0,
+                        1234,
+                        TimestampType.CREATE_TIME,
+                        key,
+                        value,
+                        List.of(headers)),
                 out);
         return out.toString(UTF_8);
     }

@@ -1,0 +1,12 @@
+package io.keelson.client;
+
+import java.util.OptionalLong;
+
+/**
+ * How far a follower has cleaned its copy up. Both offsets are empty until it has reported to the present leader.
+ *
+ * @param startOffset where its log starts, on its disk
+ * @param compactedEndOffset no key has two records below this in its copy
+ */
+public record FollowerDescription(
+        int nodeId, boolean isInSync, OptionalLong startOffset, OptionalLong compactedEndOffset) {}
