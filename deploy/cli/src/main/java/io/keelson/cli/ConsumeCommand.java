@@ -52,12 +52,8 @@ final class ConsumeCommand implements Callable<Integer> {
     @Option(names = "--max", paramLabel = "N", converter = Within.Count.class, description = "Stops after N records.")
     private long maxRecords = Long.MAX_VALUE;
 
-    @Option(
-            names = "--partition",
-            paramLabel = "N",
-            converter = Within.Partition.class,
-            description = "Reads only this partition.")
-    private @Nullable Integer partition;
+    @Mixin
+    private PartitionChoice choice = new PartitionChoice();
 
     @Option(
             names = "--offset",
@@ -106,7 +102,7 @@ final class ConsumeCommand implements Callable<Integer> {
             boolean startsAtEnd = !fromBeginning && offset == null;
             Printer printer = new Printer(consumer, lineFormat, terminal, maxRecords);
             if (!untilEnd) {
-                printer.print(new EndlessRange(consumer, terminal, partition == null, startsAtEnd));
+                printer.print(new EndlessRange(consumer, terminal, choice.isWholeTopic(), startsAtEnd));
             } else if (startsAtEnd) {
                 terminal.say("Nothing to read: --until-end stops at the end, which is where consume starts. Add"
                         + " --from-beginning.");
@@ -121,18 +117,11 @@ final class ConsumeCommand implements Callable<Integer> {
     }
 
     private List<PartitionDescription> choose(List<PartitionDescription> all) {
-        if (partition == null) {
-            if (offset != null && all.size() > 1) {
-                throw wrongUsage(
-                        "Topic %s has %d partitions, so --offset needs --partition.".formatted(topic, all.size()));
-            }
-            return all;
+        List<PartitionDescription> chosen = choice.among(all);
+        if (offset != null && chosen.size() > 1) {
+            throw wrongUsage("Topic %s has %d partitions, so --offset needs --partition.".formatted(topic, all.size()));
         }
-        if (partition >= all.size()) {
-            throw new CommandFailedException(
-                    "Topic %s has no partition %d. Give one from 0 to %d.".formatted(topic, partition, all.size() - 1));
-        }
-        return List.of(all.get(partition));
+        return chosen;
     }
 
     private void start(Consumer<?, ?> consumer, List<TopicPartition> partitions) {

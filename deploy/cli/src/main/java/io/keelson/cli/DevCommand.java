@@ -7,6 +7,7 @@ import io.keelson.client.NodeDescription;
 import io.keelson.dev.DevLayout;
 import io.keelson.dev.DevNode;
 import io.keelson.dev.NodeProcesses;
+import io.keelson.settings.NodeSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -27,6 +28,9 @@ final class DevCommand implements Callable<Integer> {
     private static final long READY_POLL_MILLIS = 50;
     private static final long WATCH_INTERVAL_MILLIS = 200;
     private static final long SLOW_START_NANOS = TimeUnit.SECONDS.toNanos(20);
+
+    /** Someone who tries retention out should not have to wait minutes to see it. */
+    private static final String CLEANUP_CHECK_MILLIS = "1000";
 
     private final Terminal terminal;
 
@@ -64,8 +68,12 @@ final class DevCommand implements Callable<Integer> {
         DevLayout layout =
                 DevLayout.plan(folder, nodeCount == null ? OptionalInt.empty() : OptionalInt.of(nodeCount), portOffset);
         String jvmOptions = System.getenv().getOrDefault("KEELSON_JAVA_OPTS", "");
+        Map<String, String> nodeSettings = new LinkedHashMap<>();
+        nodeSettings.put(NodeSettings.LOG_RETENTION_CHECK_INTERVAL_MS.name(), CLEANUP_CHECK_MILLIS);
+        nodeSettings.put(NodeSettings.LOG_CLEANER_BACKOFF_MS.name(), CLEANUP_CHECK_MILLIS);
+        nodeSettings.putAll(settings);
         layout.prepare(
-                settings,
+                nodeSettings,
                 Pattern.compile("\\S+")
                         .matcher(jvmOptions)
                         .results()

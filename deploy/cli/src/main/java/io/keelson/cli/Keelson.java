@@ -60,6 +60,10 @@ public final class Keelson {
                                 .equals(arguments[0]))
                 .toList();
         (named.isEmpty() ? all : named).forEach(keelson::addSubcommand);
+        CommandLine topic = keelson.getSubcommands().get("topic");
+        if (topic != null) {
+            topic.addSubcommand(new CompactCommand(terminal)).addSubcommand(new TrimCommand(terminal));
+        }
         return keelson.setExpandAtFiles(false)
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .setOut(new PrintWriter(terminal.out(), true, UTF_8))

@@ -1,13 +1,23 @@
 package io.keelson.cli;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.keelson.broker.NodeConfig;
+import io.keelson.log.LogName;
 import io.keelson.log.Salvage;
+import io.keelson.log.StoredLog;
+import io.keelson.log.disk.DamageException;
 import io.keelson.log.disk.FileDisk;
 import io.keelson.model.UserText;
 import io.keelson.server.NodeFile;
+import java.io.BufferedWriter;
 import java.io.IOException;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
 import java.nio.file.Path;
+import java.util.List;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -18,11 +28,83 @@ final class LogCommand {
             The salvaged log is ready. The original files will be kept, in folders whose names end in .original-N.
             Start the node, wait until `keelson cluster health` shows it up, and if %s has no leader, run:
               keelson topic elect %s --partition %d --unclean""";
+    private static final String AFTER_DAMAGE = "If the node is running, a clean-up may only have moved a file: stop it"
+            + " and look again. A node that meets damage copies the log afresh from another replica. If none is"
+            + " intact, see `keelson log salvage --help`.";
 
     private final Terminal terminal;
 
     LogCommand(Terminal terminal) {
         this.terminal = terminal;
+    }
+
+    @Command(description = "Prints the segments and batches of logs. It changes nothing.")
+    void dump(
+            @Mixin LogChoice logs,
+            @Option(names = "--records", description = "Prints each record too.") boolean showsRecords,
+            @Option(
+                            names = "--offset",
+                            paramLabel = "N",
+                            converter = Within.Count.class,
+                            description = "Starts at this offset.")
+                    long fromOffset)
+            throws IOException {
+        Logging.forClient();
+        List<Path> folders = logs.folders();
+        if (folders.isEmpty()) {
+            terminal.say("The node holds no logs.");
+        }
+        Writer out = new BufferedWriter(new OutputStreamWriter(terminal.out(), UTF_8));
+        for (Path folder : folders) {
+            try (StoredLog log = StoredLog.open(new FileDisk(), folder)) {
+                new LogDump(out, fromOffset, showsRecords).write(log);
+            } catch (DamageException damage) {
+                out.flush();
+                throw new CommandFailedException(damage.getMessage() + ". " + AFTER_DAMAGE);
+            }
+            out.flush();
+        }
+    }
+
+    @Command(description = "Checks every batch of logs, and exits with 1 if any is damaged. It changes nothing.")
+    void verify(@Mixin LogChoice logs) throws IOException {
+        Logging.forClient();
+        List<Path> folders = logs.folders();
+        int failedCount = 0;
+        for (Path folder : folders) {
+            LogName name = LogChoice.nameOf(folder).orElseThrow();
+            try {
+                terminal.print(name + ": intact, " + readThrough(folder));
+            } catch (DamageException damage) {
+                terminal.print(name + ": DAMAGED: " + damage.getMessage());
+                failedCount++;
+            } catch (IOException unreadable) {
+                terminal.print(name + ": UNREADABLE: " + UserText.escape(unreadable.toString()));
+                failedCount++;
+            }
+        }
+        if (failedCount > 0) {
+            throw new CommandFailedException(
+                    "%d of %s failed. %s".formatted(failedCount, Amounts.count(folders.size(), "log"), AFTER_DAMAGE));
+        }
+        terminal.say("Verified " + Amounts.count(folders.size(), "log") + ", and found no damage.");
+    }
+
+    private static String readThrough(Path folder) throws IOException {
+        try (StoredLog log = StoredLog.open(new FileDisk(), folder)) {
+            List<StoredLog.Part> segments = log.segments();
+            for (int i = 0; i < segments.size(); i++) {
+                log.forEachBatch(i, batch -> {});
+            }
+            return "from offset %d to its end at %d, %s in %s"
+                    .formatted(
+                            log.startOffset(),
+                            log.endOffset(),
+                            Amounts.size(segments.stream()
+                                    .mapToLong(StoredLog.Part::sizeBytes)
+                                    .sum()),
+                            Amounts.count(segments.size(), "segment"));
+        }
     }
 
     @Command(description = "Rebuilds a damaged log from what is readable, for when no replica is intact.")

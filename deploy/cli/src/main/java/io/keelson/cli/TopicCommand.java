@@ -7,6 +7,8 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.keelson.client.Admin;
 import io.keelson.client.ChangeResult;
 import io.keelson.client.NewTopic;
+import io.keelson.client.PartitionDescription;
+import io.keelson.client.StorageDescription;
 import io.keelson.client.TopicChange;
 import io.keelson.client.TopicDescription;
 import io.keelson.client.TopicPartition;
@@ -24,8 +26,8 @@ import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.Parameters;
 import picocli.CommandLine.Spec;
 
-/** The topic subcommands, each of which is one call of {@link Admin}. */
-@Command(name = "topic", description = "Creates, shows, changes and deletes topics.")
+/** The topic subcommands. Those that take more than a call or two of {@link Admin} have classes of their own. */
+@Command(name = "topic", description = "Creates, shows, changes, cleans up and deletes topics.")
 final class TopicCommand {
     private final Terminal terminal;
 
@@ -76,13 +78,25 @@ final class TopicCommand {
     void describe(
             @Parameters(paramLabel = "NAME") String name,
             @Option(names = "--json", description = "Prints a JSON object.") boolean asJson,
+            @Option(names = "--storage", description = "Shows sizes, and what holds clean-up back.")
+                    boolean showsStorage,
             @Mixin Connection connection) {
         try (Admin admin = connection.admin(terminal)) {
             TopicDescription topic = admin.describeTopic(name);
             if (topic.mayBeStale()) {
                 terminal.say("Warning: the cluster has no quorum, so this may be out of date.");
             }
-            terminal.print(asJson ? TopicReport.json(topic) : TopicReport.text(topic));
+            List<StorageDescription> logs = showsStorage
+                    ? admin.describeStorage(topic.partitions().stream()
+                            .filter(partition -> partition.leader().isPresent())
+                            .map(PartitionDescription::topicPartition)
+                            .toList())
+                    : List.of();
+            if (asJson) {
+                terminal.print(TopicReport.json(topic, logs));
+            } else {
+                terminal.print(showsStorage ? StorageReport.text(topic, logs) : TopicReport.text(topic));
+            }
         }
     }
 

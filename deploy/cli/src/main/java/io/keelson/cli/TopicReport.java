@@ -4,8 +4,10 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.keelson.client.PartitionDescription;
+import io.keelson.client.StorageDescription;
 import io.keelson.client.TopicDescription;
 import io.keelson.client.TopicSetting;
+import java.util.List;
 import java.util.stream.Collectors;
 
 /** What {@code topic describe} prints, for people and for scripts. */
@@ -29,7 +31,8 @@ final class TopicReport {
         return "Topic " + topic.name() + ", id " + topic.id() + "\n\n" + partitions + "\n\n" + damage + settings;
     }
 
-    static String json(TopicDescription topic) {
+    /** A partition whose log is among those given has the field {@code storage}. */
+    static String json(TopicDescription topic, List<StorageDescription> logs) {
         ObjectNode json = JsonNodeFactory.instance
                 .objectNode()
                 .put("name", topic.name())
@@ -48,6 +51,9 @@ final class TopicReport {
             partition.isr().forEach(row.putArray("isr")::add);
             partition.eligible().forEach(row.putArray("eligible")::add);
             partition.damage().ifPresent(notice -> row.put("damage", notice));
+        }
+        for (StorageDescription log : logs) {
+            ((ObjectNode) partitions.get(log.topicPartition().partition())).set("storage", StorageReport.json(log));
         }
         ObjectNode settings = json.putObject("settings");
         topic.settings().forEach(setting -> settings.put(setting.name(), setting.value()));

@@ -28,6 +28,11 @@ class UsageTest {
             topic alter t                              | Nothing to alter
             topic create t --partitions many           | --partitions
             topic elect t --partition 0                | --unclean
+            topic trim t                               | --before
+            topic trim t --before -1                   | nor the word end
+            topic trim t --before 1 --partition 0 --all-partitions | not both
+            topic compact                              | NAME
+            log dump                                   | PATH
             dev --nodes 0                              | from 1 to 20
             chaos --nodes 2                            | from 3 to 7
             chaos --duration 0                         | from 1 to 3600
@@ -43,7 +48,20 @@ class UsageTest {
 
     @ParameterizedTest
     @ValueSource(
-            strings = {"dev", "server", "topic", "topic create", "topic elect", "produce", "consume", "cluster health"})
+            strings = {
+                "dev",
+                "server",
+                "topic",
+                "topic create",
+                "topic elect",
+                "topic trim",
+                "topic compact",
+                "log dump",
+                "log verify",
+                "produce",
+                "consume",
+                "cluster health"
+            })
     void everyCommandHasHelp(String command) {
         assertThat(run(command + " --help")).isZero();
         assertThat(out.toString(UTF_8)).startsWith("Usage: keelson " + command);

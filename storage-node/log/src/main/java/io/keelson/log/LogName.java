@@ -24,7 +24,7 @@ public record LogName(String topic, PartitionId partition) {
     }
 
     /** Reads what {@link #folderName} wrote; empty for any other text. */
-    static Optional<LogName> parse(String folderName) {
+    public static Optional<LogName> parse(String folderName) {
         Matcher parts = FOLDER_NAME.matcher(folderName);
         if (!parts.matches() || TopicName.problemWith(parts.group(1)).isPresent()) {
             return Optional.empty();
@@ -34,7 +34,7 @@ public record LogName(String topic, PartitionId partition) {
     }
 
     /** Whether it could be this partition of a topic with this name. */
-    boolean isOf(String wholeTopic, int index) {
+    public boolean isOf(String wholeTopic, int index) {
         return partition.index() == index
                 && (topic.length() < MAX_TOPIC_CHARS ? wholeTopic.equals(topic) : wholeTopic.startsWith(topic));
     }

@@ -8,8 +8,11 @@ import io.keelson.model.UserText;
 import io.keelson.replication.log.EpochHistory;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -35,9 +38,15 @@ public final class StoredLog implements AutoCloseable {
         this.found = found;
     }
 
-    /** The folders of the logs in a data folder, in the order of their names. */
+    /** The folders of the logs in a data folder, with any that its checkpoint names and that are missing. */
     public static List<Path> foldersIn(Disk disk, Path dataFolder) throws IOException {
-        return Inventory.endingIn(disk.list(dataFolder), "").stream()
+        List<String> entries = disk.list(dataFolder);
+        Set<LogName> names = new LinkedHashSet<>(
+                new CheckpointFile(disk, dataFolder).readIfIntact().keySet());
+        names.removeAll(Inventory.endingIn(entries, Disposal.DELETED));
+        names.addAll(Inventory.endingIn(entries, ""));
+        return names.stream()
+                .sorted(Comparator.comparing(LogName::topic).thenComparing(LogName::partition))
                 .map(name -> dataFolder.resolve(name.folderName()))
                 .toList();
     }
