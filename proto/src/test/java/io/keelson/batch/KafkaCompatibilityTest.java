@@ -65,6 +65,40 @@ class KafkaCompatibilityTest {
         assertThat(recordsOf(batch)).isEqualTo(RECORDS);
     }
 
+    @ParameterizedTest
+    @EnumSource
+    void kafkaReadsAThinnedBatchBetweenEmptyOnes(Compression compression) {
+        RecordBatch whole = keelsonBatch(compression);
+        whole.stamp(1000, 4);
+        RecordBatch loss = EmptyBatches.loss(10);
+        loss.stamp(1005, 4);
+        ByteBuffer log = ByteBuffer.allocate(1 << 20)
+                .put(EmptyBatches.gap(0, 1000, 4).bytes())
+                .put(Thinning.without(whole, ThinningTest.places(0, 2, 4)).bytes())
+                .put(loss.bytes())
+                .put(EmptyBatches.gap(1015, 1015L + Integer.MAX_VALUE, 4).bytes());
+
+        MemoryRecords read = MemoryRecords.readableRecords(log.flip());
+
+        assertThat(read.batches())
+                .allMatch(MutableRecordBatch::isValid)
+                .map(MutableRecordBatch::nextOffset)
+                .containsExactly(1000L, 1005L, 1015L, 1015L + Integer.MAX_VALUE);
+        assertThat(read.records()).map(record -> record.offset()).containsExactly(1001L, 1003L);
+        assertThat(read.records()).map(SimpleRecord::new).containsExactly(RECORDS.get(1), RECORDS.get(3));
+    }
+
+    @Test
+    void kafkaReadsTheLeadersAppendTime() {
+        RecordBatch batch = keelsonBatch(Compression.NONE);
+        batch.stampAppendTime(42);
+
+        MemoryRecords read = MemoryRecords.readableRecords(batch.bytes());
+
+        assertThat(read.batches()).allMatch(MutableRecordBatch::isValid);
+        assertThat(read.records()).map(record -> record.timestamp()).containsOnly(42L);
+    }
+
     @Test
     void uncompressedBatchesAreTheSameBytes() {
         assertThat(keelsonBatch(Compression.NONE).bytes()).isEqualTo(kafkaBatch(Compression.NONE));

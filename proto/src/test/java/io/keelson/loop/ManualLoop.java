@@ -14,6 +14,7 @@ public final class ManualLoop implements Loop {
             new TreeSet<>(Comparator.comparingLong(Task::dueMillis).thenComparingLong(Task::order));
     private long nowMillis;
     private long nextOrder;
+    private long wallClockShiftMillis;
 
     @Override
     public void execute(Runnable task) {
@@ -34,7 +35,12 @@ public final class ManualLoop implements Loop {
 
     @Override
     public long wallClockMillis() {
-        return WALL_CLOCK_START_MILLIS + nowMillis;
+        return WALL_CLOCK_START_MILLIS + nowMillis + wallClockShiftMillis;
+    }
+
+    /** Makes the time of day jump, while no time passes. */
+    public void shiftWallClock(long millis) {
+        wallClockShiftMillis += millis;
     }
 
     /** Runs everything that is due now, and whatever that makes due. */

@@ -31,7 +31,7 @@ record Bookmark(long passStartMillis, Optional<PartitionId> partition, Stretch r
     static Optional<Bookmark> read(Disk disk, Path dataFolder) {
         Path file = dataFolder.resolve(FILE_NAME);
         try {
-            return disk.exists(file) ? Optional.of(decode(FORMAT.read(disk, file))) : Optional.empty();
+            return disk.exists(file) ? Optional.of(FORMAT.read(disk, file, Bookmark::decode)) : Optional.empty();
         } catch (IOException e) {
             LOG.warn("The scrub starts over, as it cannot read its place: {}", e.toString());
             return Optional.of(afterPassOf(0));

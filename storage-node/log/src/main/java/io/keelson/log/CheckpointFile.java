@@ -27,10 +27,13 @@ final class CheckpointFile {
     }
 
     Map<LogName, Marks> read() throws IOException {
-        ByteBuffer body = FORMAT.read(disk, path);
+        return FORMAT.read(disk, path, CheckpointFile::decode);
+    }
+
+    private static Map<LogName, Marks> decode(ByteBuffer body) {
         Map<LogName, Marks> entries = new LinkedHashMap<>();
         for (int left = body.getInt(); left > 0; left--) {
-            byte[] topic = new byte[body.getShort()];
+            byte[] topic = new byte[Short.toUnsignedInt(body.getShort())];
             body.get(topic);
             PartitionId partition = new PartitionId(new TopicId(body.getLong(), body.getLong()), body.getInt());
             entries.put(

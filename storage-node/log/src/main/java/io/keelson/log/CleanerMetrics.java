@@ -7,6 +7,7 @@ import java.util.concurrent.atomic.AtomicLong;
 /** What compaction measures, over all the logs of a node. Any thread may update it. */
 record CleanerMetrics(
         Counter waitingLogs,
+        Counter failingLogs,
         Counter passes,
         Counter failures,
         Counter movedBytes,
@@ -17,6 +18,7 @@ record CleanerMetrics(
         registry.registerGauge("log.cleaner.last.success.millis", lastSuccessMillis::get);
         return new CleanerMetrics(
                 registry.counter("log.cleaner.waiting.logs"),
+                registry.counter("log.cleaner.failing.logs"),
                 registry.counter("log.cleaner.passes"),
                 registry.counter("log.cleaner.failures"),
                 registry.counter("log.cleaner.io.bytes"),

@@ -53,17 +53,28 @@ record CleanupRules(
         return startOffset;
     }
 
-    boolean isTooYoung(Segment segment, long nowMillis) {
-        return minLagMillis > 0 && nowMillis - segment.lastAppendMillis() < minLagMillis;
+    /** The first of these consecutive segments, as far as the minimum lag lets them be compacted. */
+    List<Segment> oldEnoughOf(List<Segment> segments, long nowMillis) {
+        int count = 0;
+        for (int i = 0; i < segments.size(); i++) {
+            long ageMillis = nowMillis - segments.get(i).lastAppendMillis();
+            if (minLagMillis == 0 || ageMillis >= minLagMillis) {
+                count = i + 1;
+            } else if (ageMillis >= 0) {
+                // As for retention, a later segment vouches for one that a wrong clock stamped.
+                break;
+            }
+        }
+        return segments.subList(0, count);
     }
 
     boolean isOverdue(Segment segment, long nowMillis) {
-        return nowMillis - segment.firstAppendMillis() >= maxLagMillis;
+        return segment.millisFromFirstAppend(nowMillis) >= maxLagMillis;
     }
 
     /** Whether an active segment must stop growing now, if all of it is to be old enough when it is overdue. */
     boolean mustSeal(Segment active, long nowMillis) {
-        return nowMillis - active.firstAppendMillis() >= maxLagMillis - minLagMillis;
+        return active.millisFromFirstAppend(nowMillis) >= maxLagMillis - minLagMillis;
     }
 
     /** Retention goes by a segment's latest record, so merging without bound would keep the earliest for ever. */

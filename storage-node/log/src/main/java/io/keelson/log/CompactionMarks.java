@@ -4,7 +4,6 @@ import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.IntStream;
 
 /**
@@ -52,16 +51,25 @@ record CompactionMarks(long compactedEndOffset, long tombstoneEndOffset, List<To
         return new CompactionMarks(compactedEndOffset, offset, tombstones);
     }
 
-    /** After a pass that removed the tombstones below the offset, and perhaps met some for the first time. */
-    CompactionMarks swept(long removedEndOffset, Optional<Tombstones> found) {
+    /**
+     * After a pass that removed the tombstones below the offset.
+     *
+     * @param found holds those that it met for the first time, and may be empty
+     */
+    CompactionMarks swept(long removedEndOffset, Stretch found, long nowMillis) {
         List<Tombstones> left = new ArrayList<>();
         for (Tombstones range : tombstones) {
             if (range.endOffset > removedEndOffset) {
+                // A time in the future came from a wrong clock, and would hold back every later range too.
                 left.add(new Tombstones(
-                        Math.max(range.offset, removedEndOffset), range.endOffset, range.compactedMillis));
+                        Math.max(range.offset, removedEndOffset),
+                        range.endOffset,
+                        Math.min(range.compactedMillis, nowMillis)));
             }
         }
-        found.ifPresent(left::add);
+        if (!found.isEmpty()) {
+            left.add(new Tombstones(found.offset(), found.endOffset(), nowMillis));
+        }
         if (left.size() > MAX_RANGES) {
             mergeClosest(left);
         }

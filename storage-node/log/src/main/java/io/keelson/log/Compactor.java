@@ -15,7 +15,7 @@ import org.slf4j.LoggerFactory;
 final class Compactor {
     private static final Logger LOG = LoggerFactory.getLogger(Compactor.class);
     private static final long NANOS_PER_MILLI = 1_000_000;
-    private static final String NO_ROOM = "the disk is full";
+    private static final Pass.Step.Failed NO_ROOM = Pass.Step.Failed.forLackOf("room for the manifest");
 
     private enum State {
         IDLE,
@@ -70,7 +70,6 @@ final class Compactor {
 
     /** Ends the pass at its next step. What it has committed stays. */
     void cancel() {
-        lastFailure = Optional.empty();
         if (run != null) {
             run.isCancelled = true;
         }
@@ -78,9 +77,16 @@ final class Compactor {
 
     /** Ends the pass at once, and leaves its files to whoever deletes or recovers the log. */
     void abandon() {
+        forgetFailure();
         if (state == State.GRANTED || state == State.RUNNING) {
             release(State.IDLE);
         }
+    }
+
+    /** The log has been compacted, or no longer needs to be. */
+    void forgetFailure() {
+        metrics.failingLogs().dec(lastFailure.isPresent() ? 1 : 0);
+        lastFailure = Optional.empty();
     }
 
     void describe(PartitionStorage.Builder storage) {
@@ -99,6 +105,9 @@ final class Compactor {
     void proceed() {
         if (state == State.GRANTED && !keeper.isBusy()) {
             planner.get().ifPresentOrElse(this::begin, () -> release(State.IDLE));
+        } else if (state == State.GRANTED && keeper.lacksRoom()) {
+            // The keeper stays busy for as long as the disk is full, and other logs are waiting for the turn.
+            backOff(NO_ROOM.cause());
         }
         if (run != null) {
             run.proceed();
@@ -129,6 +138,7 @@ final class Compactor {
         if (!lastFailure.equals(Optional.of(cause))) {
             LOG.warn("{}: compaction failed, and will be tried again: {}.", folder.name(), cause);
         }
+        metrics.failingLogs().inc(lastFailure.isEmpty() ? 1 : 0);
         lastFailure = Optional.of(cause);
         metrics.failures().inc();
         release(State.BACKING_OFF);
@@ -158,7 +168,11 @@ final class Compactor {
         void proceed() {
             Pass.Step step = outcome;
             boolean needsManifest = step instanceof Pass.Step.Rewrote || step instanceof Pass.Step.Finished;
-            if (step == null || (needsManifest && keeper.isBusy())) {
+            if (needsManifest && keeper.isBusy()) {
+                // On a full disk the keeper may be waiting for the very space that this pass holds.
+                step = keeper.lacksRoom() ? NO_ROOM : null;
+            }
+            if (step == null) {
                 return;
             }
             outcome = null;
@@ -203,17 +217,14 @@ final class Compactor {
                         metrics.reclaimedBytes().inc(rewrote.reclaimedBytes());
                         outcome = new Pass.Step.Worked(0, progress);
                     },
-                    () -> resume(new Pass.Step.Failed(NO_ROOM)));
+                    () -> outcome = NO_ROOM);
         }
 
         private void finish(Pass.Step.Finished finished) {
             Manifest manifest = keeper.manifest();
             CompactionMarks marks =
                     finished.applyTo(manifest.marks(), share.clock().latestMillis());
-            keeper.change(
-                    manifest.withMarks(marks),
-                    () -> onFinished(keeper.manifest()),
-                    () -> resume(new Pass.Step.Failed(NO_ROOM)));
+            keeper.change(manifest.withMarks(marks), () -> onFinished(keeper.manifest()), () -> outcome = NO_ROOM);
         }
 
         private void onFinished(Manifest manifest) {
@@ -226,7 +237,7 @@ final class Compactor {
                     sizeBytes + reclaimedBytes - reclaimedBefore,
                     sizeBytes,
                     manifest.segments().size());
-            lastFailure = Optional.empty();
+            forgetFailure();
             metrics.passes().inc();
             metrics.lastSuccessMillis().set(share.loop().wallClockMillis());
             release(State.IDLE);

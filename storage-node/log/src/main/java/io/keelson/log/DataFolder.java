@@ -218,8 +218,7 @@ public final class DataFolder implements AutoCloseable {
 
     private OptionalLong readCleanStop() throws IOException {
         try {
-            return OptionalLong.of(
-                    CLEAN_STOP_FORMAT.read(disk, path.resolve(CLEAN_STOP)).getLong());
+            return OptionalLong.of(CLEAN_STOP_FORMAT.read(disk, path.resolve(CLEAN_STOP), ByteBuffer::getLong));
         } catch (DamageException e) {
             return OptionalLong.empty();
         }

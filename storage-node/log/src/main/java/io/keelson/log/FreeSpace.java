@@ -19,6 +19,11 @@ import org.slf4j.LoggerFactory;
  * estimate errs low, however fast batches come and however late a sample is.
  */
 final class FreeSpace {
+    /** Compaction has used all the space that it may. */
+    static final class NoRoomException extends IOException {
+        private static final long serialVersionUID = 1;
+    }
+
     private static final Logger LOG = LoggerFactory.getLogger(FreeSpace.class);
     private static final long PERIOD_MILLIS = 500;
 
@@ -88,9 +93,9 @@ final class FreeSpace {
     }
 
     /** Accounts for bytes that compaction is about to write. */
-    void takeToClean(long sizeBytes) throws IOException {
+    void takeToClean(long sizeBytes) throws NoRoomException {
         if (!hasRoomToClean(sizeBytes)) {
-            throw new IOException("The disk is down to a quarter of disk.reserve.bytes");
+            throw new NoRoomException();
         }
         appendedBytes.addAndGet(sizeBytes);
         settledBytes.addAndGet(sizeBytes);

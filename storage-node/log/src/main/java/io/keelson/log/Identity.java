@@ -17,7 +17,10 @@ record Identity(int nodeId, UUID directoryId, Optional<String> clusterId) {
     private static final SmallFile FORMAT = new SmallFile(0x4b49444e, 1); // "KIDN"
 
     static Identity read(Disk disk, Path dataFolder) throws IOException {
-        ByteBuffer body = FORMAT.read(disk, dataFolder.resolve(FILE_NAME));
+        return FORMAT.read(disk, dataFolder.resolve(FILE_NAME), Identity::decode);
+    }
+
+    private static Identity decode(ByteBuffer body) {
         int nodeId = body.getInt();
         UUID directoryId = new UUID(body.getLong(), body.getLong());
         String clusterId = UTF_8.decode(body).toString();

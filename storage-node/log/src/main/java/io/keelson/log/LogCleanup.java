@@ -66,18 +66,14 @@ final class LogCleanup implements Cleanup {
         if (seals) {
             log.seal();
         }
-        List<Segment> cleanable =
-                cleanableBelow(seals || isRequested ? Long.MAX_VALUE : sealedEndAtOrBelow(log.highWatermark()));
-        if (cleanable.isEmpty()
-                || !(isRequested
-                        || rules.isOverdue(cleanable.get(0), nowMillis)
-                        || dirtyRatioOf(cleanable) >= rules.minDirtyRatio())) {
+        Dirt dirt = dirt();
+        long endOffset =
+                dirt.cleanableEndBelow(seals || isRequested ? Long.MAX_VALUE : sealedEndAtOrBelow(log.highWatermark()));
+        if (!isRequested && !dirt.isDueBelow(endOffset)) {
             return compactedEndOffset();
         }
         // The seal comes after the batches that are still on their way to the disk.
-        return seals && rules.minLagMillis() == 0
-                ? log.endOffset()
-                : cleanable.get(cleanable.size() - 1).endOffset();
+        return seals && rules.minLagMillis() == 0 ? log.endOffset() : endOffset;
     }
 
     @Override
@@ -108,9 +104,12 @@ final class LogCleanup implements Cleanup {
                 .setHighWatermark(log.highWatermark())
                 .setSizeBytes(Segment.sizeOf(log.contents().segments()))
                 .setSegments(log.contents().segments().size())
-                .setDirtyBytes(Segment.sizeOf(dirtySegments()))
+                .setDirtyBytes(dirt().sizeBytes())
                 .setCompactedEndOffset(compactedEndOffset());
         compactor.describe(storage);
+        if (compactor.isRunning() && sealedEndAtOrBelow(log.startOffset()) > log.firstOffset()) {
+            storage.addHolds("The segments before the log start are deleted when this compaction ends.");
+        }
         if (keeper.lacksRoom()) {
             storage.addHolds("The disk is too full even to record a deletion. Delete a topic or other files.");
         }
@@ -123,7 +122,7 @@ final class LogCleanup implements Cleanup {
                     log.highWatermark()));
         }
         if (rules.compacts() && !needsPass()) {
-            whyNotCompacting().ifPresent(storage::addHolds);
+            dirt().holdBelow(sealedEndAtOrBelow(log.highWatermark())).ifPresent(storage::addHolds);
             marks().tombstones().stream()
                     .mapToLong(range -> rules.tombstoneMillis() - Math.max(0, nowMillis() - range.compactedMillis()))
                     .filter(millis -> millis > 0)
@@ -185,7 +184,9 @@ final class LogCleanup implements Cleanup {
         if (!keeper.isBusy() && !compactor.isRunning()) {
             dropSegments();
         }
-        if (!keeper.isBusy() && !compactor.isRunning() && needsPass()) {
+        if (!needsPass()) {
+            compactor.forgetFailure();
+        } else if (!keeper.isBusy() && !compactor.isRunning()) {
             preparePass();
         }
         compactor.proceed();
@@ -230,15 +231,15 @@ final class LogCleanup implements Cleanup {
 
     private void preparePass() {
         long targetOffset = orders.getCompactionTargetOffset();
-        if (targetOffset > manifest().floorOffset() && isCommitted(targetOffset)) {
+        if (targetOffset <= manifest().floorOffset()) {
+            compactor.apply(dirt().ratioBelow(targetOffset));
+        } else if (isCommitted(targetOffset)) {
             Segment last = log.contents().segmentAt(targetOffset - 1);
             if (sealedEndAtOrBelow(last.endOffset()) < last.endOffset()) {
                 log.seal();
             } else if (isCommitted(last.endOffset())) {
                 keeper.raiseFloor(last.endOffset(), UnaryOperator.identity(), () -> {});
             }
-        } else if (targetOffset <= manifest().floorOffset()) {
-            compactor.apply(dirtyRatioOf(log.contents().between(compactedEndOffset(), targetOffset)));
         }
     }
 
@@ -257,45 +258,8 @@ final class LogCleanup implements Cleanup {
                 && (orders.getCompactionTargetOffset() > compactedEndOffset() || marks().hasRemovableTombstones());
     }
 
-    private Optional<String> whyNotCompacting() {
-        List<Segment> dirty = dirtySegments();
-        List<Segment> cleanable = cleanableBelow(sealedEndAtOrBelow(log.highWatermark()));
-        if (dirty.isEmpty() || (!cleanable.isEmpty() && dirtyRatioOf(cleanable) >= rules.minDirtyRatio())) {
-            return Optional.empty();
-        }
-        if (!cleanable.isEmpty()) {
-            return Optional.of(String.format(
-                    Locale.ROOT,
-                    "The sealed segments are %.0f%% dirty, and min.cleanable.dirty.ratio is %s. `keelson topic"
-                            + " compact` does not wait.",
-                    100 * dirtyRatioOf(cleanable),
-                    rules.minDirtyRatio()));
-        }
-        return Optional.of(
-                rules.isTooYoung(dirty.get(0), nowMillis())
-                        ? "The dirty segments have records younger than min.compaction.lag.ms."
-                        : "The dirty records are in the active segment, until segment.bytes, segment.ms or"
-                                + " max.compaction.lag.ms seals it. `keelson topic compact` does not wait.");
-    }
-
-    private List<Segment> dirtySegments() {
-        return log.contents().between(compactedEndOffset(), Long.MAX_VALUE);
-    }
-
-    private List<Segment> cleanableBelow(long limitOffset) {
-        long nowMillis = nowMillis();
-        return log.contents().between(compactedEndOffset(), limitOffset).stream()
-                .takeWhile(segment -> !rules.isTooYoung(segment, nowMillis))
-                .toList();
-    }
-
-    /** Their share of the log up to their end. */
-    private double dirtyRatioOf(List<Segment> dirty) {
-        return dirty.isEmpty()
-                ? 0
-                : (double) Segment.sizeOf(dirty)
-                        / Segment.sizeOf(log.contents()
-                                .between(0, dirty.get(dirty.size() - 1).endOffset()));
+    private Dirt dirt() {
+        return new Dirt(log.contents(), compactedEndOffset(), rules, nowMillis());
     }
 
     private long sealedEndAtOrBelow(long offset) {

@@ -143,6 +143,7 @@ final class LogContents {
         // The first of these may have such a record only among those that are deleted.
         List<SegmentReader> readers = segments.values().stream()
                 .filter(segment -> segment.endOffset() > startOffset && segment.maxTimestampMillis() >= timestampMillis)
+                .filter(segment -> segment.recordCount() > 0)
                 .limit(2)
                 .map(segment -> new SegmentReader(folder, segment, epochs))
                 .toList();

@@ -205,8 +205,10 @@ final class LogFolder {
             }
         }
         delete(Kind.SNAPSHOT, Kind.SNAPSHOT.offsetsIn(names).headSet(manifest.floorOffset(), true));
-        if (names.contains(SCRATCH)) {
-            deleteScratch();
+        for (String unfinished : List.of(SCRATCH, MANIFEST + SmallFile.TEMPORARY_SUFFIX)) {
+            if (names.contains(unfinished)) {
+                closeAndDelete(path.resolve(unfinished));
+            }
         }
     }
 
@@ -217,10 +219,13 @@ final class LogFolder {
         new Disposal(disk, dataFolder).wipe(this);
     }
 
-    /** @throws DamageException if there is a file, and it is wrong */
-    Manifest readManifest() throws IOException {
+    /**
+     * @throws DamageException if the file is wrong, or is missing though a rewritten segment shows that there was one
+     */
+    Manifest readManifest(List<String> names) throws IOException {
         Path file = path.resolve(MANIFEST);
-        return disk.exists(file) ? Manifest.decode(MANIFEST_FORMAT.read(disk, file)) : Manifest.NONE;
+        boolean hasOne = disk.exists(file) || segmentsIn(names).stream().anyMatch(found -> found.generation() > 0);
+        return hasOne ? MANIFEST_FORMAT.read(disk, file, Manifest::decode) : Manifest.NONE;
     }
 
     /** For a log whose files are its caller's alone, and which may have no folder yet. */
@@ -249,7 +254,7 @@ final class LogFolder {
     /** Says whether the file was missing or wrong. */
     boolean mendManifest(Manifest expected) throws IOException {
         try {
-            if (readManifest().equals(expected)) {
+            if (readManifest(list().orElse(List.of())).equals(expected)) {
                 return false;
             }
         } catch (DamageException e) {
@@ -262,7 +267,7 @@ final class LogFolder {
     /** Empty if the file is missing or wrong. */
     Optional<EpochHistory> readEpochs() throws IOException {
         try {
-            return Optional.of(EpochCodec.decode(EPOCHS_FORMAT.read(disk, path.resolve(EPOCHS))));
+            return Optional.of(EPOCHS_FORMAT.read(disk, path.resolve(EPOCHS), EpochCodec::decode));
         } catch (DamageException e) {
             LOG.warn("{}: {}. It is rebuilt from the snapshots and the batches.", name, e.getMessage());
             return Optional.empty();
@@ -279,8 +284,7 @@ final class LogFolder {
     Optional<Snapshot> readSnapshot(long endOffset) throws IOException {
         Path file = pathOf(Kind.SNAPSHOT, endOffset);
         try {
-            ByteBuffer body = SNAPSHOT_FORMAT.read(disk, file);
-            Snapshot snapshot = new Snapshot(Segment.decode(body), EpochCodec.decode(body), body.slice());
+            Snapshot snapshot = SNAPSHOT_FORMAT.read(disk, file, Snapshot::decode);
             if (snapshot.endOffset() != endOffset) {
                 throw new DamageException(file, "is the snapshot of offset " + snapshot.endOffset());
             }
@@ -293,14 +297,9 @@ final class LogFolder {
 
     /** False if the disk is full. That is no fault of the log, since the batches give all that a snapshot holds. */
     boolean writeSnapshotIfRoom(Snapshot snapshot) throws IOException {
-        ByteBuffer body = ByteBuffer.allocate(Segment.ENCODED_BYTES
-                + EpochCodec.sizeOf(snapshot.epochs())
-                + snapshot.producers().remaining());
-        snapshot.segment().encode(body);
-        EpochCodec.encode(snapshot.epochs(), body);
-        body.put(snapshot.producers().duplicate());
+        ByteBuffer body = snapshot.encode();
         try {
-            SNAPSHOT_FORMAT.replace(disk, pathOf(Kind.SNAPSHOT, snapshot.endOffset()), body.flip());
+            SNAPSHOT_FORMAT.replace(disk, pathOf(Kind.SNAPSHOT, snapshot.endOffset()), body);
             return true;
         } catch (IOException e) {
             if (!isNearlyFull(body.capacity())) {

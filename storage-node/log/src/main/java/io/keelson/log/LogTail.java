@@ -54,7 +54,7 @@ final class LogTail {
         boolean rolls = !segment.isEmpty()
                 && (isSealed
                         || segment.sizeBytes() + batch.sizeBytes() > policy.segmentBytes()
-                        || appendTimeMillis - segment.firstAppendMillis() >= policy.segmentMillis());
+                        || segment.millisFromFirstAppend(appendTimeMillis) >= policy.segmentMillis());
         if (rolls) {
             isSealed = false;
             segment = Segment.empty(segment.endOffset());

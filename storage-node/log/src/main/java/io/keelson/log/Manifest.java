@@ -54,7 +54,7 @@ record Manifest(
 
     /** No truncation can go below this offset, and the high watermark is never lower. */
     long committedOffset() {
-        return Math.max(startOffset, floorOffset);
+        return Math.max(Math.max(startOffset, floorOffset), marks.tombstoneEndOffset());
     }
 
     /** The state from which the first segment above the floor goes on. */
@@ -123,7 +123,7 @@ record Manifest(
         CompactionMarks marks = CompactionMarks.decode(bytes);
         Baseline baseline = Baseline.newBuilder()
                 .setPosition(Positions.of(bytes.getInt(), bytes.getLong()))
-                .setProducers(ByteString.copyFrom(bytes))
+                .setProducers(ByteString.copyFrom(Snapshot.decodeProducers(bytes)))
                 .build();
         return new Manifest(startOffset, floorOffset, segments, epochs, baseline, marks);
     }

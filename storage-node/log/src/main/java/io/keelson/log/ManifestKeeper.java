@@ -22,18 +22,18 @@ final class ManifestKeeper {
     private final LogFolder folder;
     private final Loop loop;
     private final LogMetrics metrics;
-    private final Runnable onIdle;
+    private final Runnable onChange;
 
     private Manifest manifest = Manifest.NONE;
     private boolean isBusy;
     private boolean lacksRoom;
 
-    ManifestKeeper(PartitionLog log, LogFolder folder, Loop loop, LogMetrics metrics, Runnable onIdle) {
+    ManifestKeeper(PartitionLog log, LogFolder folder, Loop loop, LogMetrics metrics, Runnable onChange) {
         this.log = log;
         this.folder = folder;
         this.loop = loop;
         this.metrics = metrics;
-        this.onIdle = onIdle;
+        this.onChange = onChange;
     }
 
     Manifest manifest() {
@@ -44,7 +44,7 @@ final class ManifestKeeper {
         return isBusy;
     }
 
-    /** Whether the latest change was dropped because the disk is full. It then stays busy for a while. */
+    /** Whether it is waiting out a full disk, which cost it the latest change. */
     boolean lacksRoom() {
         return lacksRoom;
     }
@@ -103,6 +103,7 @@ final class ManifestKeeper {
                             if (lacksRoom) {
                                 loop.schedule(RETRY_MILLIS, this::becomeIdle);
                                 noRoom.run();
+                                onChange.run();
                             } else {
                                 apply(written.get());
                                 committed.run();
@@ -139,6 +140,7 @@ final class ManifestKeeper {
 
     private void becomeIdle() {
         isBusy = false;
-        onIdle.run();
+        lacksRoom = false;
+        onChange.run();
     }
 }

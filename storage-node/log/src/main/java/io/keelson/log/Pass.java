@@ -7,7 +7,6 @@ import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
 import java.util.Queue;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -45,18 +44,17 @@ final class Pass {
          */
         record Finished(long compactedEndOffset, long removedEndOffset, Stretch found) implements Step {
             CompactionMarks applyTo(CompactionMarks marks, long nowMillis) {
-                return marks.compactedTo(compactedEndOffset)
-                        .swept(
-                                removedEndOffset,
-                                found.isEmpty()
-                                        ? Optional.empty()
-                                        : Optional.of(new CompactionMarks.Tombstones(
-                                                found.offset(), found.endOffset(), nowMillis)));
+                return marks.compactedTo(compactedEndOffset).swept(removedEndOffset, found, nowMillis);
             }
         }
 
         /** Nothing is wrong with the log itself. */
-        record Failed(String cause) implements Step {}
+        record Failed(String cause) implements Step {
+            static Failed forLackOf(String room) {
+                return new Failed("the disk is too full. Beside a quarter of disk.reserve.bytes, it needs " + room
+                        + ". Delete topics or other files, or enlarge the disk");
+            }
+        }
     }
 
     private final LogFolder folder;
@@ -89,6 +87,11 @@ final class Pass {
             return advance();
         } catch (DamageException e) {
             throw e;
+        } catch (FreeSpace.NoRoomException e) {
+            return Step.Failed.forLackOf(
+                    draft == null
+                            ? "up to " + Spill.ENTRY_BYTES + " bytes for each record to compare their keys"
+                            : "room to rewrite a segment");
         } catch (IOException e) {
             return new Step.Failed(UserText.escape(e.toString()));
         } catch (RefusedException e) {
@@ -115,51 +118,68 @@ final class Pass {
 
     private Step advance() throws IOException {
         if (census == null) {
-            if (sweepOffset >= plan.targetOffset()) {
-                return lackedBytes > 0
-                        ? new Step.Failed("it needs about %d bytes free beside a quarter of disk.reserve.bytes"
-                                .formatted(lackedBytes))
-                        : new Step.Finished(
-                                plan.targetOffset(), plan.manifest().marks().removableEndOffset(), tombstones);
-            }
-            census = new Census(
-                    folder,
-                    manifest.segments(),
-                    manifest.epochs(),
-                    new Stretch(sweepOffset, plan.targetOffset()),
-                    plan.manifest().marks(),
-                    bufferBytes,
-                    space);
+            return sweepOffset < plan.targetOffset() ? beginSweep() : conclude();
         }
         if (!census.isComplete()) {
-            long movedBytes = census.step();
-            if (census.isComplete()) {
-                planRewrites(census);
-            }
-            return worked(movedBytes, CENSUS_SHARE * census.progress());
+            return count(census);
         }
-        if (draft == null && !toRewrite.isEmpty()) {
-            draft = new Draft(folder, toRewrite.remove(), manifest.epochs(), census, space);
-            if (!space.hasRoomToClean(draft.expectedBytes())) {
-                // Later segments may still fit, and make room for this one next time.
-                lackedBytes = Math.max(lackedBytes, draft.expectedBytes());
-                draft = null;
-                return worked(0, rewritingProgress());
-            }
+        if (draft != null) {
+            return rewrite(draft);
         }
-        if (draft == null) {
-            sweepOffset = census.markedEndOffset();
-            census = null;
-            return worked(0, 0);
+        if (!toRewrite.isEmpty()) {
+            return beginDraft(census);
         }
-        if (draft.isComplete()) {
+        sweepOffset = census.markedEndOffset();
+        census = null;
+        return worked(0, 0);
+    }
+
+    private Step beginSweep() throws IOException {
+        census = new Census(
+                folder,
+                manifest.segments(),
+                manifest.epochs(),
+                new Stretch(sweepOffset, plan.targetOffset()),
+                plan.manifest().marks(),
+                bufferBytes,
+                space);
+        return count(census);
+    }
+
+    private Step count(Census current) throws IOException {
+        long movedBytes = current.step();
+        if (current.isComplete()) {
+            planRewrites(current);
+        }
+        return worked(movedBytes, CENSUS_SHARE * current.progress());
+    }
+
+    private Step beginDraft(Census complete) throws IOException {
+        Draft next = new Draft(folder, toRewrite.remove(), manifest.epochs(), complete, space);
+        if (!space.hasRoomToClean(next.expectedBytes())) {
+            // Later segments may still fit, and make room for this one next time.
+            lackedBytes = Math.max(lackedBytes, next.expectedBytes());
+            return worked(0, rewritingProgress());
+        }
+        draft = next;
+        return rewrite(next);
+    }
+
+    private Step rewrite(Draft current) throws IOException {
+        long readBefore = current.readBytes();
+        if (current.isComplete()) {
             return new Step.Rewrote(
-                    draft.segment(), draft.readBytes() - draft.segment().sizeBytes());
+                    current.segment(), readBefore - current.segment().sizeBytes());
         }
-        long readBefore = draft.readBytes();
-        long movedBytes = draft.step();
-        rewrittenBytes += draft.readBytes() - readBefore;
+        long movedBytes = current.step();
+        rewrittenBytes += current.readBytes() - readBefore;
         return worked(movedBytes, rewritingProgress());
+    }
+
+    private Step conclude() {
+        return lackedBytes > 0
+                ? Step.Failed.forLackOf("about " + lackedBytes + " bytes to rewrite a segment")
+                : new Step.Finished(plan.targetOffset(), plan.manifest().marks().removableEndOffset(), tombstones);
     }
 
     /** Groups neighbours that will fit in one segment. One that has nothing to lose and is half full stays as it is. */

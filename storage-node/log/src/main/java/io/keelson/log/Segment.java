@@ -78,6 +78,11 @@ record Segment(
         }
     }
 
+    /** In either direction, so that a first batch which a wrong clock stamped cannot put off what is due by age. */
+    long millisFromFirstAppend(long nowMillis) {
+        return Math.abs(nowMillis - firstAppendMillis);
+    }
+
     boolean isEmpty() {
         return sizeBytes == 0;
     }

@@ -12,7 +12,8 @@ import java.util.zip.CRC32C;
  * The file is never synced, and means nothing to a later pass. For disk jobs.
  */
 final class Spill {
-    private static final int ENTRY_BYTES = KeyTable.ENTRY_LONGS * Long.BYTES;
+    static final int ENTRY_BYTES = KeyTable.ENTRY_LONGS * Long.BYTES;
+
     private static final int TRAILER_BYTES = Long.BYTES + Integer.BYTES;
     private static final long NO_BLOCK = -1;
 

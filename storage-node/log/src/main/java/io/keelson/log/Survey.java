@@ -74,7 +74,7 @@ final class Survey {
      */
     Findings toRecover(Marks recorded) throws IOException {
         Optional<List<String>> names = folder.list();
-        manifest = folder.readManifest();
+        manifest = folder.readManifest(names.orElse(List.of()));
         for (Segment listed : manifest.segments()) {
             folder.requireWhole(listed);
         }

@@ -86,11 +86,7 @@ final class Wreck {
     /** Empty if it is wrong, or if there are signs that there was one. */
     private Optional<Manifest> readManifest(Marks marks) throws IOException {
         try {
-            Manifest found = folder.readManifest();
-            boolean isLost = found.startOffset() < marks.startOffset()
-                    || (found.equals(Manifest.NONE)
-                            && LogFolder.segmentsIn(names).stream().anyMatch(file -> file.generation() > 0));
-            return isLost ? Optional.empty() : Optional.of(found);
+            return Optional.of(folder.readManifest(names)).filter(found -> found.startOffset() >= marks.startOffset());
         } catch (DamageException e) {
             return Optional.empty();
         }
@@ -108,7 +104,8 @@ final class Wreck {
                 .mapToLong(Segment::baseOffset)
                 .findFirst()
                 .orElse(marks.startOffset());
-        if (marks.startOffset() > 0) {
+        // Only the checkpoint can still tell a first segment that is lost from one that was deleted.
+        if (!marks.equals(Marks.NONE)) {
             firstOffset = Math.min(firstOffset, marks.startOffset());
         }
         Baseline baseline = new ProducerTable(0).toBaseline(recorded.positionAt(firstOffset));

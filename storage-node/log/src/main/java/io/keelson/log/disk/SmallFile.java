@@ -3,10 +3,12 @@ package io.keelson.log.disk;
 import static java.util.Objects.requireNonNull;
 
 import java.io.IOException;
+import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.function.Function;
 import java.util.zip.CRC32C;
 
 /**
@@ -50,12 +52,13 @@ public record SmallFile(int magic, int version) {
     }
 
     /**
-     * Reads and verifies the file, and gives its body.
+     * Reads and verifies the file, and decodes its body.
      *
+     * @param decoder reads all that will ever be read of the body, so that one which is too short shows here
      * @throws DamageException if it is missing or wrong
      * @throws NewerFormatException if a later release wrote it
      */
-    public ByteBuffer read(Disk disk, Path path) throws IOException {
+    public <T> T read(Disk disk, Path path, Function<ByteBuffer, T> decoder) throws IOException {
         ByteBuffer bytes = readWhole(disk, path);
         int checksumAt = bytes.limit() - CHECKSUM_BYTES;
         CRC32C checksum = new CRC32C();
@@ -70,7 +73,11 @@ public record SmallFile(int magic, int version) {
         if (found > version) {
             throw new NewerFormatException(path, found, version);
         }
-        return bytes.slice(HEADER_BYTES, checksumAt - HEADER_BYTES);
+        try {
+            return decoder.apply(bytes.slice(HEADER_BYTES, checksumAt - HEADER_BYTES));
+        } catch (BufferUnderflowException e) {
+            throw new DamageException(path, "is shorter than its format needs");
+        }
     }
 
     private static Path temporaryOf(Path path) {
