@@ -35,7 +35,6 @@ final class LogDump {
     void write(StoredLog log) throws IOException {
         line("log %s start=%d end=%d compacted-to=%d"
                 .formatted(log.name().folderName(), log.startOffset(), log.endOffset(), log.compactedEndOffset()));
-        log.epochs().starts().forEach(start -> line("epoch " + start.epoch() + " from=" + start.offset()));
         List<StoredLog.Part> segments = log.segments();
         for (int i = 0; i < segments.size(); i++) {
             StoredLog.Part segment = segments.get(i);
