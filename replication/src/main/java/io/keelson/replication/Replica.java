@@ -106,6 +106,7 @@ final class Replica implements ReplicaLog.Listener {
 
     /** Brings the role in line with the assignment, the peers and any probe that is waiting. */
     void takeRole() {
+        checkOffsets();
         needsTicks.run();
         if (log == null || isReworking) {
             return;
@@ -141,10 +142,12 @@ final class Replica implements ReplicaLog.Listener {
         } else if (!follower.onAppend(append)) {
             dropRole();
         }
+        checkOffsets();
     }
 
     @Override
     public void onSynced() {
+        checkOffsets();
         if (leader != null) {
             leader.onProgress();
         } else if (follower != null) {
@@ -154,7 +157,9 @@ final class Replica implements ReplicaLog.Listener {
 
     @Override
     public void onCleaned() {
+        checkOffsets();
         if (leader != null) {
+            leader.steward().onCleaned();
             leader.onProgress();
         } else if (follower != null) {
             follower.onCleaned();
@@ -277,6 +282,15 @@ final class Replica implements ReplicaLog.Listener {
             }
             takeRole();
         };
+    }
+
+    private void checkOffsets() {
+        if (log != null && !isReworking) {
+            checkAtMost("the first offset", log.firstOffset(), "the log start", log.startOffset(), name);
+            checkAtMost("the log start", log.startOffset(), "the high watermark", log.highWatermark(), name);
+            checkAtMost("the high watermark", log.highWatermark(), "the synced end", log.syncedEndOffset(), name);
+            checkAtMost("the synced end", log.syncedEndOffset(), "the end", log.endOffset(), name);
+        }
     }
 
     private void dropRole() {

@@ -49,10 +49,7 @@ public final class Steward {
         this.followers = followers;
         this.committed = committed;
         this.clock = clock;
-        order(orders.toBuilder()
-                .setStartOffset(log.startOffset())
-                .setCompactionTargetOffset(cleanup.compactedEndOffset())
-                .setTombstoneEndOffset(cleanup.tombstoneEndOffset()));
+        onCleaned();
     }
 
     /** Deletes the records before the offset. The answer is the log's start, once no candidate has an earlier one. */
@@ -133,6 +130,17 @@ public final class Steward {
                         Math.max(orders.getTombstoneEndOffset(), cleanup.expiredTombstoneEndOffset(everywhere))));
         boolean isHeld = cleanup.expiredTombstoneEndOffset(Long.MAX_VALUE) > orders.getTombstoneEndOffset();
         heldSinceMillis = isHeld ? OptionalLong.of(heldSinceMillis.orElseGet(clock)) : OptionalLong.empty();
+    }
+
+    /**
+     * Orders of the followers all that this log has done. It may be ahead of this leader's own orders, since a step
+     * that an earlier leader ordered can still be on its way to the disk when the epoch begins.
+     */
+    void onCleaned() {
+        order(orders.toBuilder()
+                .setStartOffset(Math.max(orders.getStartOffset(), log.startOffset()))
+                .setCompactionTargetOffset(Math.max(orders.getCompactionTargetOffset(), cleanup.compactedEndOffset()))
+                .setTombstoneEndOffset(Math.max(orders.getTombstoneEndOffset(), cleanup.tombstoneEndOffset())));
     }
 
     /** Some replica may have moved its start, or the ISR has changed. */

@@ -22,8 +22,13 @@ final class FakeCleanup implements Cleanup {
     }
 
     void carryOutOrders() {
-        obeyed = orders;
-        startOffset = orders.getStartOffset();
+        carryOut(orders);
+    }
+
+    /** These may have been withdrawn while the disk was at work on them. */
+    void carryOut(CleanupOrders given) {
+        obeyed = given;
+        startOffset = given.getStartOffset();
         onCleaned.run();
     }
 

@@ -8,6 +8,7 @@ import io.keelson.loop.Loop;
 import io.keelson.model.Refusal;
 import io.keelson.proto.peer.v1.Baseline;
 import io.keelson.proto.peer.v1.Origin;
+import io.keelson.proto.v1.EpochEnd;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.replication.log.Cleanup;
 import io.keelson.replication.log.EpochHistory;
@@ -38,6 +39,11 @@ final class FakeLog implements ReplicaLog {
     private record Held(Job job, Runnable work) {}
 
     final FakeCleanup cleanup = new FakeCleanup(() -> this.listener.onCleaned());
+
+    /** What the log says of its clean-up, though it keeps every batch. */
+    long firstOffset;
+
+    EpochEnd baselinePosition = Positions.ORIGIN;
 
     private final Loop loop;
     private final List<RecordBatch> batches = new ArrayList<>();
@@ -105,12 +111,12 @@ final class FakeLog implements ReplicaLog {
 
     @Override
     public long firstOffset() {
-        return 0;
+        return firstOffset;
     }
 
     @Override
     public Baseline baseline() {
-        return Baseline.newBuilder().setPosition(Positions.ORIGIN).build();
+        return Baseline.newBuilder().setPosition(baselinePosition).build();
     }
 
     @Override
@@ -236,7 +242,8 @@ final class FakeLog implements ReplicaLog {
         listener = next;
     }
 
-    private void add(RecordBatch batch) {
+    /** Puts a batch in the log, with no sync to follow. */
+    void add(RecordBatch batch) {
         epochs = epochs.after(batch);
         producers.apply(batch, loop.wallClockMillis());
         batches.add(batch);
