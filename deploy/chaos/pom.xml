@@ -20,6 +20,10 @@
     </dependency>
     <dependency>
       <groupId>io.keelson</groupId>
+      <artifactId>keelson-log</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keelson</groupId>
       <artifactId>keelson-dev</artifactId>
     </dependency>
   </dependencies>

@@ -12,10 +12,10 @@ import io.keelson.client.PartitionDescription;
 import io.keelson.client.TopicPartition;
 import io.keelson.dev.DevLayout;
 import io.keelson.dev.DevNode;
+import io.keelson.log.disk.FileDisk;
 import io.keelson.model.CannotRunException;
 import io.keelson.settings.NodeSettings;
 import java.io.IOException;
-import java.nio.ByteBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -23,6 +23,7 @@ import java.util.Iterator;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.SplittableRandom;
 import java.util.function.Consumer;
@@ -42,6 +43,10 @@ public final class ChaosRun {
     private static final Map<String, String> NODE_SETTINGS = Map.of(
             NodeSettings.LOG_SEGMENT_BYTES.name(),
             "131072",
+            NodeSettings.LOG_RETENTION_CHECK_INTERVAL_MS.name(),
+            "250",
+            NodeSettings.LOG_CLEANER_BACKOFF_MS.name(),
+            "250",
             NodeSettings.LOG_SCRUB_INTERVAL_MS.name(),
             "3000",
             NodeSettings.LOG_SCRUB_BYTES_PER_SECOND.name(),
@@ -206,12 +211,17 @@ public final class ChaosRun {
             for (int nodeId : Stream.concat(partition.isr().stream(), partition.eligible().stream())
                     .toList()) {
                 Witness replica = history.addReplica(nodeId, partition.topicPartition());
-                for (Path segment : cluster.node(nodeId).disk().segmentsOf(partition.topicPartition())) {
-                    replica.sawSegment(ByteBuffer.wrap(Files.readAllBytes(segment)));
+                Optional<Path> folder = cluster.node(nodeId).disk().folderOf(partition.topicPartition());
+                if (folder.isPresent()) {
+                    replica.sawFolder(new FileDisk(), folder.get(), System.currentTimeMillis());
                 }
             }
         }
-        return new Verdict(plan, HistoryChecker.check(history), history, faults, clients.activity());
+        Cleanups cleanups = Cleanups.NONE;
+        for (NodeProcess node : cluster.nodes()) {
+            cleanups = cleanups.plus(node.logFile());
+        }
+        return new Verdict(plan, HistoryChecker.check(history), history, faults, clients.activity(), cleanups);
     }
 
     private void announce(long atMillis, String event) {

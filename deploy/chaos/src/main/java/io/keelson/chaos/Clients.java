@@ -60,6 +60,7 @@ final class Clients implements AutoCloseable {
         this.partitions = partitions;
         this.random = random;
         this.troubles = troubles;
+        Topics.ALL.forEach(topic -> history.allowances().allow(topic.name(), topic.settings()));
     }
 
     void start() {

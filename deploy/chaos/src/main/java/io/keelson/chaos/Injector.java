@@ -8,6 +8,7 @@ import io.keelson.client.PartitionDescription;
 import io.keelson.model.CannotRunException;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
@@ -101,9 +102,12 @@ final class Injector {
         NodeProcess node = random.nextBoolean() ? leader() : cluster.node(anyOf(partition.replicas()));
         return harm(node, disk -> {
             List<Path> segments = disk.segmentsOf(partition.topicPartition());
-            if (segments.isEmpty()) {
-                throw new CannotRunException("Node %s is in sync for %s, and has no segment of it."
-                        .formatted(node.id(), partition.topicPartition()));
+            // All its records may have expired.
+            for (Iterator<PartitionDescription> others = lookout.partitions().iterator(); segments.isEmpty(); ) {
+                if (!others.hasNext()) {
+                    throw new CannotRunException("Node %s is in sync, and has no segment.".formatted(node.id()));
+                }
+                segments = disk.segmentsOf(others.next().topicPartition());
             }
             // The newest holds what was acknowledged last, of which the node's checkpoint may know nothing.
             return harm.doTo(disk, random.nextBoolean() ? segments.get(segments.size() - 1) : anyOf(segments));

@@ -5,20 +5,17 @@ import io.keelson.chaos.cluster.NodeProcess;
 import io.keelson.client.Admin;
 import io.keelson.client.ClusterDescription;
 import io.keelson.client.KeelsonException;
-import io.keelson.client.NewTopic;
 import io.keelson.client.NodeDescription;
 import io.keelson.client.PartitionDescription;
 import io.keelson.client.TopicDescription;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
 
 /** Watches the cluster as an operator would. It remembers the last answer, for when none is to be had. */
 final class Lookout implements AutoCloseable {
-    private static final String TOPIC = "chaos";
-    private static final int PARTITIONS = 6;
-    private static final int REPLICAS = 3;
     private static final Duration TIMEOUT = Duration.ofSeconds(2);
 
     private final LocalCluster cluster;
@@ -34,17 +31,17 @@ final class Lookout implements AutoCloseable {
                 .build();
     }
 
-    /** Creates the topic if every node is up, and returns what is still amiss. */
+    /** Creates the topics if every node is up, and returns what is still amiss. */
     List<String> setUp() {
         try {
             List<String> problems = problemsOf(admin.describeCluster());
             if (!problems.isEmpty()) {
                 return problems;
             }
-            if (!admin.listTopics().contains(TOPIC)) {
-                admin.createTopic(
-                        NewTopic.named(TOPIC).withPartitions(PARTITIONS).withReplicationFactor(REPLICAS));
-            }
+            Collection<String> existing = admin.listTopics();
+            Topics.ALL.stream()
+                    .filter(topic -> !existing.contains(topic.name()))
+                    .forEach(admin::createTopic);
             return look();
         } catch (KeelsonException failure) {
             return List.of(String.valueOf(failure.getMessage()));
@@ -56,11 +53,13 @@ final class Lookout implements AutoCloseable {
      */
     List<String> look() {
         try {
-            TopicDescription topic = admin.describeTopic(TOPIC);
-            partitions = topic.partitions();
+            List<TopicDescription> topics = admin.describeTopics(Topics.names());
+            partitions = topics.stream()
+                    .flatMap(topic -> topic.partitions().stream())
+                    .toList();
             List<String> problems = problemsOf(admin.describeCluster());
-            if (topic.mayBeStale()) {
-                problems.add("no quorum confirms the topic's state");
+            if (topics.stream().anyMatch(TopicDescription::mayBeStale)) {
+                problems.add("no quorum confirms the topics' state");
             }
             for (PartitionDescription partition : partitions) {
                 if (partition.leader().isEmpty()) {

@@ -10,7 +10,8 @@ import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /** How a run went. */
-public record Verdict(ChaosPlan plan, Findings findings, History history, List<Fault> faults, Activity activity) {
+public record Verdict(
+        ChaosPlan plan, Findings findings, History history, List<Fault> faults, Activity activity, Cleanups cleanups) {
     public Verdict {
         faults = List.copyOf(faults);
     }
@@ -32,16 +33,21 @@ public record Verdict(ChaosPlan plan, Findings findings, History history, List<F
                 .collect(Collectors.joining(", ", "Anomalies found: ", "."));
     }
 
-    /** The writes by outcome, and the reads. */
+    /** The writes by outcome and the reads, and on a second line the clean-up. */
     public String counts() {
         Writes writes = history.writes();
         return String.format(
                 Locale.ROOT,
-                "Writes: %,d committed, %,d refused, %,d unknown. Records read: %,d.",
+                "Writes: %,d committed, %,d refused, %,d unknown. Records read: %,d.\n"
+                        + "Clean-up: %,d compactions, %,d tombstones removed, %,d segments expired, %,d fresh starts.",
                 writes.count(Outcome.COMMITTED),
                 writes.count(Outcome.REFUSED),
                 writes.count(Outcome.UNKNOWN),
-                history.recordsRead());
+                history.recordsRead(),
+                cleanups.compactions(),
+                findings.removedTombstones(),
+                cleanups.expiredSegments(),
+                cleanups.freshStarts());
     }
 
     /** The longest that a partition committed nothing between the start of that fault and the start of the next. */

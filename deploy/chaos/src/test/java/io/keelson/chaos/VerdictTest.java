@@ -87,6 +87,6 @@ class VerdictTest {
     }
 
     private Verdict verdictOf(Fault... faults) {
-        return new Verdict(PLAN, HistoryChecker.check(history), history, List.of(faults), activity);
+        return new Verdict(PLAN, HistoryChecker.check(history), history, List.of(faults), activity, Cleanups.NONE);
     }
 }

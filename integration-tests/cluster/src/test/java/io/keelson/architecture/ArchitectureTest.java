@@ -43,7 +43,7 @@ class ArchitectureTest {
         BROKER("broker", PROTO, QUORUM, REPLICATION, LOG),
         SERVER("server", PROTO, QUORUM, REPLICATION, LOG, BROKER),
         DEV("dev", PROTO),
-        CHAOS("chaos", PROTO, CLIENT, DEV),
+        CHAOS("chaos", PROTO, CLIENT, LOG, DEV),
         CLI("cli", PROTO, CLIENT, LOG, BROKER, SERVER, DEV, CHAOS);
 
         private final List<String> packages;

@@ -5,6 +5,7 @@ import io.keelson.quorum.image.Candidate;
 import io.keelson.quorum.image.MetadataImage;
 import io.keelson.quorum.image.NodeRegistration;
 import io.keelson.quorum.image.PartitionState;
+import io.keelson.simulation.world.Host;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -32,6 +33,14 @@ final class ImageWatch {
     /** A leader may not yet have heard that the partition's minimum was raised. */
     int lowestMinimumOf(PartitionId partition) {
         return lowestMinimums.get(partition);
+    }
+
+    boolean isCandidate(Host host, PartitionId partition) {
+        return machines.stream()
+                .filter(node -> node.host() == host)
+                .anyMatch(node -> latest.partition(partition)
+                        .flatMap(state -> state.candidate(node.id()))
+                        .isPresent());
     }
 
     /** How often a partition has been given another leader. */
@@ -77,12 +86,13 @@ final class ImageWatch {
                 "a new leader has a new epoch",
                 state);
         require(!state.hasLeader() || state.isInSync(state.leader()), "the ISR holds the leader", state);
+        // One image may bring both a shrink and, after it, a higher minimum.
         require(
                 expectsUncleanElection
                         || state.isr().size() >= state.minInSync()
                         || state.isr().size() + state.eligible().size()
                                 >= Math.min(
-                                        state.minInSync(),
+                                        Math.min(state.minInSync(), before.minInSync()),
                                         before.isr().size() + before.eligible().size()),
                 "candidates are kept while the ISR is below its minimum",
                 state);

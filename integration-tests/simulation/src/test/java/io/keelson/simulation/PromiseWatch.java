@@ -1,6 +1,6 @@
 package io.keelson.simulation;
 
-import com.google.protobuf.ByteString;
+import io.keelson.batch.RecordBatch;
 import io.keelson.model.PartitionId;
 import io.keelson.proto.v1.Acks;
 import io.keelson.proto.v1.ProduceBatch;
@@ -25,8 +25,6 @@ import java.util.function.IntFunction;
  * under a synced name, on every replica that could be elected, and there are at least the minimum of those.
  */
 final class PromiseWatch implements Network.Tap {
-    /** Where the part of a batch begins that a leader does not change. */
-    private static final int UNSTAMPED_FROM = 16;
 
     private final IntFunction<Machine> machines;
     private final ImageWatch metadata;
@@ -72,15 +70,11 @@ final class PromiseWatch implements Network.Tap {
             return;
         }
         PartitionState state = topic.partitions().get(id.index());
-        ByteString expected = sent.getBatch().substring(UNSTAMPED_FROM);
+        RecordBatch expected = RecordBatch.at(sent.getBatch().asReadOnlyByteBuffer(), 0);
         List<Integer> holders = state.replicas().stream()
                 .filter(nodeId -> damaged.contains(nodeId)
                         || new ReplicaFiles(machines.apply(nodeId), topic, id.index())
-                                .durableBatchAt(baseOffset)
-                                .filter(batch -> batch.toByteString()
-                                        .substring(UNSTAMPED_FROM)
-                                        .equals(expected))
-                                .isPresent())
+                                .durablyHolds(baseOffset, expected))
                 .toList();
         boolean candidatesHoldIt = state.replicas().stream()
                 .allMatch(nodeId ->

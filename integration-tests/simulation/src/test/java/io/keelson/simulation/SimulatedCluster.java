@@ -26,7 +26,7 @@ import java.util.SortedMap;
 import java.util.SplittableRandom;
 import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
@@ -43,6 +43,8 @@ public final class SimulatedCluster {
 
     /** How long anything may take once every fault is healed. A repair that failed before backs off for a minute. */
     public static final long PATIENCE_MILLIS = 90_000;
+
+    private static final long LOOK_MILLIS = 250;
 
     private final SplittableRandom random;
     private final Timeline timeline = new Timeline();
@@ -66,6 +68,7 @@ public final class SimulatedCluster {
         timeline.afterEachStep(metadata::check);
         network.tap(raft);
         network.tap(promise);
+        network.tap(new CleanupWatch(timeline, metadata, history));
     }
 
     /** A cluster whose nodes are all up. */
@@ -142,9 +145,12 @@ public final class SimulatedCluster {
 
     /** Creates a topic of one partition, and waits for its leader. */
     public SimulatedPartition createPartition(String topic, int replicas, int minInSync) {
-        NewTopic request = NewTopic.named(topic)
-                .withPartitions(1)
-                .withReplicationFactor(replicas)
+        return createPartition(topic, replicas, minInSync, Map.of());
+    }
+
+    public SimulatedPartition createPartition(String topic, int replicas, int minInSync, Map<String, String> settings) {
+        history.allowances().allow(topic, settings);
+        NewTopic request = new NewTopic(topic, OptionalInt.of(1), OptionalInt.of(replicas), settings)
                 .withSetting("min.insync.replicas", String.valueOf(minInSync));
         administer((admin, reply) -> admin.createTopic(request, reply));
         timeline.runFor(100);
@@ -153,15 +159,21 @@ public final class SimulatedCluster {
 
     /** Makes one change through the SDK, and waits for it to succeed. */
     public void administer(BiConsumer<AdminCore, Reply<ChangeResult>> change) {
+        ask(change);
+    }
+
+    /** The same for any call. */
+    <T> T ask(BiConsumer<AdminCore, Reply<T>> call) {
         ClientContext client = newClient("admin");
         ClusterSession session = openSession(client);
-        AtomicBoolean done = new AtomicBoolean();
+        AtomicReference<T> result = new AtomicReference<>();
         client.loop()
-                .execute(() -> change.accept(new AdminCore(session), Reply.of(result -> done.set(true), failure -> {
-                    throw new AssertionError("The change failed: " + failure);
+                .execute(() -> call.accept(new AdminCore(session), Reply.of(result::set, failure -> {
+                    throw new AssertionError("The call failed: " + failure);
                 })));
-        runUntil("the change is made", done::get);
+        runUntil("the call is answered", () -> result.get() != null);
         client.loop().execute(session::close);
+        return result.get();
     }
 
     /** A process on a client's machine. */
@@ -254,9 +266,25 @@ public final class SimulatedCluster {
 
     public void runUntil(String what, long limitMillis, BooleanSupplier condition) {
         if (!timeline.runUntil(limitMillis, condition)) {
-            throw new AssertionError(
-                    "Stuck: it is still not so after %d ms that %s.%n%s".formatted(limitMillis, what, describe()));
+            throw stuck(what, limitMillis);
         }
+    }
+
+    /** For a condition that reads files, and is too slow to try every millisecond. */
+    public void runUntilSeen(String what, BooleanSupplier condition) {
+        long deadlineMillis = timeline.nowMillis() + PATIENCE_MILLIS;
+        while (timeline.nowMillis() < deadlineMillis) {
+            if (condition.getAsBoolean()) {
+                return;
+            }
+            runFor(LOOK_MILLIS);
+        }
+        throw stuck(what, PATIENCE_MILLIS);
+    }
+
+    private AssertionError stuck(String what, long millis) {
+        return new AssertionError(
+                "Stuck: it is still not so after %d ms that %s.%n%s".formatted(millis, what, describe()));
     }
 
     private String describe() {
@@ -272,7 +300,9 @@ public final class SimulatedCluster {
                             metadata().node(node.id()).map(NodeRegistration::fenced)));
         }
         for (Topic topic : metadata().topicsByName().values()) {
-            partitionsOf(topic.name()).forEach(partition -> lines.add(partition + ": " + partition.state()));
+            partitionsOf(topic.name())
+                    .forEach(partition ->
+                            lines.add(partition + ": " + partition.state() + " " + partition.storedLogs()));
         }
         return lines.toString();
     }

@@ -1,10 +1,14 @@
 package io.keelson.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keelson.batch.BatchBuilder;
 import io.keelson.batch.Batches;
+import io.keelson.batch.Compression;
 import io.keelson.batch.RecordBatch;
 import io.keelson.chaos.workload.ClientContext;
+import io.keelson.client.StorageDescription;
 import io.keelson.client.TopicPartition;
 import io.keelson.model.PartitionId;
 import io.keelson.proto.v1.Acks;
@@ -30,10 +34,12 @@ import io.keelson.wire.Link;
 import io.keelson.wire.Route;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /**
  * One partition of a simulated cluster: what the metadata and the disks say of it, and single requests to its nodes.
@@ -107,26 +113,44 @@ public final class SimulatedPartition {
         return Batches.valuesOf(filesOn(node).durableBatches());
     }
 
-    public boolean replicasAreIdentical() {
+    /** The logs of the replicas that are intact. */
+    public List<ReplicaFiles.Stored> storedLogs() {
         return replicas().stream()
-                        .map(node -> filesOn(node).contents())
-                        .distinct()
-                        .count()
-                == 1;
+                .flatMap(node -> filesOn(node).stored().stream())
+                .toList();
+    }
+
+    /** Whether all are intact and end alike. Those that no clean-up has touched must hold the same bytes. */
+    public boolean replicasAgree() {
+        List<ReplicaFiles.Stored> logs = storedLogs();
+        return logs.size() == replicas().size()
+                && areAlike(logs.stream().map(log -> List.of(log.endOffset(), log.epochs())))
+                && (cluster.history().allowances().compacts(name())
+                        || logs.stream().anyMatch(log -> log.startOffset() > 0)
+                        || areAlike(
+                                replicas().stream().map(node -> filesOn(node).contents())));
+    }
+
+    private static boolean areAlike(Stream<?> things) {
+        return things.distinct().count() == 1;
     }
 
     /** Writes through whoever leads, trying again only after a refusal, and returns the offset. */
     public long produceAndAwaitAck(String value) {
+        return produceAndAwaitAck(Batches.of(value));
+    }
+
+    public long produceAndAwaitAck(RecordBatch batch) {
         long deadline = cluster.timeline().nowMillis() + SimulatedCluster.PATIENCE_MILLIS;
         while (true) {
             cluster.runUntil(this + " has a leader that runs", () -> state().hasLeader() && leader().isRunning());
-            ProduceResult result = produceOnceVia(leader(), Batches.of(value)).await();
+            ProduceResult result = produceOnceVia(leader(), batch).await();
             if (result.hasBaseOffset()) {
                 return result.getBaseOffset();
             }
             if (result.getFailure().getCode() == ErrorCode.OUTCOME_UNKNOWN
                     || cluster.timeline().nowMillis() > deadline) {
-                throw new AssertionError("Could not write " + value + ": " + result.getFailure());
+                throw new AssertionError("Could not write " + batch + ": " + result.getFailure());
             }
             cluster.runFor(20);
         }
@@ -146,6 +170,53 @@ public final class SimulatedPartition {
                 request,
                 ProduceResponse::getResultsList,
                 ProduceResult.newBuilder().setFailure(unknown).build());
+    }
+
+    /** A null value deletes the key. */
+    public long put(String key, String value) {
+        return produceAndAwaitAck(new BatchBuilder(128)
+                .add(
+                        Batches.TIMESTAMP_MILLIS,
+                        key.getBytes(UTF_8),
+                        value == null ? null : value.getBytes(UTF_8),
+                        List.of())
+                .build(Compression.NONE));
+    }
+
+    public void trim(long offset) {
+        cluster.<Map<TopicPartition, Long>>ask((admin, reply) -> admin.trim(Map.of(name(), offset), reply));
+    }
+
+    /** Waits until the replicas that are in sync have compacted everything. */
+    public void compact() {
+        cluster.<List<StorageDescription>>ask((admin, reply) -> admin.compact(List.of(name()), reply));
+        cluster.runUntilSeen(
+                this + " is compacted",
+                () -> replicas().stream()
+                        .filter(this::isInSync)
+                        .map(this::storedOn)
+                        .allMatch(log -> log.compactedEndOffset() == log.endOffset()));
+    }
+
+    public StorageDescription describeStorage() {
+        return cluster.<List<StorageDescription>>ask((admin, reply) -> admin.describeStorage(List.of(name()), reply))
+                .get(0);
+    }
+
+    public ReplicaFiles.Stored storedOn(Machine node) {
+        return filesOn(node).stored().orElseThrow();
+    }
+
+    /** Restarts the other replicas, so that this one leads. It needs controllers that are not among them. */
+    public void handOverTo(Machine node) {
+        cluster.runUntil("all are in sync", cluster::isHealthy);
+        List<Machine> others =
+                replicas().stream().filter(other -> other != node).toList();
+        others.forEach(Machine::kill);
+        cluster.runUntil(node + " leads", () -> state().leader() == node.id());
+        others.forEach(Machine::start);
+        cluster.runUntil("all are in sync again", cluster::isHealthy);
+        cluster.runFor(100);
     }
 
     public OffsetAnswer latestOffsetVia(Machine node) {

@@ -1,6 +1,8 @@
 package io.keelson.chaos.cluster;
 
 import io.keelson.client.TopicPartition;
+import io.keelson.log.StoredLog;
+import io.keelson.log.disk.FileDisk;
 import java.io.IOException;
 import java.io.RandomAccessFile;
 import java.nio.file.Files;
@@ -8,6 +10,7 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.random.RandomGenerator;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -22,10 +25,20 @@ public final class NodeDisk {
         this.folder = folder;
     }
 
-    /** The partition's segments that hold anything, oldest first. */
+    public Optional<Path> folderOf(TopicPartition partition) throws IOException {
+        return list(folder, Pattern.quote(partition.toString()) + "-\\p{XDigit}{32}").stream()
+                .findFirst();
+    }
+
+    /** The segments that are part of the partition's log, oldest first. A clean-up may have left other files. */
     public List<Path> segmentsOf(TopicPartition partition) throws IOException {
-        List<Path> logs = list(folder, Pattern.quote(partition.toString()) + "-\\p{XDigit}{32}");
-        return logs.isEmpty() ? List.of() : notEmpty(list(logs.get(0), "\\d+\\.log"));
+        Optional<Path> logFolder = folderOf(partition);
+        if (logFolder.isEmpty()) {
+            return List.of();
+        }
+        try (StoredLog log = StoredLog.open(new FileDisk(), logFolder.get())) {
+            return log.segments().stream().map(StoredLog.Part::file).toList();
+        }
     }
 
     /** Flips one bit of a file. In a segment, only a read or the scrub may find it. */

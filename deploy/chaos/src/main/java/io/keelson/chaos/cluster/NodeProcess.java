@@ -34,6 +34,10 @@ public final class NodeProcess {
         return place.id();
     }
 
+    public Path logFile() {
+        return place.logFile();
+    }
+
     public NodeDisk disk() {
         return new NodeDisk(place.dataFolder());
     }

@@ -8,6 +8,12 @@ public record Anomaly(Kind kind, String description) {
     public enum Kind {
         /** A record that was acknowledged or read is absent from a replica. */
         LOST,
+        /** Replaying a replica of a compacted topic leaves out a key that has a value. */
+        VANISHED,
+        /** A replica gives a value that has since been deleted or replaced, or has undone a trim. */
+        RESURRECTED,
+        /** A record was deleted before the topic's settings or a trim let it go. */
+        DELETED_EARLY,
         /** One value is at two offsets. */
         DUPLICATE,
         /** Two values are at one offset, among acknowledgements, readers and replicas. */

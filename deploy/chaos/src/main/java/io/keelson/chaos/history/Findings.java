@@ -17,7 +17,20 @@ public final class Findings {
     private final SortedMap<Kind, Long> counts = new TreeMap<>();
     private final List<Anomaly> examples = new ArrayList<>();
 
+    private long removedTombstones;
+
     Findings() {}
+
+    /**
+     * How many tombstones the check found to be gone from every replica. It is no anomaly, but shows what was tested.
+     */
+    public long removedTombstones() {
+        return removedTombstones;
+    }
+
+    void countRemovedTombstones(long count) {
+        removedTombstones += count;
+    }
 
     public boolean isClean() {
         return counts.isEmpty();

@@ -14,11 +14,13 @@ import java.util.stream.Stream;
 
 /**
  * Judges a finished history, one partition at a time. Every claim that a write is at an offset, whether by a replica, a
- * reader or an acknowledgement, must fit one log, and every replica must hold what clients were told is there.
+ * reader or an acknowledgement, must fit one log, and every replica must hold what clients were told is there, unless
+ * clean-up was allowed to remove it.
  */
 public final class HistoryChecker {
     private static final String ACKNOWLEDGEMENT = "an acknowledgement";
 
+    private final History history;
     private final Writes writes;
     private final Findings findings;
     private final TopicPartition partition;
@@ -32,6 +34,7 @@ public final class HistoryChecker {
     private final IntTable offsetOfWrite = new IntTable();
 
     private HistoryChecker(History history, TopicPartition partition, Findings findings) {
+        this.history = history;
         this.writes = history.writes();
         this.findings = findings;
         this.partition = partition;
@@ -50,7 +53,7 @@ public final class HistoryChecker {
             HistoryChecker checker = new HistoryChecker(history, partition, findings);
             checker.mergeClaims();
             checker.checkOrder();
-            checker.checkNothingLost();
+            checker.checkWhatIsGone();
             checker.checkReadersFinished();
         }
         long pending = history.writes().count(Outcome.PENDING);
@@ -145,24 +148,59 @@ public final class HistoryChecker {
         }
     }
 
-    private void checkNothingLost() {
+    private void checkWhatIsGone() {
+        IntStream unplaced = writesHere()
+                .filter(write ->
+                        offsetOfWrite.get(write) == IntTable.ABSENT && writes.outcomeOf(write) != Outcome.REFUSED);
+        Survivors survivors = new Survivors(history, partition, writeAtOffset, unplaced, replicas, findings);
+        checkNothingLost(survivors);
+        survivors.checkKeys();
+        readers.forEach(survivors::checkSkipsOf);
+        findings.countRemovedTombstones(survivors.removedTombstones());
+        history.deletions().check(partition, writeAtOffset, findings);
+        long trimOffset = history.allowances().confirmedTrim(partition);
+        for (Witness replica : replicas) {
+            if (replica.startOffset() < trimOffset) {
+                add(
+                        Kind.RESURRECTED,
+                        replica.startOffset(),
+                        () -> "%s starts here, although a trim to offset %s was confirmed"
+                                .formatted(replica.name(), trimOffset));
+            }
+        }
+    }
+
+    private void checkNothingLost(Survivors survivors) {
         BitSet read = new BitSet();
         readers.forEach(reader -> read.or(writesOf(reader)));
-        List<BitSet> held = replicas.stream().map(this::writesOf).toList();
-        writesHere().forEach(write -> {
-            boolean isAcknowledged = writes.outcomeOf(write) == Outcome.COMMITTED;
-            boolean isEverywhere = !held.isEmpty() && held.stream().allMatch(replica -> replica.get(write));
-            if ((isAcknowledged || read.get(write)) && !isEverywhere) {
-                add(
-                        Kind.LOST,
-                        offsetOfWrite.get(write),
-                        () -> "%s was %s, but is absent from %s"
-                                .formatted(
-                                        writes.describe(write),
-                                        isAcknowledged ? "acknowledged" : "read",
-                                        lacking(write, held)));
-            }
-        });
+        List<BitSet> held = replicas.stream().map(this::accountedForBy).toList();
+        writesHere()
+                .filter(write -> replicas.isEmpty() || !survivors.isCompactable(write))
+                .forEach(write -> {
+                    boolean isAcknowledged = writes.outcomeOf(write) == Outcome.COMMITTED;
+                    boolean isEverywhere = !held.isEmpty() && held.stream().allMatch(replica -> replica.get(write));
+                    if ((isAcknowledged || read.get(write)) && !isEverywhere) {
+                        add(
+                                Kind.LOST,
+                                offsetOfWrite.get(write),
+                                () -> "%s was %s, but is absent from %s"
+                                        .formatted(
+                                                writes.describe(write),
+                                                isAcknowledged ? "acknowledged" : "read",
+                                                lacking(write, held)));
+                    }
+                });
+    }
+
+    /** The writes that the replica holds, and those that are, or for all that is known may be, before its start. */
+    private BitSet accountedForBy(Witness replica) {
+        BitSet accounted = writesOf(replica);
+        if (replica.startOffset() > 0) {
+            writesHere()
+                    .filter(write -> offsetOfWrite.get(write) < replica.startOffset())
+                    .forEach(accounted::set);
+        }
+        return accounted;
     }
 
     private void checkReadersFinished() {

@@ -4,23 +4,30 @@ import static io.keelson.model.Invariant.check;
 
 import io.keelson.client.TopicPartition;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.EnumMap;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
-/** Every write of a history, numbered from 0 in the order of sending. Each takes eight bytes. */
+/** Every write of a history, numbered from 0 in the order of sending. Each takes twelve bytes. */
 public final class Writes {
     private static final int NO_OFFSET = -1;
     private static final int REFUSED = -2;
     private static final int UNKNOWN = -3;
+    private static final long TICK_MILLIS = 50;
 
     private final Map<Origin, Integer> originNumbers = new HashMap<>();
     private final List<Origin> origins = new ArrayList<>();
     private final IntTable originOfWrite = new IntTable();
+    private final IntTable contents = new IntTable();
+    private final NavigableMap<Long, Integer> firstWriteOfTick = new TreeMap<>();
+    private final Map<TopicPartition, Long> maxStoredBytes = new HashMap<>();
 
     /** An offset or one of the constants, and absent while the write is pending. */
     private final IntTable endings = new IntTable();
@@ -33,9 +40,12 @@ public final class Writes {
 
     Writes() {}
 
-    /** Records a send, and returns its number, from which {@link Values#of} makes its value. */
-    public int send(String writer, TopicPartition partition) {
+    /** Records a send at a time of day, and returns its number. */
+    public int send(String writer, TopicPartition partition, Content content, long nowMillis) {
         int write = originOfWrite.end();
+        contents.set(write, content.pack());
+        firstWriteOfTick.putIfAbsent(nowMillis / TICK_MILLIS, write);
+        maxStoredBytes.merge(partition, (long) content.maxStoredBytes(), Long::sum);
         originOfWrite.set(write, originNumbers.computeIfAbsent(new Origin(writer, partition), origin -> {
             origins.add(origin);
             return origins.size() - 1;
@@ -78,6 +88,33 @@ public final class Writes {
 
     Origin originOf(int write) {
         return origins.get(originOfWrite.get(write));
+    }
+
+    Content contentOf(int write) {
+        return Content.unpack(contents.get(write));
+    }
+
+    /** Every write from this number on was sent after that time of day. */
+    int sentBy(long millis) {
+        Map.Entry<Long, Integer> later = firstWriteOfTick.higherEntry(millis / TICK_MILLIS);
+        return later == null ? size() : later.getValue();
+    }
+
+    /** The most that all the writes so far can take in a replica of the partition. */
+    long maxStoredBytes(TopicPartition partition) {
+        return maxStoredBytes.getOrDefault(partition, 0L);
+    }
+
+    /** The number of the write that a record is, or {@link Values#GARBLED}. */
+    int identify(byte @Nullable [] key, byte @Nullable [] value, byte @Nullable [] firstHeader) {
+        int write = Values.writeOf(value == null ? firstHeader : value);
+        if (write < 0 || write >= size()) {
+            return write;
+        }
+        Content content = contentOf(write);
+        return content.isTombstone() == (value == null) && Arrays.equals(key, content.keyBytes())
+                ? write
+                : Values.GARBLED;
     }
 
     boolean wasSentTo(int write, TopicPartition partition) {

@@ -15,15 +15,20 @@ import io.keelson.client.TopicPartition;
 import io.keelson.client.fetch.Assignment;
 import io.keelson.client.fetch.ConsumerOptions;
 import io.keelson.client.fetch.Fetcher;
+import io.keelson.client.fetch.OffsetTarget;
 import io.keelson.client.session.ClusterSession;
 import io.keelson.settings.ConsumerSettings;
 import io.keelson.settings.Settings;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** A consumer that reads its partitions from offset 0 and records all it is given. Make it and call it on its loop. */
+/**
+ * A consumer that reads its partitions from offset 0 and records all it is given. Told that its position is deleted, it
+ * records that too, and goes on from the start of the log. Make it and call it on its loop.
+ */
 public final class Reader {
     /** What a consumer may throw before it has found its topic. No fault excuses any other error. */
     private static final Set<Reason> NOT_FOUND_YET =
@@ -36,6 +41,7 @@ public final class Reader {
     private final ClusterSession session;
     private final Assignment<byte[], byte[]> assignment;
     private final SortedMap<TopicPartition, Witness> witnesses = new TreeMap<>();
+    private final Set<TopicPartition> seekingStart = new HashSet<>();
     private boolean isPollQueued;
     private boolean isClosed;
 
@@ -89,6 +95,7 @@ public final class Reader {
     }
 
     private void seek(TopicPartition partition, long offset) {
+        seekingStart.remove(partition);
         witnessOf(partition).seek(offset);
         assignment.seek(partition, Position.at(offset));
     }
@@ -106,8 +113,10 @@ public final class Reader {
             return;
         }
         try {
+            notePositions();
             List<ConsumerRecord<byte[], byte[]>> records = assignment.poll();
-            records.forEach(record -> witnessOf(record.topicPartition()).saw(record.offset(), record.value()));
+            records.forEach(this::note);
+            notePositions();
             if (!records.isEmpty()) {
                 pollSoon();
             }
@@ -117,7 +126,36 @@ public final class Reader {
         }
     }
 
+    private void note(ConsumerRecord<byte[], byte[]> record) {
+        byte[] header =
+                record.headers().isEmpty() ? null : record.headers().get(0).value();
+        witnessOf(record.topicPartition()).saw(record.offset(), record.key(), record.value(), header);
+    }
+
+    /** A position also moves without records: over a gap, and to the start of the log. */
+    private void notePositions() {
+        witnesses.forEach((partition, witness) -> assignment.position(partition).ifPresent(position -> {
+            if (seekingStart.remove(partition)) {
+                noteStart(partition, position.offset());
+                witness.seek(position.offset());
+            }
+            witness.reached(position.offset());
+        }));
+    }
+
+    private void noteStart(TopicPartition partition, long offset) {
+        context.history()
+                .deletions()
+                .saw(name, partition, offset, context.loop().wallClockMillis());
+    }
+
     private void onFailure(TopicPartition partition, ReadException failure) {
+        if (failure.reason() == Reason.OFFSET_OUT_OF_RANGE) {
+            noteStart(partition, failure.offset().orElseThrow() + 1);
+            seekingStart.add(partition);
+            assignment.seek(List.of(partition), OffsetTarget.BEGINNING);
+            return;
+        }
         assignment.setPaused(List.of(partition), true);
         if (position(partition) > 0 || !NOT_FOUND_YET.contains(failure.reason())) {
             context.history()

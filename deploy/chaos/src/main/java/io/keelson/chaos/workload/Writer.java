@@ -3,7 +3,7 @@ package io.keelson.chaos.workload;
 import static io.keelson.model.Invariant.check;
 
 import com.codahale.metrics.MetricRegistry;
-import io.keelson.chaos.history.Values;
+import io.keelson.chaos.history.Content;
 import io.keelson.chaos.history.Writes;
 import io.keelson.client.NotWrittenException;
 import io.keelson.client.Reason;
@@ -21,7 +21,6 @@ import io.keelson.loop.Loop;
 import io.keelson.settings.Settings;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -128,8 +127,9 @@ public final class Writer {
     }
 
     private void send(TopicBuffer buffer, TopicPartition partition) {
-        int write = writes.send(name, partition);
-        byte[] value = Values.of(write, context.random().nextInt(load.minValueBytes(), load.maxValueBytes() + 1));
+        Content content = load.next(writes.acknowledgedEndOffset(partition), context.random());
+        long nowMillis = loop.wallClockMillis();
+        int write = writes.send(name, partition, content, nowMillis);
         long sentNanos = loop.nowNanos();
         SendCallback callback = (receipt, failure) -> {
             pending--;
@@ -143,9 +143,14 @@ public final class Writer {
                 writes.unknown(write);
             }
         };
-        if (offer(
-                buffer,
-                new OutgoingRecord(partition.partition(), loop.wallClockMillis(), null, value, List.of(), callback))) {
+        OutgoingRecord record = new OutgoingRecord(
+                partition.partition(),
+                nowMillis,
+                content.keyBytes(),
+                content.valueOf(write),
+                content.headersOf(write),
+                callback);
+        if (offer(buffer, record)) {
             pending++;
         } else {
             writes.refused(write);

@@ -13,6 +13,7 @@ import org.junit.jupiter.api.Test;
 class HistoryCheckerTest {
     private static final TopicPartition ORDERS = new TopicPartition("orders", 0);
     private static final int VALUE_BYTES = 20;
+    private static final Content KEYLESS = new Content(Content.NO_KEY, VALUE_BYTES);
 
     private final History history = new History();
     private final Writes writes = history.writes();
@@ -116,9 +117,9 @@ class HistoryCheckerTest {
     void changedInventedAndMisplacedValuesWereNeverSent() {
         byte[] changed = Values.of(unknown(), VALUE_BYTES);
         changed[VALUE_BYTES - 1] ^= 1;
-        int elsewhere = writes.send("w", new TopicPartition("orders", 1));
+        int elsewhere = writes.send("w", new TopicPartition("orders", 1), KEYLESS, 0);
         writes.unknown(elsewhere);
-        replica(1, 77, elsewhere).saw(2, changed);
+        replica(1, 77, elsewhere).saw(2, null, changed, null);
 
         assertThat(HistoryChecker.check(history).counts()).isEqualTo(Map.of(Kind.NEVER_SENT, 3L));
     }
@@ -134,7 +135,7 @@ class HistoryCheckerTest {
     @Test
     void differentWritersMayOvertakeEachOther() {
         int first = committedAt(1);
-        int second = writes.send("other", ORDERS);
+        int second = writes.send("other", ORDERS, KEYLESS, 0);
         writes.committed(second, OptionalLong.of(0));
         replica(1, second, first);
 
@@ -161,7 +162,7 @@ class HistoryCheckerTest {
     void unfinishedReadersAndSendsAreStuck() {
         replica(1, committedAt(0), committedAt(1));
         reader(0);
-        writes.send("w", ORDERS);
+        writes.send("w", ORDERS, KEYLESS, 0);
         history.report(Kind.STUCK, "no leader");
 
         assertFound(
@@ -182,25 +183,25 @@ class HistoryCheckerTest {
     }
 
     private int committedAt(long offset) {
-        int write = writes.send("w", ORDERS);
+        int write = writes.send("w", ORDERS, KEYLESS, 0);
         writes.committed(write, OptionalLong.of(offset));
         return write;
     }
 
     private int committedSomewhere() {
-        int write = writes.send("w", ORDERS);
+        int write = writes.send("w", ORDERS, KEYLESS, 0);
         writes.committed(write, OptionalLong.empty());
         return write;
     }
 
     private int unknown() {
-        int write = writes.send("w", ORDERS);
+        int write = writes.send("w", ORDERS, KEYLESS, 0);
         writes.unknown(write);
         return write;
     }
 
     private int refused() {
-        int write = writes.send("w", ORDERS);
+        int write = writes.send("w", ORDERS, KEYLESS, 0);
         writes.refused(write);
         return write;
     }
@@ -215,7 +216,7 @@ class HistoryCheckerTest {
 
     private static Witness show(Witness witness, long firstOffset, int... seen) {
         for (int i = 0; i < seen.length; i++) {
-            witness.saw(firstOffset + i, Values.of(seen[i], VALUE_BYTES));
+            witness.saw(firstOffset + i, null, Values.of(seen[i], VALUE_BYTES), null);
         }
         return witness;
     }

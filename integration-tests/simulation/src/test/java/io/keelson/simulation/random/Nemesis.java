@@ -68,7 +68,11 @@ final class Nemesis {
             case POWER_CUT_ALL -> cluster.nodes().forEach(Machine::cutPower);
             case POWER_CUT_IN_DISK_WORK -> node.dieInDisk(dice.between(1, 30), true);
             case PAUSE -> node.pause(duration());
-            case CLOCK_JUMP -> node.host().stepWallClock(dice.of(1, -1) * dice.anyScale(10, 600_000));
+            case CLOCK_JUMP -> {
+                long millis = dice.of(1, -1) * dice.anyScale(10, 600_000);
+                cluster.history().allowances().allowClockError(millis);
+                node.host().stepWallClock(millis);
+            }
             case ISOLATE ->
                 cutFor(
                         duration(),

@@ -9,6 +9,7 @@ import io.keelson.client.admin.AdminCore;
 import io.keelson.client.session.Reply;
 import io.keelson.loop.Loop;
 import io.keelson.simulation.SimulatedCluster;
+import java.util.Map;
 
 /** Creates the run's topic, however many tries that takes, and then keeps the controller busy with other changes. */
 final class Operator {
@@ -26,6 +27,7 @@ final class Operator {
         this.dice = dice;
         this.loop = client.loop();
         this.admin = new AdminCore(cluster.openSession(client));
+        cluster.history().allowances().allow(Clients.TOPIC, plan.policy().settings());
         loop.execute(this::createTheTopic);
     }
 
@@ -69,9 +71,13 @@ final class Operator {
     }
 
     private NewTopic topicNamed(String name) {
-        return NewTopic.named(name)
+        NewTopic topic = NewTopic.named(name)
                 .withPartitions(plan.partitions())
                 .withReplicationFactor(plan.replicas())
                 .withSetting("min.insync.replicas", String.valueOf(plan.minInSync()));
+        for (Map.Entry<String, String> setting : plan.policy().settings().entrySet()) {
+            topic = topic.withSetting(setting.getKey(), setting.getValue());
+        }
+        return topic;
     }
 }

@@ -18,6 +18,7 @@ record Plan(
         int partitions,
         int replicas,
         int minInSync,
+        Policy policy,
         OptionalInt victim,
         List<Fault> faults,
         long meanMillisBetweenFaults,
@@ -55,6 +56,7 @@ record Plan(
                 dice.between(1, 4),
                 replicas,
                 minInSync,
+                Policy.draw(dice),
                 victim,
                 faults,
                 dice.anyScale(200, 2500),
@@ -65,6 +67,10 @@ record Plan(
     private static ClusterShape tuned(Dice dice, ClusterShape shape) {
         return shape.with("log.segment.bytes", dice.of(1024, 1024, 4096, 100_000))
                 .with("log.scrub.interval.ms", dice.of(3000, 10_000))
+                .with("log.retention.check.interval.ms", dice.of(50, 300, 1000))
+                .with("log.cleaner.backoff.ms", dice.of(50, 300, 1000))
+                .with("log.cleaner.dedupe.buffer.size", dice.of(512, 65_536))
+                .with("log.cleaner.io.max.bytes.per.second", dice.of(500_000, 1 << 27))
                 .with("disk.reserve.bytes", RESERVE_BYTES)
                 .with("log.roll.ms", dice.of(700, 600_000))
                 .with("broker.session.timeout.ms", dice.of(1000, 1000, 2000))

@@ -31,8 +31,15 @@ final class Run {
     /** Throws an {@link AssertionError} that says how to replay it, if anything goes wrong. */
     Run execute() {
         try {
-            harm();
-            verify();
+            Janitor janitor = new Janitor(cluster, plan, dice.split(), tally);
+            harm(janitor);
+            awaitAgreement();
+            checkReplicas();
+            // Compaction could hide what the first check has seen, and bring out what it could not.
+            janitor.finish();
+            awaitAgreement();
+            tally.add("tombstones removed", checkReplicas().removedTombstones());
+            janitor.awaitExpiry();
             count();
             return this;
         } catch (RuntimeException | AssertionError failure) {
@@ -52,7 +59,7 @@ final class Run {
         return cluster.timeline().trace();
     }
 
-    private void harm() {
+    private void harm(Janitor janitor) {
         LOG.info("{}", plan);
         Operator operator = new Operator(cluster, plan, dice.split());
         Clients clients = new Clients(cluster, plan, dice.split());
@@ -67,6 +74,7 @@ final class Run {
         LOG.info("=== healing");
         nemesis.stop();
         operator.stop();
+        janitor.stop();
         cluster.heal();
         // A node may be in the middle of stopping.
         cluster.runUntil("no node is stopping", () -> cluster.nodes().stream().noneMatch(Machine::isStopping));
@@ -74,31 +82,29 @@ final class Run {
         clients.finish();
     }
 
-    private void verify() {
-        cluster.runUntil(
-                "every replica is in sync, and holds the same bytes",
-                () -> cluster.isHealthy() && replicasAreIdentical());
+    private void awaitAgreement() {
+        cluster.runUntilSeen(
+                "every replica is in sync, intact and like the others",
+                () -> cluster.isHealthy()
+                        && cluster.partitionsOf(Clients.TOPIC).stream().allMatch(SimulatedPartition::replicasAgree));
+    }
+
+    private Findings checkReplicas() {
+        cluster.history().forgetReplicas();
         for (SimulatedPartition partition : cluster.partitionsOf(Clients.TOPIC)) {
             for (Machine node : partition.replicas()) {
-                cluster.history()
-                        .addReplica(node.id(), partition.name())
-                        .sawSegment(partition.filesOn(node).contents().asReadOnlyByteBuffer());
+                partition
+                        .filesOn(node)
+                        .showTo(
+                                cluster.history().addReplica(node.id(), partition.name()),
+                                cluster.timeline().wallClockMillis());
             }
         }
         Findings findings = HistoryChecker.check(cluster.history());
         if (!findings.isClean()) {
             throw new AssertionError(findings.toString());
         }
-    }
-
-    private boolean replicasAreIdentical() {
-        boolean identical =
-                cluster.partitionsOf(Clients.TOPIC).stream().allMatch(SimulatedPartition::replicasAreIdentical);
-        if (!identical) {
-            // Comparing the files is slow, so do not do it again at once.
-            cluster.runFor(200);
-        }
-        return identical;
+        return findings;
     }
 
     private void count() {
@@ -112,5 +118,8 @@ final class Run {
         tally.add("ISR shrinks asked for by leaders", cluster.count("replication.isr.shrinks"));
         tally.add("truncations", cluster.count("replication.truncations"));
         tally.add("repairs", cluster.count("replication.repairs"));
+        tally.add("compactions", cluster.count("log.cleaner.passes"));
+        tally.add("segments expired or trimmed", cluster.count("log.deleted.segments"));
+        tally.add("fresh starts of followers", cluster.count("replication.fresh.starts"));
     }
 }

@@ -77,7 +77,7 @@ class DiskStoriesTest {
 
         assertThat(result.getFailure().getCode()).isEqualTo(ErrorCode.OUTCOME_UNKNOWN);
         cluster.runUntil("another node leads", 1000, () -> orders.hasLeaderOtherThan(victim));
-        cluster.runUntil("it is mended", () -> cluster.isHealthy() && orders.replicasAreIdentical());
+        cluster.runUntil("it is mended", () -> cluster.isHealthy() && orders.replicasAgree());
         assertThat(orders.logOn(victim)).startsWith(WRITTEN.toArray(String[]::new));
     }
 
@@ -156,7 +156,7 @@ class DiskStoriesTest {
 
     private void assertMended() {
         cluster.runFor(100);
-        cluster.runUntil("every copy is whole", () -> cluster.isHealthy() && orders.replicasAreIdentical());
+        cluster.runUntil("every copy is whole", () -> cluster.isHealthy() && orders.replicasAgree());
         cluster.runFor(100);
         assertThat(orders.logOn(victim)).isEqualTo(WRITTEN);
         assertThat(orders.readVia(orders.leader())).isEqualTo(WRITTEN);

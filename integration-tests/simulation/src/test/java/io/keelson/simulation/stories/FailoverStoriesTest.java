@@ -143,7 +143,7 @@ class FailoverStoriesTest {
         orders.produceAndAwaitAck("shipped");
 
         assertThat(late.await().hasFailure()).isTrue();
-        cluster.runUntil("the replicas agree", () -> cluster.isHealthy() && orders.replicasAreIdentical());
+        cluster.runUntil("the replicas agree", () -> cluster.isHealthy() && orders.replicasAgree());
         assertThat(orders.logOn(oldLeader)).containsExactly("paid", "shipped");
     }
 

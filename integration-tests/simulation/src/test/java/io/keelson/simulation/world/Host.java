@@ -2,7 +2,6 @@ package io.keelson.simulation.world;
 
 /** A machine on the simulated network, a node's or a client's. It outlives its processes. */
 public final class Host {
-    private static final long WALL_CLOCK_START_MILLIS = 1_800_000_000_000L;
 
     private final String name;
     private long clockErrorMillis;
@@ -21,7 +20,7 @@ public final class Host {
     }
 
     long wallClockMillis(Timeline timeline) {
-        return WALL_CLOCK_START_MILLIS + timeline.nowMillis() + clockErrorMillis;
+        return timeline.wallClockMillis() + clockErrorMillis;
     }
 
     /** A machine without power neither refuses connections nor resets them. */

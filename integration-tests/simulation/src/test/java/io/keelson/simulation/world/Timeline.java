@@ -12,6 +12,7 @@ import java.util.function.BooleanSupplier;
 public final class Timeline {
     private static final ThreadLocal<Timeline> CURRENT = new ThreadLocal<>();
 
+    private static final long WALL_CLOCK_START_MILLIS = 1_800_000_000_000L;
     public static final long MICROS = 1000;
     public static final long MILLIS = 1_000_000;
 
@@ -35,6 +36,11 @@ public final class Timeline {
 
     public long nowMillis() {
         return nowNanos / MILLIS;
+    }
+
+    /** The true time of day. */
+    public long wallClockMillis() {
+        return WALL_CLOCK_START_MILLIS + nowMillis();
     }
 
     public void after(long delayNanos, Runnable work) {
