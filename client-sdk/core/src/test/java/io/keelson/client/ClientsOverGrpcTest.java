@@ -46,7 +46,7 @@ class ClientsOverGrpcTest {
         address = "127.0.0.1:" + listener.port();
         FakeNode node = cluster.addNode(1, Address.parse(address));
         cluster.create("orders", 1);
-        node.endpoints().forEach(listener::serve);
+        listener.serve(node.endpoints());
     }
 
     @AfterEach

@@ -10,25 +10,26 @@ import io.grpc.netty.NettyServerBuilder;
 import io.keelson.loop.Loop;
 import io.keelson.model.Address;
 import io.keelson.wire.Endpoint;
+import io.keelson.wire.Route;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
 import java.util.Map;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** A port that accepts links over gRPC. It binds first and serves later, so that a port in use is found at once. */
 public final class GrpcListener implements AutoCloseable {
     private static final long KEEPALIVE_SECONDS = 15;
 
-    private final Map<String, ServerMethodDefinition<?, ?>> methods = new ConcurrentHashMap<>();
     private final AtomicInteger openLinks = new AtomicInteger();
     private final AtomicInteger turn = new AtomicInteger();
     private final Connections connections = new Connections();
     private final int maxLinks;
     private final Server server;
+    private volatile @Nullable Map<String, ServerMethodDefinition<?, ?>> methods;
 
     /**
      * What the other ends may ask of a listener.
@@ -52,7 +53,8 @@ public final class GrpcListener implements AutoCloseable {
                     @Override
                     public @Nullable ServerMethodDefinition<?, ?> lookupMethod(
                             String name, @Nullable String authority) {
-                        return methods.get(name);
+                        Map<String, ServerMethodDefinition<?, ?>> served = methods;
+                        return served == null ? notServedYet(name) : served.get(name);
                     }
                 })
                 .build();
@@ -73,10 +75,28 @@ public final class GrpcListener implements AutoCloseable {
         return openLinks.get();
     }
 
-    public <Q, R> void serve(Endpoint<Q, R> endpoint) {
-        methods.put(
-                endpoint.route().name(),
-                ServerMethodDefinition.create(endpoint.route().method(), (call, headers) -> accept(endpoint, call)));
+    /** Until this is called, every link is ended with word that the node is starting. */
+    public void serve(List<Endpoint<?, ?>> endpoints) {
+        methods = endpoints.stream()
+                .collect(Collectors.toUnmodifiableMap(
+                        endpoint -> endpoint.route().name(), this::definitionOf));
+    }
+
+    private <Q, R> ServerMethodDefinition<Q, R> definitionOf(Endpoint<Q, R> endpoint) {
+        return ServerMethodDefinition.create(endpoint.route().method(), (call, headers) -> accept(endpoint, call));
+    }
+
+    /** No message is read or written, so any route's marshallers will do. */
+    private static ServerMethodDefinition<?, ?> notServedYet(String name) {
+        return ServerMethodDefinition.create(
+                Route.PRODUCE.method().toBuilder().setFullMethodName(name).build(),
+                (call, headers) ->
+                        turnAway(call, Status.UNAVAILABLE.withDescription("The node is starting. Try again shortly")));
+    }
+
+    private static <Q> ServerCall.Listener<Q> turnAway(ServerCall<Q, ?> call, Status status) {
+        call.close(status, new Metadata());
+        return new ServerCall.Listener<>() {};
     }
 
     private <Q, R> ServerCall.Listener<Q> accept(Endpoint<Q, R> endpoint, ServerCall<Q, R> call) {
@@ -84,8 +104,7 @@ public final class GrpcListener implements AutoCloseable {
             openLinks.decrementAndGet();
             String reason =
                     "The node already serves " + maxLinks + " streams. Close some clients, or raise max.connections.";
-            call.close(Status.ABORTED.withDescription(reason), new Metadata());
-            return new ServerCall.Listener<>() {};
+            return turnAway(call, Status.ABORTED.withDescription(reason));
         }
         Loop loop = ownerAmong(endpoint.loops());
         return new AcceptedLink<>(loop, call, connections, openLinks::decrementAndGet).start(endpoint.acceptor());

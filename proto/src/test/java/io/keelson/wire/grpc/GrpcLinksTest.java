@@ -50,13 +50,13 @@ class GrpcLinksTest {
         listener = GrpcListener.bind(
                 new Address("127.0.0.1", port), threads, new GrpcListener.Bounds(2, 1 << 16, 1 << 16));
         address = new Address("127.0.0.1", listener.port());
-        listener.serve(new Endpoint<>(Route.PRODUCE, threads.loops(), (owner, link) -> {
+        Endpoint<?, ?> produce = new Endpoint<>(Route.PRODUCE, threads.loops(), (owner, link) -> {
             End<ProduceResponse, ProduceRequest> end = new End<>();
             end.link = link;
             accepted.add(end);
             return end;
-        }));
-        listener.serve(new Endpoint<>(
+        });
+        Endpoint<?, ?> newProducerId = new Endpoint<>(
                 Route.NEW_PRODUCER_ID,
                 threads.loops(),
                 (owner, reply) -> new End<NewProducerIdResponse, NewProducerIdRequest>() {
@@ -67,7 +67,8 @@ class GrpcLinksTest {
                                 .build());
                         reply.close();
                     }
-                }));
+                });
+        listener.serve(List.of(produce, newProducerId));
     }
 
     @AfterEach
@@ -93,6 +94,16 @@ class GrpcLinksTest {
 
         assertThat(client.closure.join().kind()).isEqualTo(Closure.Kind.FINISHED);
         assertThat(client.received).containsExactly(LARGE);
+    }
+
+    @Test
+    void aPortThatIsBoundAndNotYetServedSaysThatTheNodeIsStarting() throws IOException {
+        try (GrpcListener early =
+                GrpcListener.bind(new Address("127.0.0.1", 0), threads, new GrpcListener.Bounds(2, 1 << 16, 1 << 16))) {
+            address = new Address("127.0.0.1", early.port());
+
+            assertThat(dial().closure.join().description()).contains("The node is starting");
+        }
     }
 
     @Test

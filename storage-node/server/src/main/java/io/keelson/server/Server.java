@@ -103,8 +103,8 @@ public final class Server {
         toClose.push(() -> stop(node));
 
         config.pidFile().map(PidFile::write).ifPresent(file -> toClose.addLast(file::close));
-        node.peerEndpoints().forEach(peers::serve);
-        ClientApi.endpoints(node.brokers()).forEach(clients::serve);
+        peers.serve(node.peerEndpoints());
+        clients.serve(ClientApi.endpoints(node.brokers()));
         LOG.info(
                 "Node {} {} listens for clients on {} and for peers on {}",
                 config.nodeId(),
