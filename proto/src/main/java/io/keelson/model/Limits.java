@@ -6,6 +6,9 @@ public final class Limits {
     public static final int MAX_PARTITIONS_PER_TOPIC = 10_000;
     public static final int MAX_PARTITIONS_PER_CLUSTER = 100_000;
 
+    /** Of one partition. It bounds the size of the partition's record in the metadata. */
+    public static final int MAX_REPLICAS = 15;
+
     /** The most that {@code max.message.bytes} can be. */
     public static final int MAX_BATCH_BYTES = 8 << 20;
 

@@ -15,7 +15,6 @@ public final class NodeSettings {
 
     static final int MAX_NODE_ID = 999_999;
 
-    private static final int MAX_REPLICAS = 15;
     private static final long MAX_INTERVAL_MILLIS = 365L * 86_400_000;
     private static final SettingType<List<ListenerAddress>> LISTENER_LIST = listOf(
                     "CLIENT://host:port and PEER://host:port, with a comma between", ListenerAddress::parse)
@@ -76,13 +75,13 @@ public final class NodeSettings {
             "The partitions of a topic that is created without a count.");
     public static final Setting<Integer> DEFAULT_REPLICATION_FACTOR = CATALOG.declare(
             "default.replication.factor",
-            ints(1, MAX_REPLICAS),
+            ints(1, Limits.MAX_REPLICAS),
             null,
             "The replicas of a topic that is created without a factor. By default 3, or as many as"
                     + " there are storage nodes if that is less.");
     public static final Setting<Integer> MIN_INSYNC_REPLICAS = CATALOG.declare(
             "min.insync.replicas",
-            ints(1, MAX_REPLICAS),
+            ints(1, Limits.MAX_REPLICAS),
             "2",
             "The default for a topic, capped at its replication factor. The controller's value"
                     + " applies, when a topic is created or altered.");

@@ -18,8 +18,6 @@ import java.util.Optional;
  * {@link RefusedException}.
  */
 public final class TopicRules {
-    /** Bounds the size of a partition's record. */
-    static final int MAX_REPLICATION_FACTOR = 15;
 
     private static final String RESERVED_PREFIX = "__";
     private static final int MAX_REQUEST_BYTES = 16 << 10;
@@ -40,13 +38,13 @@ public final class TopicRules {
             validatePartitionCount(request.getPartitions());
         }
         int factor = request.getReplicationFactor();
-        if (request.hasReplicationFactor() && (factor < 1 || factor > MAX_REPLICATION_FACTOR)) {
+        if (request.hasReplicationFactor() && (factor < 1 || factor > Limits.MAX_REPLICAS)) {
             throw refuse(
                     ErrorCode.INVALID_REPLICATION_FACTOR,
                     "The replication factor cannot be %d. Give a number from 1 to %d, and at most the number"
                             + " of storage nodes.",
                     factor,
-                    MAX_REPLICATION_FACTOR);
+                    Limits.MAX_REPLICAS);
         }
         validateSettings(request.getSettingsMap(), request.getSerializedSize());
     }

@@ -59,7 +59,7 @@ class EntrySizeTest {
     @Test
     void largestRecordForEachPartitionOfAFullClusterFits() {
         ControllerStage stage = ControllerStage.withOrders();
-        List<Integer> replicas = IntStream.range(0, TopicRules.MAX_REPLICATION_FACTOR)
+        List<Integer> replicas = IntStream.range(0, Limits.MAX_REPLICAS)
                 .mapToObj(rank -> Integer.MAX_VALUE - rank)
                 .toList();
         String damage = "x".repeat(Limits.MAX_DAMAGE_CHARS);
