@@ -1,5 +1,6 @@
 package io.keelson.settings;
 
+import static io.keelson.settings.SettingType.booleans;
 import static io.keelson.settings.SettingType.ints;
 import static io.keelson.settings.SettingType.oneOf;
 
@@ -46,7 +47,14 @@ public final class ConsumerSettings {
             "fetch.max.bytes",
             ints(1, Integer.MAX_VALUE),
             "52428800",
-            "How far the consumer reads ahead in all partitions together. A larger batch is still delivered.");
+            "The consumer stops reading ahead once it holds this much, though messages already on their way still"
+                    + " arrive. A poll ends at the record that takes its decompressed size to this.");
+    public static final Setting<Boolean> FAIL_ON_MISSED_TOMBSTONES = CATALOG.declare(
+            "fail.on.missed.tombstones",
+            booleans(),
+            "false",
+            "Makes a poll throw, where it otherwise warns, if compaction has removed tombstones that the consumer"
+                    + " had yet to read.");
 
     private ConsumerSettings() {}
 }

@@ -37,6 +37,11 @@ public final class ConsumerBuilder<K, V> extends ClientBuilder<ConsumerBuilder<K
         return set(ConsumerSettings.FETCH_MAX_WAIT_MS, limit.toMillis());
     }
 
+    /** Sets {@code fail.on.missed.tombstones}. Turn it on if you keep a table from a compacted topic. */
+    public ConsumerBuilder<K, V> failOnMissedTombstones(boolean fails) {
+        return set(ConsumerSettings.FAIL_ON_MISSED_TOMBSTONES, fails);
+    }
+
     /** Starts the consumer, without waiting for the cluster. Close it when you are done. */
     public Consumer<K, V> build() {
         Settings parsed = ClientSetup.parse(ConsumerSettings.CATALOG, settings);

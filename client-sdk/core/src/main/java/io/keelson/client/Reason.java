@@ -46,6 +46,8 @@ public enum Reason {
     NO_POSITION,
     /** A position is outside the log and {@code auto.offset.reset} is none, so seek; or a trim is past its end. */
     OFFSET_OUT_OF_RANGE,
+    /** Compaction removed tombstones before this consumer reached them. Rebuild any table from the beginning. */
+    TOMBSTONES_MISSED,
     /** An unclean election replaced records that this client had seen or written. */
     LOG_DIVERGED,
     /** {@link Consumer#wakeup} was called. */

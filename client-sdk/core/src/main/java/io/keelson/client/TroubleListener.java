@@ -12,6 +12,8 @@ public interface TroubleListener {
     /**
      * Called on the same thread when records may have been lost after their receipts, as with {@link Acks#NONE} or
      * after an unclean election. The producer does not send them again. One call can stand for many losses.
+     *
+     * <p>A consumer calls it when {@code auto.offset.reset} has moved it, and when it may have missed tombstones.
      */
     default void onLoss(Trouble loss) {
         onTrouble(loss);

@@ -77,6 +77,9 @@ public final class FakeNode {
     /** Where the next subscription that names an epoch is told that the log has diverged. */
     public Long divergesAt;
 
+    /** Runs as each request of a fetch stream arrives. */
+    public Runnable beforeFetch = () -> {};
+
     public final List<Subscribe> subscriptions = new ArrayList<>();
     public final List<ProduceRequest> frames = new ArrayList<>();
     public FetchPacing pacing;
@@ -306,6 +309,7 @@ public final class FakeNode {
                 .removeIf(subscription -> !serve(subscription, greeted.add(subscription.getSubscription()), link));
         fetchers.add(push);
         return request -> {
+            beforeFetch.run();
             pacing = request.hasPacing() ? request.getPacing() : pacing;
             request.getUnsubscribeList().forEach(open::remove);
             subscriptions.addAll(request.getSubscribeList());
@@ -340,7 +344,11 @@ public final class FakeNode {
                             .setCreditBytes(subscription.getCreditBytes() - batch.sizeBytes());
                 }
             }
-            result.setNextOffset(subscription.getOffset()).setHighWatermark(partition.endOffset());
+            result.setNextOffset(subscription.getOffset())
+                    .setHighWatermark(partition.endOffset())
+                    .setLogStartOffset(partition.startOffset)
+                    .setCompactedEndOffset(partition.compactedEndOffset)
+                    .setTombstoneEndOffset(partition.tombstoneEndOffset);
         }
         if (isFirst || result.hasFailure() || !result.getBatches().isEmpty()) {
             link.send(FetchResponse.newBuilder().addResults(result).build());

@@ -14,6 +14,9 @@ sealed interface Arrival {
     /** Reading goes on from here: a search has ended, or the offsets before it hold no more records. */
     record Moved(Position position) implements Arrival {}
 
+    /** How far clean-up had got when the batches that follow were read. */
+    record Marks(long startOffset, long compactedEndOffset, long tombstoneEndOffset) implements Arrival {}
+
     /** A batch whose checksum is yet to be verified. It may begin before the position. */
     record Fetched(RecordBatch batch) implements Arrival {}
 

@@ -8,7 +8,13 @@ import java.util.Optional;
 
 /** The values of {@link ConsumerSettings} that the core uses. */
 public record ConsumerOptions(
-        OffsetReset reset, int maxPollRecords, int minBytes, int maxWaitMillis, int partitionBytes, int totalBytes) {
+        OffsetReset reset,
+        int maxPollRecords,
+        int minBytes,
+        int maxWaitMillis,
+        int partitionBytes,
+        int totalBytes,
+        boolean failsOnMissedTombstones) {
     public static ConsumerOptions from(Settings settings) {
         return new ConsumerOptions(
                 OffsetReset.valueOf(
@@ -17,7 +23,8 @@ public record ConsumerOptions(
                 settings.get(ConsumerSettings.FETCH_MIN_BYTES),
                 settings.get(ConsumerSettings.FETCH_MAX_WAIT_MS),
                 settings.get(ConsumerSettings.MAX_PARTITION_FETCH_BYTES),
-                settings.get(ConsumerSettings.FETCH_MAX_BYTES));
+                settings.get(ConsumerSettings.FETCH_MAX_BYTES),
+                settings.get(ConsumerSettings.FAIL_ON_MISSED_TOMBSTONES));
     }
 
     /** Where {@code auto.offset.reset} leads, if anywhere. */

@@ -26,8 +26,6 @@ import java.util.OptionalLong;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One unbroken run of reading in one partition: it finds the topic, then the offset, and then follows the leader. A
@@ -35,8 +33,6 @@ import org.slf4j.LoggerFactory;
  * only the arrivals and the high watermark are for the thread that polls.
  */
 final class Feed {
-    private static final Logger LOG = LoggerFactory.getLogger(Feed.class);
-
     /** Where to begin: a position, or else a target. With an id, only the topic with that id will do. */
     record Start(@Nullable TopicId topicId, @Nullable Position position, OffsetTarget target) {}
 
@@ -59,6 +55,12 @@ final class Feed {
     private long heldBytes;
     private long heldUpSinceMillis = Long.MAX_VALUE;
     private @Nullable Refusal lastRefusal;
+
+    /** Whether it was asked for the beginning, and has yet to get an answer from there. */
+    private boolean seeksBeginning;
+
+    /** The position that was outside the log, while another is being looked for. */
+    private OptionalLong resetFromOffset = OptionalLong.empty();
 
     Feed(TopicPartition partition, Start start, Fetcher fetcher, Runnable onArrival) {
         this.partition = partition;
@@ -137,14 +139,17 @@ final class Feed {
         }
         backoff.reset();
         lastRefusal = null;
+        seeksBeginning = false;
         heldUpSinceMillis = Long.MAX_VALUE;
         highWatermark = Math.max(highWatermark, result.getHighWatermark());
         int sizeBytes = result.getBatches().size();
         creditBytes -= sizeBytes;
         heldBytes += sizeBytes;
         prefetch.hold(sizeBytes);
-        batches.forEach(batch -> arrivals.add(new Arrival.Fetched(batch)));
         if (!batches.isEmpty()) {
+            arrivals.add(new Arrival.Marks(
+                    result.getLogStartOffset(), result.getCompactedEndOffset(), result.getTombstoneEndOffset()));
+            batches.forEach(batch -> arrivals.add(new Arrival.Fetched(batch)));
             RecordBatch last = batches.get(batches.size() - 1);
             next = Positions.of(result.getNextOffset(), last.leaderEpoch(), null);
             deliver(new Arrival.Moved(next));
@@ -163,14 +168,11 @@ final class Feed {
             lastRefusal = refusal;
             heldUpSinceMillis = Math.min(heldUpSinceMillis, session.loop().nowMillis());
             backoff.start();
+        } else if (refusal.code() == ErrorCode.OFFSET_OUT_OF_RANGE && seeksBeginning) {
+            locate(OffsetTarget.BEGINNING); // Retention has moved it since it was found.
         } else if (refusal.code() == ErrorCode.OFFSET_OUT_OF_RANGE && reset.isPresent()) {
-            LOG.warn(
-                    "Offset {} is outside the log of {}. Moving to its {}, as auto.offset.reset says; records"
-                            + " may be missed or repeated.",
-                    offset,
-                    partition,
-                    reset.get().equals(OffsetTarget.END) ? "end" : "beginning");
             fetcher.resets().inc();
+            resetFromOffset = OptionalLong.of(offset);
             locate(reset.get());
         } else {
             fail(
@@ -184,6 +186,7 @@ final class Feed {
         deliver(new Arrival.Bound(id));
         next = start.position();
         if (next == null) {
+            seeksBeginning = start.target().equals(OffsetTarget.BEGINNING);
             locate(start.target());
         } else if (!next.topicId().map(id.toString()::equals).orElse(true)) {
             fail(
@@ -207,9 +210,22 @@ final class Feed {
     }
 
     private void moveTo(FoundOffset found) {
+        resetFromOffset.ifPresent(offset -> reportReset(offset, found.offset()));
+        resetFromOffset = OptionalLong.empty();
         next = Position.at(found.offset());
         deliver(new Arrival.Moved(next));
         follow();
+    }
+
+    private void reportReset(long fromOffset, long toOffset) {
+        // Compaction may have emptied some of the offsets between.
+        String effect = toOffset > fromOffset
+                ? "Up to %s records were missed. Read sooner, or keep records longer.".formatted(toOffset - fromOffset)
+                : "Records may be repeated or missed.";
+        session.reportLoss(new Trouble(
+                Reason.OFFSET_OUT_OF_RANGE,
+                "Offset %s is outside the log of %s, so auto.offset.reset has moved this reader to offset %s. %s"
+                        .formatted(fromOffset, partition, toOffset, effect)));
     }
 
     /** Subscribes with the leader, unless that is done. */

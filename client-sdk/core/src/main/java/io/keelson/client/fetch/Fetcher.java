@@ -21,6 +21,7 @@ public final class Fetcher {
     private final Prefetch prefetch;
     private final OffsetSearches searches;
     private final Counter resets;
+    private final Counter overtakings;
 
     public Fetcher(ClusterSession session, ConsumerOptions options, MetricRegistry registry) {
         this.session = session;
@@ -28,6 +29,7 @@ public final class Fetcher {
         this.prefetch = new Prefetch(session, options);
         this.searches = new OffsetSearches(session);
         this.resets = registry.counter("consumer.offset.resets");
+        this.overtakings = registry.counter("consumer.tombstones.missed");
         registry.registerGauge("consumer.prefetch.bytes", prefetch::heldBytes);
         session.onMetadata(() -> List.copyOf(prefetch.feeds()).forEach(Feed::onMetadata));
         session.observe(this::explainHoldUp);
@@ -61,6 +63,10 @@ public final class Fetcher {
 
     Counter resets() {
         return resets;
+    }
+
+    Counter overtakings() {
+        return overtakings;
     }
 
     private void explainHoldUp() {

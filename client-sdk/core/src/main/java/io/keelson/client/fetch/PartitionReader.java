@@ -13,6 +13,8 @@ import io.keelson.client.ReadException;
 import io.keelson.client.Reason;
 import io.keelson.client.TimestampType;
 import io.keelson.client.TopicPartition;
+import io.keelson.client.Trouble;
+import io.keelson.client.session.ClusterSession;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
 import io.keelson.model.TopicId;
@@ -34,6 +36,7 @@ final class PartitionReader<K, V> {
     private final Deserializer<K> keys;
     private final Deserializer<V> values;
     private final Consumer<PartitionReader<K, V>> onArrival;
+    private final TombstoneWatch tombstones = new TombstoneWatch();
 
     private @Nullable TopicId topicId;
 
@@ -80,12 +83,14 @@ final class PartitionReader<K, V> {
     void seek(Position position) {
         startOver();
         position.topicId().ifPresent(id -> topicIdText = id);
+        tombstones.onSeek(offset, position);
         moveTo(position);
         open();
     }
 
     void seek(OffsetTarget to) {
         startOver();
+        tombstones.onFreshStart();
         offset = -1;
         leaderEpoch = -1;
         target = to;
@@ -310,9 +315,25 @@ final class PartitionReader<K, V> {
                 topicIdText = topicIdText != null ? topicIdText : topicId.toString();
             } else if (arrival instanceof Arrival.Moved moved) {
                 moveTo(moved.position());
+            } else if (arrival instanceof Arrival.Marks marks && tombstones.isOvertaken(offset, marks)) {
+                onOvertaken(marks.tombstoneEndOffset());
             } else if (arrival instanceof Arrival.Failed failed) {
                 fail(failed.why().reason(), failed.why().message(), failed.offset(), null);
             }
+        }
+    }
+
+    private void onOvertaken(long tombstoneEndOffset) {
+        String message = ("Compaction has removed tombstones of %s below offset %s, and this reader is at"
+                        + " offset %s, so it may miss that keys were deleted. If it keeps a table, empty that and"
+                        + " read from the beginning. A higher delete.retention.ms gives readers longer.")
+                .formatted(partition, tombstoneEndOffset, offset);
+        fetcher.overtakings().inc();
+        if (fetcher.options().failsOnMissedTombstones()) {
+            fail(Reason.TOMBSTONES_MISSED, message, OptionalLong.of(offset), null);
+        } else {
+            ClusterSession session = fetcher.session();
+            session.loop().execute(() -> session.reportLoss(new Trouble(Reason.TOMBSTONES_MISSED, message)));
         }
     }
 
@@ -321,6 +342,9 @@ final class PartitionReader<K, V> {
         if (failure != null && failure.reason() == Reason.TOPIC_DELETED && isFailureKnown) {
             // Only a caller who has heard of the deletion can mean a new topic of the same name.
             topicId = null;
+        }
+        if (failure != null && failure.reason() == Reason.TOMBSTONES_MISSED && !isFailureKnown) {
+            tombstones.onFreshStart(); // Whatever the seek is, it is judged anew.
         }
         topicIdText = topicId == null ? null : topicId.toString();
         failure = null;

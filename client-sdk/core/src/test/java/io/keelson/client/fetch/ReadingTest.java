@@ -2,44 +2,26 @@ package io.keelson.client.fetch;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.keelson.batch.BatchBuilder;
 import io.keelson.batch.Batches;
 import io.keelson.batch.Compression;
 import io.keelson.batch.RecordBatch;
-import io.keelson.client.ConsumerRecord;
-import io.keelson.client.Deserializer;
-import io.keelson.client.FakeCluster;
 import io.keelson.client.FakePartition;
 import io.keelson.client.Position;
 import io.keelson.client.ReadException;
 import io.keelson.client.Reason;
-import io.keelson.client.Stage;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.Trouble;
 import io.keelson.proto.v1.FetchPacing;
-import io.keelson.settings.ConsumerSettings;
-import io.keelson.settings.Settings;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
-import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
-class ReadingTest {
-    private static final TopicPartition ORDERS = new TopicPartition("orders", 0);
-    private static final TopicPartition SECOND = new TopicPartition("orders", 1);
-
-    private final Stage stage = new Stage();
-    private final FakeCluster cluster = stage.cluster;
-    private final FakePartition orders =
-            cluster.create("orders", 2).partitions().get(0);
-    private Fetcher fetcher;
-    private Assignment<String, String> assignment;
-
+class ReadingTest extends Reading {
     @Test
     void byDefaultOnlyLaterRecordsAreRead() {
         cluster.append(orders, "old");
@@ -118,18 +100,6 @@ class ReadingTest {
         assertThat(nextFailure().offset()).hasValue(1);
         assignment.seek(ORDERS, Position.at(1));
         assertThat(readAll()).containsExactly("b");
-    }
-
-    @Test
-    void fallingOutOfRangeResetsAndIsCounted() {
-        cluster.append(orders, "gone");
-        cluster.append(orders, "kept");
-        orders.startOffset = 1;
-        connect();
-        assignment.seek(ORDERS, Position.at(0));
-
-        assertThat(readAll()).containsExactly("kept");
-        assertThat(stage.metrics.counter("consumer.offset.resets").getCount()).isOne();
     }
 
     @Test
@@ -327,48 +297,5 @@ class ReadingTest {
 
     private Optional<String> ordersId() {
         return Optional.of(cluster.topics.get("orders").id().toString());
-    }
-
-    /** Forgets the partition, as a new process would have, and seeks. */
-    private void restartAt(Position stored) {
-        assignment.assign(List.of());
-        assignment.assign(List.of(ORDERS));
-        assignment.seek(ORDERS, stored);
-    }
-
-    private void connect(String... lines) {
-        Settings settings = Stage.settings(
-                ConsumerSettings.CATALOG,
-                Stream.concat(Stream.of("auto.offset.reset=earliest"), Stream.of(lines))
-                        .toArray(String[]::new));
-        Deserializer<String> picky = (topic, bytes) -> Optional.of(new String(bytes, UTF_8))
-                .filter(text -> !text.equals("poison"))
-                .orElseThrow();
-        fetcher = new Fetcher(stage.connect(settings), ConsumerOptions.from(settings), stage.metrics);
-        assignment = new Assignment<>(fetcher, picky, picky, stage.metrics, () -> {});
-        assignment.assign(List.of(ORDERS));
-    }
-
-    /** The first poll that returns anything within a second. */
-    private List<String> nextPoll() {
-        for (int tries = 0; tries < 100; tries++) {
-            List<ConsumerRecord<String, String>> records = assignment.poll();
-            if (!records.isEmpty()) {
-                return records.stream().map(ConsumerRecord::value).toList();
-            }
-            stage.loop.advance(10);
-        }
-        return List.of();
-    }
-
-    private List<String> readAll() {
-        return Stream.generate(this::nextPoll)
-                .takeWhile(values -> !values.isEmpty())
-                .flatMap(List::stream)
-                .toList();
-    }
-
-    private ReadException nextFailure() {
-        return assertThrows(ReadException.class, this::nextPoll);
     }
 }
