@@ -2,10 +2,14 @@ package io.keelson.cli;
 
 import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerRecord;
+import io.keelson.client.KeelsonException;
 import io.keelson.client.PartitionDescription;
 import io.keelson.client.TopicPartition;
 import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
 
 /** Every record from the consumer's positions on, for as long as the command runs. */
 final class EndlessRange implements Printer.Range {
@@ -16,6 +20,7 @@ final class EndlessRange implements Printer.Range {
     private final boolean isWholeTopic;
     private final String topic;
     private boolean owesNotice;
+    private @Nullable CompletableFuture<Map<TopicPartition, Long>> beginnings;
     private long checkedAtNanos = System.nanoTime();
 
     EndlessRange(Consumer<?, ?> consumer, Terminal terminal, boolean isWholeTopic, boolean startsAtEnd) {
@@ -45,23 +50,39 @@ final class EndlessRange implements Printer.Range {
         return false;
     }
 
-    /** Silence after a produce looks like lost data to someone who does not know where a consumer starts. */
+    /**
+     * Silence after a produce looks like lost data to someone who does not know where a consumer starts. The leaders
+     * are asked on another thread, so that one that dies neither holds up the records nor ends the command.
+     */
     private void noticeEarlierRecords() {
-        List<TopicPartition> located = consumer.assignment().stream()
-                .filter(partition -> consumer.currentLag(partition).isPresent())
-                .toList();
-        if (located.isEmpty()) {
-            return;
+        if (beginnings == null) {
+            List<TopicPartition> located = consumer.assignment().stream()
+                    .filter(partition -> consumer.currentLag(partition).isPresent())
+                    .toList();
+            if (!located.isEmpty()) {
+                beginnings = CompletableFuture.supplyAsync(() -> beginningsOf(located));
+            }
+        } else if (beginnings.isDone()) {
+            Map<TopicPartition, Long> found = beginnings.join();
+            beginnings = null;
+            boolean hasEarlier = found.entrySet().stream()
+                    .anyMatch(first ->
+                            first.getValue() < consumer.position(first.getKey()).offset());
+            if (hasEarlier) {
+                terminal.say(("Waiting for new records at the end of %s. It has earlier records: add --from-beginning"
+                                + " to read them.")
+                        .formatted(topic));
+            }
+            owesNotice = !hasEarlier && found.size() < consumer.assignment().size();
         }
-        boolean hasEarlier = consumer.beginningOffsets(located).entrySet().stream()
-                .anyMatch(first ->
-                        first.getValue() < consumer.position(first.getKey()).offset());
-        if (hasEarlier) {
-            terminal.say(("Waiting for new records at the end of %s. It has earlier records: add --from-beginning"
-                            + " to read them.")
-                    .formatted(topic));
+    }
+
+    private Map<TopicPartition, Long> beginningsOf(List<TopicPartition> partitions) {
+        try {
+            return consumer.beginningOffsets(partitions);
+        } catch (KeelsonException unanswered) {
+            return Map.of(); // They are asked again.
         }
-        owesNotice = !hasEarlier && located.size() < consumer.assignment().size();
     }
 
     /** A partition that is added while the command runs holds only new records, so it is read from its start. */
@@ -70,9 +91,14 @@ final class EndlessRange implements Printer.Range {
             return;
         }
         checkedAtNanos = System.nanoTime();
-        List<TopicPartition> all = consumer.partitionsFor(topic).stream()
-                .map(PartitionDescription::topicPartition)
-                .toList();
+        List<TopicPartition> all;
+        try {
+            all = consumer.partitionsFor(topic).stream()
+                    .map(PartitionDescription::topicPartition)
+                    .toList();
+        } catch (KeelsonException unanswered) {
+            return; // If the trouble is for good, a poll says so.
+        }
         int known = consumer.assignment().size();
         if (all.size() > known) {
             consumer.assign(all);
