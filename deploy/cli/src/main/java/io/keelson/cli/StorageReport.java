@@ -13,15 +13,18 @@ import io.keelson.settings.CleanupPolicy;
 import io.keelson.settings.Setting;
 import io.keelson.settings.TopicSettings;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.StringJoiner;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** What {@code topic describe --storage} adds: each leader's copy, and what holds its clean-up back. */
 final class StorageReport {
+    private static final int MAX_CAUSES = 20;
     private static final int COLUMNS_WITHOUT_COMPACTION = 5;
     private static final List<String> HEADINGS =
             List.of("PARTITION", "START", "END", "SIZE", "SEGMENTS", "DIRTY", "COMPACTED TO");
@@ -69,8 +72,12 @@ final class StorageReport {
                     .forEach(hold -> byCause.computeIfAbsent(hold, first -> new ArrayList<>())
                             .add(log.topicPartition()));
         }
-        return byCause.entrySet().stream()
-                .map(hold -> Listing.of(hold.getValue()) + ": " + UserText.escape(hold.getKey()))
+        Stream<String> shown = byCause.entrySet().stream()
+                .sorted(Comparator.comparingInt(hold -> -hold.getValue().size()))
+                .limit(MAX_CAUSES)
+                .map(hold -> Listing.of(hold.getValue()) + ": " + UserText.escape(hold.getKey()));
+        String rest = "`keelson topic describe --storage --json` has " + (byCause.size() - MAX_CAUSES) + " more.";
+        return Stream.concat(shown, Stream.of(rest).filter(line -> byCause.size() > MAX_CAUSES))
                 .toList();
     }
 

@@ -37,8 +37,19 @@ final class Nonsense {
     private static final List<String> TOPICS = List.of("a", "b", "c", "kept", "kept");
     private static final List<String> ODD_TEXTS =
             List.of("", " ", ".", "..", "../a", "__a", "%s%n", "\0", "\uD83D\uDE00", "x".repeat(249), "x".repeat(5000));
-    private static final List<String> VALUES =
-            List.of("1", "2", "128", "1024", "true", "-1", "2147483647", "9223372036854775807");
+    private static final List<String> VALUES = List.of(
+            "1",
+            "2",
+            "128",
+            "1024",
+            "true",
+            "-1",
+            "0",
+            "compact",
+            "delete",
+            "LogAppendTime",
+            "2147483647",
+            "9223372036854775807");
     private static final int CHECKSUM_AT = 17;
     private static final int CHECKED_FROM = 21;
 
@@ -102,7 +113,8 @@ final class Nonsense {
     private ByteString batch() {
         BatchBuilder builder = new BatchBuilder(64);
         for (int left = 1 + random.nextInt(3); left > 0; left--) {
-            builder.add(number(), null, new byte[random.nextInt(300)], List.of());
+            byte[] key = random.nextInt(4) == 0 ? null : new byte[random.nextInt(4)];
+            builder.add(number(), key, random.nextInt(5) == 0 ? null : new byte[random.nextInt(300)], List.of());
         }
         Compression compression = random.nextInt(4) > 0 ? Compression.NONE : pick(List.of(Compression.values()));
         RecordBatch built = random.nextBoolean()

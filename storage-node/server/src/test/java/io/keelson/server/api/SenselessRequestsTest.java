@@ -8,6 +8,8 @@ import io.keelson.proto.v1.DeleteTopicRequest;
 import io.keelson.proto.v1.ListOffsetsRequest;
 import io.keelson.proto.v1.OffsetQuery;
 import io.keelson.proto.v1.PartitionRef;
+import io.keelson.proto.v1.StorageResponse;
+import io.keelson.proto.v1.TrimResponse;
 import io.keelson.wire.Route;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -25,7 +27,20 @@ class SenselessRequestsTest {
     private static final int STEPS = 2500;
 
     private final TestNode node = new TestNode(Map.of(
-            "auto.create.topics.enable", "true", "log.segment.bytes", "4096", "producer.id.expiration.ms", "1000"));
+            "auto.create.topics.enable",
+            "true",
+            "log.segment.bytes",
+            "4096",
+            "producer.id.expiration.ms",
+            "1000",
+            "log.cleanup.policy",
+            "compact,delete",
+            "log.retention.check.interval.ms",
+            "300",
+            "log.cleaner.backoff.ms",
+            "200",
+            "log.cleaner.delete.retention.ms",
+            "100"));
     private final Map<Route<?, ?>, Client<Message, ?>> streams = new HashMap<>();
     private final List<Client<Message, ?>> calls = new ArrayList<>();
 
@@ -55,6 +70,13 @@ class SenselessRequestsTest {
         }
 
         node.await("every call has ended", () -> calls.stream().allMatch(call -> call.closure != null));
+        assertThat(calls.stream().<Object>flatMap(call -> call.received.stream()))
+                .as("the storage calls that got past every check")
+                .anyMatch(response -> response instanceof TrimResponse trim
+                        && trim.getResultsList().stream().anyMatch(result -> result.getLogStartOffset() > 0))
+                .anyMatch(response -> response instanceof StorageResponse storage
+                        && storage.getResultsList().stream()
+                                .anyMatch(result -> result.getStorage().getCompactedEndOffset() > 0));
         streams.values().forEach(SenselessRequestsTest::leave);
         node.loop.advance(1000);
         assertThat(node.produceBytes()).isZero();
