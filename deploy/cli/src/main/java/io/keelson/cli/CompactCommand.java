@@ -58,7 +58,7 @@ final class CompactCommand implements Callable<Integer> {
                             Amounts.size(compaction.sizeBytes())));
             compaction.holds().forEach(terminal::say);
             if (!compaction.absentNodes().isEmpty()) {
-                terminal.say("Not in sync, and so left to compact later: node " + Listing.of(compaction.absentNodes())
+                terminal.say("Not in sync, and so left to compact later: " + Listing.ofNodes(compaction.absentNodes())
                         + ".");
             }
         }
@@ -67,14 +67,17 @@ final class CompactCommand implements Callable<Integer> {
 
     private void await(Compaction compaction) throws InterruptedException {
         long noticeAtNanos = System.nanoTime() + NOTICE_NANOS;
+        double progress = 0;
         try {
             while (!compaction.isDone()) {
-                String status = "Compacting %s: %s, %s reclaimed, waiting for node %s"
+                // A leader may finish a pass that it had begun, and start another; and followers may take longer.
+                progress = Math.min(0.99, Math.max(progress, compaction.progress()));
+                String status = "Compacting %s: %s, %s reclaimed, waiting for %s"
                         .formatted(
                                 topic,
-                                Amounts.percent(compaction.progress()),
+                                Amounts.percent(progress),
                                 Amounts.size(compaction.reclaimedBytes()),
-                                Listing.of(compaction.busyNodes()));
+                                Listing.ofNodes(compaction.busyNodes()));
                 if (System.nanoTime() - noticeAtNanos >= 0) {
                     noticeAtNanos = System.nanoTime() + NOTICE_NANOS;
                     if (!Terminal.isInteractive("err")) {

@@ -9,6 +9,10 @@ final class Listing {
 
     private Listing() {}
 
+    static String ofNodes(Collection<Integer> ids) {
+        return (ids.size() == 1 ? "node " : "nodes ") + of(ids);
+    }
+
     static String of(Collection<?> things) {
         String named = things.stream().limit(MAX_NAMED).map(String::valueOf).collect(Collectors.joining(", "));
         return things.size() > MAX_NAMED ? named + " and " + (things.size() - MAX_NAMED) + " more" : named;

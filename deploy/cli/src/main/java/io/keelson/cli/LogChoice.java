@@ -3,6 +3,7 @@ package io.keelson.cli;
 import io.keelson.log.LogName;
 import io.keelson.log.StoredLog;
 import io.keelson.log.disk.FileDisk;
+import io.keelson.model.CannotRunException;
 import io.keelson.model.UserText;
 import io.keelson.server.NodeFile;
 import java.io.IOException;
@@ -55,9 +56,23 @@ final class LogChoice {
             if (parent != null && nameOf(parent).isPresent()) {
                 throw unusable("is one file of a log, and only the whole log says which of its files count");
             }
-            return inDataFolder(NodeFile.read(path).dataDir());
+            return ofNode(path);
+        }
+        if (Files.exists(path.resolve("node.properties"))) {
+            return ofNode(path.resolve("node.properties"));
         }
         return nameOf(path).isPresent() ? List.of(path) : inDataFolder(path);
+    }
+
+    private List<Path> ofNode(Path propertiesFile) throws IOException {
+        try {
+            return inDataFolder(NodeFile.read(propertiesFile).dataDir());
+        } catch (CannotRunException unreadable) {
+            if (propertiesFile.toString().endsWith(".properties")) {
+                throw unreadable;
+            }
+            throw unusable("does not hold a node's settings");
+        }
     }
 
     private List<Path> inDataFolder(Path folder) throws IOException {

@@ -29,7 +29,8 @@ class ChaosTest {
 
         assertThat(chaos.awaitOut("Records read").out())
                 .contains("No anomalies", FaultKind.values().length + " faults")
-                .containsPattern("Clean-up: [1-9]\\S* compactions, [1-9]\\S* tombstones removed, [1-9]\\S* segments expired, [1-9]");
+                .containsPattern("Clean-up: [1-9]\\S* compactions, [1-9]\\S* tombstones removed,"
+                        + " [1-9]\\S* segments expired, [1-9]");
         chaos.succeeds();
         assertThat(Run.read(report)).contains("No anomalies", "<svg");
         assertThat(folder.toFile().list()).containsExactly("report.html");

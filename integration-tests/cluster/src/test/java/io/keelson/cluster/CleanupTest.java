@@ -278,10 +278,11 @@ class CleanupTest {
         byte[] intact = Files.readAllBytes(original);
         Path aside = original.getParent().resolveSibling("aside");
         try {
-            assertThat(SANDBOX.start("log", "verify", data.resolveSibling("node.properties"))
+            assertThat(SANDBOX.start("log", "verify", data.getParent())
                             .succeeds()
                             .out())
                     .contains("files-0: intact");
+            SANDBOX.start("log", "verify", data.resolve("checkpoint")).failsWith("Give a node's properties file");
             byte[] damaged = intact.clone();
             damaged[damaged.length - 9] ^= 1;
             Files.write(original, damaged);
