@@ -140,6 +140,7 @@ public final class SimulatedPartition {
         return produceAndAwaitAck(Batches.of(value));
     }
 
+    /** The same, but a batch that has a producer is safe to repeat whatever came of it. */
     public long produceAndAwaitAck(RecordBatch batch) {
         long deadline = cluster.timeline().nowMillis() + SimulatedCluster.PATIENCE_MILLIS;
         while (true) {
@@ -148,7 +149,7 @@ public final class SimulatedPartition {
             if (result.hasBaseOffset()) {
                 return result.getBaseOffset();
             }
-            if (result.getFailure().getCode() == ErrorCode.OUTCOME_UNKNOWN
+            if ((result.getFailure().getCode() == ErrorCode.OUTCOME_UNKNOWN && !batch.hasProducer())
                     || cluster.timeline().nowMillis() > deadline) {
                 throw new AssertionError("Could not write " + batch + ": " + result.getFailure());
             }

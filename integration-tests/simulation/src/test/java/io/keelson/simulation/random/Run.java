@@ -63,10 +63,12 @@ final class Run {
         LOG.info("{}", plan);
         Operator operator = new Operator(cluster, plan, dice.split());
         Clients clients = new Clients(cluster, plan, dice.split());
+        Sleeper sleeper = new Sleeper(cluster);
         Nemesis nemesis = new Nemesis(cluster, plan, dice.split(), tally);
         if (!plan.faultsFromTheStart()) {
             cluster.heal();
             cluster.runUntil("the first write is acknowledged", () -> cluster.acknowledgedBatches() > 0);
+            sleeper.write();
         }
         nemesis.start();
         cluster.runFor(plan.durationMillis());
@@ -80,6 +82,7 @@ final class Run {
         cluster.runUntil("no node is stopping", () -> cluster.nodes().stream().noneMatch(Machine::isStopping));
         cluster.heal();
         clients.finish();
+        sleeper.repeat();
     }
 
     private void awaitAgreement() {

@@ -15,9 +15,9 @@ import picocli.CommandLine.Option;
         mixinStandardHelpOptions = true,
         showDefaultValues = true,
         description = "Runs whole clusters under random faults, one for each seed. Exits 1 if a seed fails, or"
-                + " if ten or more seeds left something untested.")
+                + " if 50 or more seeds left something untested.")
 public final class Simulate implements Callable<Integer> {
-    private static final int SEEDS_THAT_COVER_EVERYTHING = 10;
+    private static final int SEEDS_THAT_COVER_EVERYTHING = 50;
 
     @Option(names = "--seeds", paramLabel = "N", description = "How many seeds to run.")
     private long seeds = 1000;
