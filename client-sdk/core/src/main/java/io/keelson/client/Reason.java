@@ -40,8 +40,30 @@ public enum Reason {
     CORRUPT_DATA,
     /** A serializer or a deserializer threw. */
     SERIALIZATION,
-    /** The partition has seen a later incarnation of this producer. */
+    /** The partition has seen a later incarnation of this producer, or another has taken its transactional id. */
     PRODUCER_FENCED,
+    /** The transactional id has never been used, or has expired. Make a new producer. */
+    UNKNOWN_TRANSACTION,
+    /** The transaction timed out, or an operator aborted it. Abort it, and begin another. */
+    TRANSACTION_ENDED,
+    /** Only Keelson itself may do that to one of its own topics. */
+    INTERNAL_TOPIC,
+    /** The coordinator of the group or the transaction is moving, loading or out of reach. Try again later. */
+    COORDINATOR_UNAVAILABLE,
+    /** The coordinator holds as many groups, members, offsets or transactional ids as it may. */
+    COORDINATOR_FULL,
+    /** No group has the name. */
+    UNKNOWN_GROUP,
+    /** That takes a group with no members. Stop its consumers first. */
+    GROUP_NOT_EMPTY,
+    /** The consumer has left its group or was removed, and owns nothing. Poll to join again. */
+    UNKNOWN_MEMBER,
+    /** The consumer does not own the partition, or has lost it since. Its next owner reads the records again. */
+    PARTITION_NOT_OWNED,
+    /** Another running consumer has the same {@code group.instance.id}. */
+    INSTANCE_ID_IN_USE,
+    /** A transaction that has yet to end holds offsets of the group. Try again later. */
+    OFFSETS_PENDING,
     /** The partition has no position, and {@code auto.offset.reset} is none. Seek. */
     NO_POSITION,
     /** A position is outside the log and {@code auto.offset.reset} is none, so seek; or a trim is past its end. */
