@@ -15,6 +15,7 @@
     <module>replication</module>
     <module>client-sdk/core</module>
     <module>storage-node/log</module>
+    <module>storage-node/coordinator</module>
     <module>storage-node/broker</module>
     <module>storage-node/server</module>
     <module>deploy/dev</module>
@@ -95,6 +96,11 @@
       </dependency>
       <dependency>
         <groupId>io.keelson</groupId>
+        <artifactId>keelson-coordinator</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keelson</groupId>
         <artifactId>keelson-broker</artifactId>
         <version>${project.version}</version>
       </dependency>
@@ -155,6 +161,11 @@
         <groupId>org.xerial.snappy</groupId>
         <artifactId>snappy-java</artifactId>
         <version>1.1.10.12</version>
+      </dependency>
+      <dependency>
+        <groupId>com.google.re2j</groupId>
+        <artifactId>re2j</artifactId>
+        <version>1.8</version>
       </dependency>
       <dependency>
         <groupId>info.picocli</groupId>

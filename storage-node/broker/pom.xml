@@ -24,6 +24,10 @@
     </dependency>
     <dependency>
       <groupId>io.keelson</groupId>
+      <artifactId>keelson-coordinator</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keelson</groupId>
       <artifactId>keelson-proto</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

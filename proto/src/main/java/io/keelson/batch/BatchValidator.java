@@ -45,8 +45,10 @@ public final class BatchValidator {
     private static void checkHeader(RecordBatch batch) {
         int attributes = batch.attributes();
         require((attributes & RecordBatch.CONTROL_BIT) == 0, "only a node may write a control batch");
-        require((attributes & RecordBatch.TRANSACTIONAL_BIT) == 0, "it is part of no open transaction");
-        require((attributes & ~RecordBatch.COMPRESSION_BITS) == 0, "it sets attributes that only a node may set");
+        require(!batch.isTransactional() || batch.hasProducer(), "it is part of a transaction, and has no producer id");
+        require(
+                (attributes & ~(RecordBatch.COMPRESSION_BITS | RecordBatch.TRANSACTIONAL_BIT)) == 0,
+                "it sets attributes that only a node may set");
         require(batch.recordCount() > 0, "it has no records");
         require(batch.recordCount() == batch.offsetCount(), "its record count and its last offset disagree");
         require(

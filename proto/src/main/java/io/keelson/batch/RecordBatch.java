@@ -106,11 +106,15 @@ public final class RecordBatch {
         return new RecordBatch(copy.putInt(CHECKSUM_AT, checksumOf(copy)));
     }
 
+    /** Makes the batch part of its producer's transaction. */
+    public void stampTransactional() {
+        addAttributes(TRANSACTIONAL_BIT);
+    }
+
     /** Gives every record this timestamp, in place of its producer's. */
     public void stampAppendTime(long wallClockMillis) {
-        bytes.putShort(ATTRIBUTES_AT, (short) (attributes() | APPEND_TIME_BIT))
-                .putLong(MAX_TIMESTAMP_AT, wallClockMillis);
-        bytes.putInt(CHECKSUM_AT, checksumOf(bytes));
+        bytes.putLong(MAX_TIMESTAMP_AT, wallClockMillis);
+        addAttributes(APPEND_TIME_BIT);
     }
 
     /** Whether its records have the leader's time, and not their producer's. */
@@ -173,6 +177,21 @@ public final class RecordBatch {
         return recordCount() == 0 && !isLoss();
     }
 
+    /** Whether it holds a transaction's records. */
+    public boolean isTransactional() {
+        return (attributes() & (TRANSACTIONAL_BIT | CONTROL_BIT)) == TRANSACTIONAL_BIT;
+    }
+
+    /** Whether it ends a transaction. {@link Marker#in} reads it. */
+    public boolean isMarker() {
+        return (attributes() & CONTROL_BIT) != 0;
+    }
+
+    /** A gap that holds the same offsets. */
+    public RecordBatch asGap() {
+        return EmptyBatches.gap(baseOffset(), endOffset(), leaderEpoch());
+    }
+
     /** The batch itself, unless it is a gap that starts before the offset: then the rest of that gap. */
     public RecordBatch from(long offset) {
         return isGap() && baseOffset() < offset ? EmptyBatches.gap(offset, endOffset(), leaderEpoch()) : this;
@@ -213,6 +232,11 @@ public final class RecordBatch {
 
     int attributes() {
         return bytes.getShort(ATTRIBUTES_AT);
+    }
+
+    void addAttributes(int bits) {
+        bytes.putShort(ATTRIBUTES_AT, (short) (attributes() | bits));
+        bytes.putInt(CHECKSUM_AT, checksumOf(bytes));
     }
 
     static int checksumOf(ByteBuffer batch) {

@@ -30,5 +30,17 @@ public final class Limits {
     /** The longest description of a damaged log that the metadata holds. */
     public static final int MAX_DAMAGE_CHARS = 600;
 
+    /** The longest group, member id, instance id, client id or transactional id. */
+    public static final int MAX_ID_CHARS = 255;
+
+    /** The most partitions that one transaction writes to, or that one request names to a coordinator. */
+    public static final int MAX_COORDINATED_PARTITIONS = 10_000;
+
+    /** The largest request to a coordinator. */
+    public static final int MAX_COORDINATOR_REQUEST_BYTES = 1 << 20;
+
+    /** The longest that a coordinator holds the answer to a heartbeat. */
+    public static final int MAX_HEARTBEAT_WAIT_MILLIS = 10_000;
+
     private Limits() {}
 }

@@ -33,7 +33,10 @@ public record Refusal(ErrorCode code, String message) {
                     UNAVAILABLE,
                     STORAGE_FAILED,
                     DISK_FULL,
-                    OUT_OF_ORDER_SEQUENCE -> true;
+                    OUT_OF_ORDER_SEQUENCE,
+                    COORDINATOR_UNAVAILABLE,
+                    OFFSETS_PENDING,
+                    INSTANCE_ID_IN_USE -> true;
             default -> false;
         };
     }

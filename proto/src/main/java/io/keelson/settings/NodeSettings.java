@@ -223,6 +223,77 @@ public final class NodeSettings {
             "20971520",
             "The metadata log is trimmed beneath a snapshot when it has grown by this much.");
 
+    public static final Setting<Integer> OFFSETS_TOPIC_NUM_PARTITIONS = CATALOG.declare(
+            "offsets.topic.num.partitions",
+            ints(1, 1000),
+            "16",
+            "The partitions of `__groups`, each a coordinator. It counts only when the first group is used.");
+    public static final Setting<Integer> OFFSETS_TOPIC_SEGMENT_BYTES = CATALOG.declare(
+            "offsets.topic.segment.bytes",
+            ints(1024, Integer.MAX_VALUE),
+            "8388608",
+            "The `segment.bytes` that `__groups` is created with. Small segments keep a takeover short.");
+    public static final Setting<Integer> OFFSETS_RETENTION_MINUTES = CATALOG.declare(
+            "offsets.retention.minutes",
+            ints(1, Integer.MAX_VALUE),
+            "10080",
+            "An offset is deleted once it is this old, and its group has been empty for as long.");
+    public static final Setting<Integer> OFFSET_METADATA_MAX_BYTES = CATALOG.declare(
+            "offset.metadata.max.bytes",
+            ints(0, 1 << 16),
+            "4096",
+            "The longest note that goes with a committed offset.");
+    public static final Setting<Integer> GROUP_INITIAL_REBALANCE_DELAY_MS = CATALOG.declare(
+            "group.initial.rebalance.delay.ms",
+            ints(0, 300_000),
+            "0",
+            "How long the first member of an empty group waits for others before it is given partitions.");
+    public static final Setting<Integer> GROUP_MIN_SESSION_TIMEOUT_MS = CATALOG.declare(
+            "group.min.session.timeout.ms",
+            ints(100, Integer.MAX_VALUE),
+            "1000",
+            "The lowest `session.timeout.ms` that a consumer may have.");
+    public static final Setting<Integer> GROUP_MAX_SESSION_TIMEOUT_MS = CATALOG.declare(
+            "group.max.session.timeout.ms",
+            ints(100, Integer.MAX_VALUE),
+            "1800000",
+            "The highest `session.timeout.ms` that a consumer may have.");
+    public static final Setting<Integer> GROUP_MAX_SIZE =
+            CATALOG.declare("group.max.size", ints(1, 10_000), "1000", "The most members of one group.");
+    public static final Setting<Long> GROUP_COORDINATOR_MAX_BYTES = CATALOG.declare(
+            "group.coordinator.max.bytes",
+            longs(1024, 1L << 30),
+            "4194304",
+            "The memory for the groups of one partition of `__groups`. An offset takes about 200 bytes. When it is"
+                    + " used up, new groups, members and offsets are refused.");
+    public static final Setting<Integer> TRANSACTION_STATE_LOG_NUM_PARTITIONS = CATALOG.declare(
+            "transaction.state.log.num.partitions",
+            ints(1, 1000),
+            "16",
+            "The partitions of `__transactions`, each a coordinator. It counts only when the first transactional id is"
+                    + " used.");
+    public static final Setting<Integer> TRANSACTION_STATE_LOG_SEGMENT_BYTES = CATALOG.declare(
+            "transaction.state.log.segment.bytes",
+            ints(1024, Integer.MAX_VALUE),
+            "8388608",
+            "The `segment.bytes` that `__transactions` is created with.");
+    public static final Setting<Integer> TRANSACTION_MAX_TIMEOUT_MS = CATALOG.declare(
+            "transaction.max.timeout.ms",
+            ints(1, Integer.MAX_VALUE),
+            "900000",
+            "The highest `transaction.timeout.ms` that a producer may have.");
+    public static final Setting<Long> TRANSACTIONAL_ID_EXPIRATION_MS = CATALOG.declare(
+            "transactional.id.expiration.ms",
+            longs(1000, Long.MAX_VALUE),
+            "604800000",
+            "A transactional id is forgotten after this long without a transaction.");
+    public static final Setting<Long> TRANSACTION_COORDINATOR_MAX_BYTES = CATALOG.declare(
+            "transaction.coordinator.max.bytes",
+            longs(1024, 1L << 30),
+            "2097152",
+            "The memory for the transactional ids of one partition of `__transactions`. An id takes about 600 bytes."
+                    + " When it is used up, new ids are refused.");
+
     public static final Setting<Integer> NUM_NETWORK_THREADS = CATALOG.declare(
             "num.network.threads",
             ints(1, 64),

@@ -3,23 +3,49 @@ package io.keelson.wire;
 import io.grpc.MethodDescriptor;
 import io.keelson.proto.peer.v1.ControlGrpc;
 import io.keelson.proto.peer.v1.ControlMessage;
+import io.keelson.proto.peer.v1.CoordinationGrpc;
 import io.keelson.proto.peer.v1.FollowerFrame;
+import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.peer.v1.LeaderFrame;
+import io.keelson.proto.peer.v1.LeaderReply;
 import io.keelson.proto.peer.v1.ReplicationGrpc;
+import io.keelson.proto.v1.AbortTransactionRequest;
+import io.keelson.proto.v1.AbortTransactionResponse;
 import io.keelson.proto.v1.AlterTopicRequest;
 import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.ClusterGrpc;
+import io.keelson.proto.v1.CommitOffsetsRequest;
+import io.keelson.proto.v1.CommitOffsetsResponse;
 import io.keelson.proto.v1.CompactRequest;
 import io.keelson.proto.v1.CreateTopicRequest;
+import io.keelson.proto.v1.DeleteGroupRequest;
+import io.keelson.proto.v1.DeleteGroupResponse;
 import io.keelson.proto.v1.DeleteTopicRequest;
+import io.keelson.proto.v1.DescribeGroupRequest;
+import io.keelson.proto.v1.DescribeGroupResponse;
 import io.keelson.proto.v1.DescribeRequest;
 import io.keelson.proto.v1.DescribeResponse;
 import io.keelson.proto.v1.DescribeStorageRequest;
+import io.keelson.proto.v1.DescribeTransactionRequest;
+import io.keelson.proto.v1.DescribeTransactionResponse;
 import io.keelson.proto.v1.ElectLeaderRequest;
+import io.keelson.proto.v1.EndTransactionRequest;
+import io.keelson.proto.v1.EndTransactionResponse;
+import io.keelson.proto.v1.FetchOffsetsRequest;
+import io.keelson.proto.v1.FetchOffsetsResponse;
 import io.keelson.proto.v1.FetchRequest;
 import io.keelson.proto.v1.FetchResponse;
+import io.keelson.proto.v1.GroupsGrpc;
+import io.keelson.proto.v1.HeartbeatRequest;
+import io.keelson.proto.v1.HeartbeatResponse;
+import io.keelson.proto.v1.InitTransactionsRequest;
+import io.keelson.proto.v1.InitTransactionsResponse;
+import io.keelson.proto.v1.ListGroupsRequest;
+import io.keelson.proto.v1.ListGroupsResponse;
 import io.keelson.proto.v1.ListOffsetsRequest;
 import io.keelson.proto.v1.ListOffsetsResponse;
+import io.keelson.proto.v1.ListTransactionsRequest;
+import io.keelson.proto.v1.ListTransactionsResponse;
 import io.keelson.proto.v1.NewProducerIdRequest;
 import io.keelson.proto.v1.NewProducerIdResponse;
 import io.keelson.proto.v1.ProduceRequest;
@@ -27,6 +53,7 @@ import io.keelson.proto.v1.ProduceResponse;
 import io.keelson.proto.v1.RecordsGrpc;
 import io.keelson.proto.v1.StorageGrpc;
 import io.keelson.proto.v1.StorageResponse;
+import io.keelson.proto.v1.TransactionsGrpc;
 import io.keelson.proto.v1.TrimRequest;
 import io.keelson.proto.v1.TrimResponse;
 import io.keelson.proto.v1.WatchMetadataRequest;
@@ -63,6 +90,31 @@ public record Route<Q, R>(MethodDescriptor<Q, R> method) {
     public static final Route<CompactRequest, StorageResponse> COMPACT = new Route<>(StorageGrpc.getCompactMethod());
     public static final Route<DescribeStorageRequest, StorageResponse> DESCRIBE_STORAGE =
             new Route<>(StorageGrpc.getDescribeStorageMethod());
+    public static final Route<HeartbeatRequest, HeartbeatResponse> HEARTBEAT =
+            new Route<>(GroupsGrpc.getHeartbeatMethod());
+    public static final Route<CommitOffsetsRequest, CommitOffsetsResponse> COMMIT_OFFSETS =
+            new Route<>(GroupsGrpc.getCommitOffsetsMethod());
+    public static final Route<FetchOffsetsRequest, FetchOffsetsResponse> FETCH_OFFSETS =
+            new Route<>(GroupsGrpc.getFetchOffsetsMethod());
+    public static final Route<ListGroupsRequest, ListGroupsResponse> LIST_GROUPS =
+            new Route<>(GroupsGrpc.getListGroupsMethod());
+    public static final Route<DescribeGroupRequest, DescribeGroupResponse> DESCRIBE_GROUP =
+            new Route<>(GroupsGrpc.getDescribeGroupMethod());
+    public static final Route<DeleteGroupRequest, DeleteGroupResponse> DELETE_GROUP =
+            new Route<>(GroupsGrpc.getDeleteGroupMethod());
+
+    public static final Route<InitTransactionsRequest, InitTransactionsResponse> INIT_TRANSACTIONS =
+            new Route<>(TransactionsGrpc.getInitTransactionsMethod());
+    public static final Route<EndTransactionRequest, EndTransactionResponse> END_TRANSACTION =
+            new Route<>(TransactionsGrpc.getEndTransactionMethod());
+    public static final Route<ListTransactionsRequest, ListTransactionsResponse> LIST_TRANSACTIONS =
+            new Route<>(TransactionsGrpc.getListTransactionsMethod());
+    public static final Route<DescribeTransactionRequest, DescribeTransactionResponse> DESCRIBE_TRANSACTION =
+            new Route<>(TransactionsGrpc.getDescribeTransactionMethod());
+    public static final Route<AbortTransactionRequest, AbortTransactionResponse> ABORT_TRANSACTION =
+            new Route<>(TransactionsGrpc.getAbortTransactionMethod());
+
+    public static final Route<LeaderCall, LeaderReply> ASK_LEADER = new Route<>(CoordinationGrpc.getAskLeaderMethod());
     public static final Route<LeaderFrame, FollowerFrame> REPLICATE = new Route<>(ReplicationGrpc.getReplicateMethod());
     public static final Route<ControlMessage, ControlMessage> CONTROL = new Route<>(ControlGrpc.getConnectMethod());
 

@@ -59,9 +59,17 @@ class BatchValidatorTest {
     }
 
     @ParameterizedTest
-    @CsvSource({"0x20, control batch", "0x10, no open transaction", "0x08, only a node may set", "0x05, codec 5"})
+    @CsvSource({"0x20, control batch", "0x08, only a node may set", "0x05, codec 5"})
     void refusesAttributesThatAProducerMayNotSet(short attributes, String cause) {
         assertInvalid(bytes -> bytes.putShort(RecordBatch.ATTRIBUTES_AT, attributes), cause);
+    }
+
+    @Test
+    void refusesATransactionalBatchOfNoProducer() {
+        assertInvalid(
+                bytes -> bytes.putShort(RecordBatch.ATTRIBUTES_AT, (short) RecordBatch.TRANSACTIONAL_BIT)
+                        .putLong(RecordBatch.PRODUCER_ID_AT, RecordBatch.NO_PRODUCER_ID),
+                "has no producer id");
     }
 
     @Test

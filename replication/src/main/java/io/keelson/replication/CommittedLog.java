@@ -1,9 +1,11 @@
 package io.keelson.replication;
 
+import io.keelson.batch.RecordBatch;
 import io.keelson.model.Answer;
 import io.keelson.model.Refusal;
 import io.keelson.proto.v1.EpochEnd;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.Isolation;
 import io.keelson.replication.log.LogSlice;
 import io.keelson.replication.log.ReplicaLog;
 import io.keelson.replication.log.TimedOffset;
@@ -18,8 +20,9 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
- * A leader's log as readers see it: the records below the high watermark. Those are true for ever, so they are always
- * served. Where the log ends is another matter, and a leader that is new or cut off declines to say.
+ * A leader's log as readers see it: the records below the high watermark, or below the stable offset, and never a
+ * marker. Those are true for ever, so they are always served. Where the log ends is another matter, and a leader that
+ * is new or cut off declines to say.
  *
  * <p>Owned by the partition's loop. Every callback runs once, if only to say that the leadership is over.
  */
@@ -27,16 +30,24 @@ public final class CommittedLog {
     private final String name;
     private final int leaderEpoch;
     private final long epochStartOffset;
+    private final boolean readsCommitted;
     private final ReplicaLog log;
     private final BooleanSupplier mayHaveBeenReplaced;
     private final Map<Runnable, Long> watchers = new LinkedHashMap<>();
     private final Set<Consumer<Refusal>> onDisk = new LinkedHashSet<>();
+    private Optional<Refusal> whyClosed = Optional.empty();
 
     CommittedLog(
-            String name, int leaderEpoch, long epochStartOffset, ReplicaLog log, BooleanSupplier mayHaveBeenReplaced) {
+            String name,
+            int leaderEpoch,
+            long epochStartOffset,
+            Isolation isolation,
+            ReplicaLog log,
+            BooleanSupplier mayHaveBeenReplaced) {
         this.name = name;
         this.leaderEpoch = leaderEpoch;
         this.epochStartOffset = epochStartOffset;
+        this.readsCommitted = isolation == Isolation.READ_COMMITTED;
         this.log = log;
         this.mayHaveBeenReplaced = mayHaveBeenReplaced;
     }
@@ -45,13 +56,16 @@ public final class CommittedLog {
         return log.startOffset();
     }
 
-    /** Everything below this is committed. See {@link #doubtAboutEnd} for whether more may be. */
-    public long highWatermark() {
-        return log.highWatermark();
+    /** Everything below this can be read. See {@link #doubtAboutEnd} for whether a reader may have seen more. */
+    public long endOffset() {
+        return readsCommitted ? log.stableOffset() : log.highWatermark();
     }
 
     /** Why a reader may already have seen records beyond the high watermark, or empty if none can have. */
     public Optional<Refusal> doubtAboutEnd() {
+        if (whyClosed.isPresent()) {
+            return whyClosed;
+        }
         if (mayHaveBeenReplaced.getAsBoolean()) {
             return Optional.of(cutOff(name));
         }
@@ -71,23 +85,22 @@ public final class CommittedLog {
      * @param lastEpoch the leader epoch of the record before the offset, if the reader has seen it
      */
     public void read(long offset, OptionalInt lastEpoch, int maxBytes, Consumer<Fetched> done) {
-        Optional<Fetched> objection = objectionTo(offset, lastEpoch);
-        if (objection.isPresent() || offset >= log.highWatermark() || maxBytes <= 0) {
+        Optional<Fetched> objection = whyClosed.map(Fetched::refused).or(() -> objectionTo(offset, lastEpoch));
+        if (objection.isPresent() || offset >= endOffset() || maxBytes <= 0) {
             done.accept(
                     objection.orElseGet(() -> fetched(LogSlice.EMPTY, offset, compactedEndOffset(), Optional.empty())));
             return;
         }
         long compactedBefore = compactedEndOffset();
-        Consumer<LogSlice> deliver =
-                slice -> done.accept(fetched(slice, slice.endOffset(), compactedBefore, Optional.empty()));
-        log.readRecent(offset, log.highWatermark(), maxBytes)
-                .ifPresentOrElse(
-                        deliver,
-                        () -> log.read(
-                                offset,
-                                log.highWatermark(),
-                                maxBytes,
-                                unlessClosed(deliver, why -> done.accept(Fetched.refused(why)))));
+        Consumer<LogSlice> deliver = slice -> done.accept(
+                fetched(slice.hiding(RecordBatch::isMarker), slice.endOffset(), compactedBefore, Optional.empty()));
+        Consumer<Refusal> refuse = why -> done.accept(Fetched.refused(why));
+        if (readsCommitted && log.mayHaveAborted(offset)) {
+            log.readUnaborted(offset, endOffset(), maxBytes, unlessClosed(deliver, refuse));
+            return;
+        }
+        log.readRecent(offset, endOffset(), maxBytes)
+                .ifPresentOrElse(deliver, () -> log.read(offset, endOffset(), maxBytes, unlessClosed(deliver, refuse)));
     }
 
     /** Finds the first committed record whose timestamp is at least this one. */
@@ -95,16 +108,21 @@ public final class CommittedLog {
         Optional<Refusal> doubt = doubtAboutEnd();
         log.findByTime(
                 timestampMillis,
-                log.highWatermark(),
+                endOffset(),
                 unlessClosed(
                         found -> done.accept(
                                 found.isEmpty() && doubt.isPresent() ? Answer.refused(doubt.get()) : Answer.of(found)),
                         why -> done.accept(Answer.refused(why))));
     }
 
+    /** How much of the retention the record at this offset has used, by time or by size. It goes at 1. */
+    public double retentionUsedAt(long offset) {
+        return log.cleanup().retentionUsedAt(offset);
+    }
+
     /** Runs the watcher once a read at the offset has something to say: records, or that the leadership is over. */
     public void watch(long offset, Runnable watcher) {
-        if (offset < log.highWatermark()) {
+        if (offset < endOffset()) {
             watcher.run();
         } else {
             watchers.put(watcher, offset);
@@ -116,10 +134,11 @@ public final class CommittedLog {
     }
 
     void onCommitted() {
-        wakeWatchers(log.highWatermark() - 1);
+        wakeWatchers(endOffset() - 1);
     }
 
     void close(Refusal why) {
+        whyClosed = Optional.of(why);
         List<Consumer<Refusal>> reading = List.copyOf(onDisk);
         onDisk.clear();
         wakeWatchers(Long.MAX_VALUE);
@@ -219,6 +238,7 @@ public final class CommittedLog {
                 nextOffset,
                 log.startOffset(),
                 log.highWatermark(),
+                log.stableOffset(),
                 compactedEndOffset,
                 log.cleanup().tombstoneEndOffset(),
                 refusal);

@@ -17,10 +17,11 @@ public record Fetched(
         long nextOffset,
         long logStartOffset,
         long highWatermark,
+        long stableOffset,
         long compactedEndOffset,
         long tombstoneEndOffset,
         Optional<Refusal> refusal) {
     public static Fetched refused(Refusal refusal) {
-        return new Fetched(LogSlice.EMPTY, -1, -1, -1, -1, -1, Optional.of(refusal));
+        return new Fetched(LogSlice.EMPTY, -1, -1, -1, -1, -1, -1, Optional.of(refusal));
     }
 }

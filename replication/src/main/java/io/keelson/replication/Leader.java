@@ -1,5 +1,6 @@
 package io.keelson.replication;
 
+import static io.keelson.model.Invariant.check;
 import static io.keelson.model.Invariant.checkAtMost;
 
 import io.keelson.batch.RecordBatch;
@@ -11,6 +12,7 @@ import io.keelson.proto.peer.v1.ProposeIsr;
 import io.keelson.proto.peer.v1.Resign;
 import io.keelson.proto.v1.Acks;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.Isolation;
 import io.keelson.replication.log.Admission;
 import io.keelson.replication.log.ReplicaLog;
 import java.util.List;
@@ -38,12 +40,14 @@ public final class Leader {
     private final Followers followers;
     private final IsrKeeper keeper;
     private final CommittedLog committed;
+    private final CommittedLog stable;
     private final Steward steward;
     private final PendingWrites awaitingSync = new PendingWrites();
     private final PendingWrites awaitingCommit = new PendingWrites();
     private final Stall ownDisk = new Stall();
 
     private Optional<String> reasonToResign = Optional.empty();
+    private Optional<Refusal> whyOver = Optional.empty();
 
     Leader(
             PartitionId partition,
@@ -71,13 +75,25 @@ public final class Leader {
         this.inSync = new InSyncSet(assignment);
         this.followers = new Followers(partition, epoch, log, peers, settings, this::onProgress);
         this.keeper = new IsrKeeper(name, self, inSync, followers, metrics);
-        this.committed = new CommittedLog(name, epoch, epochStartOffset, log, this::mayHaveBeenReplaced);
+        this.committed = new CommittedLog(
+                name, epoch, epochStartOffset, Isolation.READ_UNCOMMITTED, log, this::mayHaveBeenReplaced);
+        this.stable = new CommittedLog(
+                name, epoch, epochStartOffset, Isolation.READ_COMMITTED, log, this::mayHaveBeenReplaced);
         this.steward = new Steward(log, inSync, followers, committed, peers::awakeMillis);
     }
 
-    /** What readers may see. */
-    public CommittedLog committed() {
-        return committed;
+    public int epoch() {
+        return epoch;
+    }
+
+    /** What readers may see. An isolation that is unknown gets the stricter view. */
+    public CommittedLog committed(Isolation isolation) {
+        return isolation == Isolation.READ_UNCOMMITTED ? committed : stable;
+    }
+
+    /** The transactions in this log, and the way to end them. */
+    public Markers markers() {
+        return new Markers(this, log, peers::appendTimeMillis);
     }
 
     /** Who decides what the replicas may remove. */
@@ -87,6 +103,10 @@ public final class Leader {
 
     /** Appends a validated batch and takes over its bytes. The answer is the offset of its first record. */
     public void append(RecordBatch batch, Acks acks, Consumer<Answer<Long>> done) {
+        if (whyOver.isPresent()) {
+            done.accept(Answer.refused(whyOver.get()));
+            return;
+        }
         needsTicks.run();
         long nowMillis = peers.appendTimeMillis();
         Admission admission = log.producers().admit(batch, settings.maxProducers(), nowMillis);
@@ -103,10 +123,35 @@ public final class Leader {
             done.accept(Answer.refused(refusal));
             return;
         }
-        batch.stamp(log.endOffset(), epoch);
-        log.append(batch, nowMillis);
-        followers.onAppended();
+        write(batch, nowMillis);
         await(batch.baseOffset(), batch, acks, done);
+    }
+
+    /**
+     * Why {@link #appendOwn} may not be called in this turn of the loop. A node's own batches go as far into the disk's
+     * reserve as a follower's, since ending a transaction or committing an offset may be what frees space.
+     */
+    public Optional<Refusal> objectionToOwnWrite() {
+        return whyOver.or(() -> log.hasRoomToFollow(0) ? Optional.empty() : log.refusalToLead(0))
+                .or(() -> Optional.ofNullable(refusalToCommit()));
+    }
+
+    /** Appends a marker or a coordinator's batch, and takes over its bytes. */
+    public void appendOwn(RecordBatch batch) {
+        check(whyOver.isEmpty(), "only a leader appends", name);
+        needsTicks.run();
+        write(batch, peers.appendTimeMillis());
+    }
+
+    /** Answers, with the end offset, once all that is in the log now is committed. */
+    public void whenCommitted(Consumer<Answer<Long>> done) {
+        if (whyOver.isPresent()) {
+            done.accept(Answer.refused(whyOver.get()));
+            return;
+        }
+        needsTicks.run();
+        awaitingCommit.add(log.endOffset(), log.endOffset(), done);
+        awaitingCommit.acknowledgeThrough(log.highWatermark());
     }
 
     /** The ISR, the replicas or the peers have changed within this epoch. */
@@ -131,6 +176,7 @@ public final class Leader {
             log.advanceHighWatermark(replicatedEndOffset);
             awaitingCommit.acknowledgeThrough(replicatedEndOffset);
             committed.onCommitted();
+            stable.onCommitted();
             followers.onCommitted();
         }
         steward.onProgress();
@@ -166,12 +212,20 @@ public final class Leader {
 
     /** Ends the epoch. The next leader may give the offsets of unfinished writes to others. */
     void stepDown(Refusal why) {
+        whyOver = Optional.of(why);
         followers.close();
         String cause = "The write to %s had not been acknowledged when its leader stepped down.".formatted(name);
         awaitingSync.abandon(cause);
         awaitingCommit.abandon(cause);
         steward.close();
         committed.close(why);
+        stable.close(why);
+    }
+
+    private void write(RecordBatch batch, long nowMillis) {
+        batch.stamp(log.endOffset(), epoch);
+        log.append(batch, nowMillis);
+        followers.onAppended();
     }
 
     private void await(long baseOffset, RecordBatch batch, Acks acks, Consumer<Answer<Long>> done) {

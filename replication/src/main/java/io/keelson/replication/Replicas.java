@@ -108,7 +108,7 @@ public final class Replicas {
         petitions.forget(partition);
     }
 
-    /** The partition's leader, if it is here. Use it within this turn of the loop. */
+    /** The partition's leader, if it is here. One that is kept refuses writes once its epoch is over. */
     public Answer<Leader> leaderOf(PartitionId partition) {
         Replica replica = replicas.get(partition);
         return replica != null

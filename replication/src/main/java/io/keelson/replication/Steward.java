@@ -80,6 +80,7 @@ public final class Steward {
         Assignment assignment = inSync.assignment();
         PartitionStorage.Builder storage = cleanup.describe()
                 .setLeader(assignment.leader())
+                .setLastStableOffset(log.stableOffset())
                 .setLeaderEpoch(assignment.leaderEpoch())
                 .setCompactionTargetOffset(orders.getCompactionTargetOffset());
         for (int id : followerIds()) {
@@ -194,6 +195,13 @@ public final class Steward {
                             name(),
                             offset,
                             log.highWatermark())));
+        }
+        if (offset > log.stableOffset()) {
+            return Optional.of(Refusal.of(
+                    ErrorCode.OFFSET_OUT_OF_RANGE,
+                    "%s cannot be trimmed past offset %d, where a transaction is open. Wait for it to end.",
+                    name(),
+                    log.stableOffset()));
         }
         if (!inSync.meetsMinimum()) {
             return Optional.of(Refusal.of(

@@ -76,4 +76,9 @@ final class FakeCleanup implements Cleanup {
     public PartitionStorage.Builder describe() {
         return PartitionStorage.newBuilder();
     }
+
+    @Override
+    public double retentionUsedAt(long offset) {
+        return 0;
+    }
 }

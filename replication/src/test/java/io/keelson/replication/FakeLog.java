@@ -273,4 +273,14 @@ final class FakeLog implements ReplicaLog {
             }
         });
     }
+
+    @Override
+    public boolean mayHaveAborted(long offset) {
+        return false;
+    }
+
+    @Override
+    public void readUnaborted(long offset, long belowOffset, int maxBytes, Consumer<LogSlice> done) {
+        throw new UnsupportedOperationException("This log indexes no aborts");
+    }
 }

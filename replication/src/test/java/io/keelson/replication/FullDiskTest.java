@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.keelson.batch.Batches;
 import io.keelson.proto.v1.Acks;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.Isolation;
 import org.junit.jupiter.api.Test;
 
 class FullDiskTest extends Story {
@@ -56,7 +57,8 @@ class FullDiskTest extends Story {
         nodes.forEach(node -> orders.logOn(node).setFull(true));
         orders.elect(b, a, c);
 
-        assertThat(orders.leaderOn(b).committed().doubtAboutEnd()).isEmpty();
+        assertThat(orders.leaderOn(b).committed(Isolation.READ_UNCOMMITTED).doubtAboutEnd())
+                .isEmpty();
         assertThat(orders.wishesOf(b)).isEmpty();
     }
 }

@@ -6,6 +6,7 @@ import io.keelson.batch.Batches;
 import io.keelson.model.Answer;
 import io.keelson.model.Refusal;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.Isolation;
 import io.keelson.replication.FakeLog.Job;
 import io.keelson.replication.log.TimedOffset;
 import java.util.ArrayList;
@@ -117,7 +118,7 @@ class ReadingTest extends Story {
     }
 
     private CommittedLog committedOn(Node node) {
-        return orders.leaderOn(node).committed();
+        return orders.leaderOn(node).committed(Isolation.READ_UNCOMMITTED);
     }
 
     private Fetched read(Node node, long offset, OptionalInt lastEpoch) {

@@ -26,7 +26,7 @@ class ArchitectureTest {
     private static final DescribedPredicate<JavaClass> CORES = resideInAnyPackage(
                     "io.keelson.replication..",
                     "io.keelson.quorum..",
-                    "io.keelson.broker..",
+                    "io.keelson.coordinator..", "io.keelson.broker..",
                     "io.keelson.log..",
                     "io.keelson.server.api..",
                     "io.keelson.client..")
@@ -40,7 +40,8 @@ class ArchitectureTest {
         REPLICATION("replication", PROTO),
         CLIENT("client", PROTO),
         LOG("log", PROTO, REPLICATION),
-        BROKER("broker", PROTO, QUORUM, REPLICATION, LOG),
+        COORDINATOR("coordinator", PROTO, REPLICATION),
+        BROKER("broker", PROTO, QUORUM, REPLICATION, LOG, COORDINATOR),
         SERVER("server", PROTO, QUORUM, REPLICATION, LOG, BROKER),
         DEV("dev", PROTO),
         CHAOS("chaos", PROTO, CLIENT, LOG, DEV),

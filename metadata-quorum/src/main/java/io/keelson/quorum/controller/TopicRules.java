@@ -1,6 +1,7 @@
 package io.keelson.quorum.controller;
 
 import com.google.errorprone.annotations.FormatMethod;
+import io.keelson.model.InternalTopic;
 import io.keelson.model.Limits;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
@@ -26,7 +27,8 @@ public final class TopicRules {
 
     public static void validate(CreateTopicRequest request) {
         validateName(request.getName());
-        if (request.getName().startsWith(RESERVED_PREFIX)) {
+        if (request.getName().startsWith(RESERVED_PREFIX)
+                && InternalTopic.named(request.getName()).isEmpty()) {
             throw refuse(
                     ErrorCode.INVALID_TOPIC_NAME,
                     "%s is not a valid topic name: names that begin with '%s' are kept for Keelson's own"

@@ -14,8 +14,11 @@ public interface Cleanup {
     /** Whether the topic's policy is to compact. */
     boolean compacts();
 
-    /** Where retention would have the log start now. It is never past the high watermark. */
+    /** Where retention would have the log start now. It is never past the stable offset. */
     long retainedStartOffset();
+
+    /** How much of the retention the record at this offset has used, by time or by size. It goes at 1. */
+    double retentionUsedAt(long offset);
 
     /**
      * How far the log should be compacted now, which may be no further than it is. It may seal the active segment.

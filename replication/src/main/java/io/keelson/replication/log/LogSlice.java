@@ -2,6 +2,7 @@ package io.keelson.replication.log;
 
 import io.keelson.batch.RecordBatch;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * Consecutive batches of a log.
@@ -22,6 +23,18 @@ public record LogSlice(List<RecordBatch> batches, long appendTimeMillis) {
     /** Requires a slice that is not empty. */
     public long endOffset() {
         return batches.get(batches.size() - 1).endOffset();
+    }
+
+    /** With a gap in the place of each batch that passes the test. */
+    public LogSlice hiding(Predicate<RecordBatch> isHidden) {
+        if (batches.stream().noneMatch(isHidden)) {
+            return this;
+        }
+        return new LogSlice(
+                batches.stream()
+                        .map(batch -> isHidden.test(batch) ? batch.asGap() : batch)
+                        .toList(),
+                appendTimeMillis);
     }
 
     public int sizeBytes() {

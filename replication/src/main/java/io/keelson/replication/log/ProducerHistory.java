@@ -31,14 +31,25 @@ final class ProducerHistory {
     }
 
     void add(RecordBatch batch, long appendTimeMillis) {
+        lastAppendTimeMillis = appendTimeMillis;
+        if (batch.isMarker()) {
+            return;
+        }
         if (batches.size() == Limits.MAX_BATCHES_IN_FLIGHT) {
             batches.removeFirst();
         }
         batches.addLast(new Written(batch.baseSequence(), batch.offsetCount(), batch.baseOffset()));
-        lastAppendTimeMillis = appendTimeMillis;
     }
 
     Admission admit(RecordBatch batch) {
+        if (batch.producerEpoch() < epoch && batch.isTransactional()) {
+            return new Admission.Refuse(Refusal.of(
+                    ErrorCode.TRANSACTION_ENDED,
+                    "The transaction of producer %d with epoch %d ended before this write arrived. Abort it, and begin"
+                            + " another.",
+                    batch.producerId(),
+                    batch.producerEpoch()));
+        }
         if (batch.producerEpoch() < epoch) {
             return new Admission.Refuse(Refusal.of(
                     ErrorCode.PRODUCER_FENCED,
@@ -47,7 +58,7 @@ final class ProducerHistory {
                     batch.producerEpoch(),
                     epoch));
         }
-        if (batch.producerEpoch() > epoch) {
+        if (batch.producerEpoch() > epoch || batches.isEmpty()) {
             return batch.baseSequence() == 0 ? Admission.APPEND : outOfOrder(batch, 0);
         }
         int expected = RecordBatch.sequenceAfter(batches.getLast().baseSequence, batches.getLast().offsetCount);

@@ -14,13 +14,16 @@ import java.util.Map;
  * What a partition remembers of its idempotent producers, so that a repeated batch is written once and a missing one is
  * not skipped. Every replica derives it from its own batches, so it survives failover. Owned by the log's loop.
  *
- * <p>Producers expire by the append times of later batches, and never by the removal of their own.
+ * <p>Producers expire by the append times of later batches, and never by the removal of their own, nor while they have
+ * a transaction open.
  */
 public final class ProducerTable {
     private final long expirationMillis;
 
     /** The one that has been quiet longest comes first. */
     private final Map<Long, ProducerHistory> producers = new LinkedHashMap<>();
+
+    private final OpenTransactions transactions = new OpenTransactions();
 
     private long highestExpiredId = RecordBatch.NO_PRODUCER_ID;
 
@@ -39,12 +42,13 @@ public final class ProducerTable {
         for (int left = bytes.getInt(); left > 0; left--) {
             table.producers.put(bytes.getLong(), ProducerHistory.decode(bytes));
         }
+        table.transactions.decode(bytes);
         return table;
     }
 
     /** The table as bytes, with no version or checksum of their own. */
     public ByteBuffer encode() {
-        int size = 2 * Long.BYTES + 2 * Integer.BYTES;
+        int size = 2 * Long.BYTES + 2 * Integer.BYTES + transactions.encodedBytes();
         for (ProducerHistory history : producers.values()) {
             size += Long.BYTES + history.encodedBytes();
         }
@@ -54,6 +58,7 @@ public final class ProducerTable {
                 .putLong(highestExpiredId)
                 .putInt(producers.size());
         producers.forEach((id, history) -> history.encode(bytes.putLong(id)));
+        transactions.encode(bytes);
         return bytes.flip();
     }
 
@@ -62,6 +67,7 @@ public final class ProducerTable {
      */
     public Baseline toBaseline(EpochEnd position) {
         covered = position;
+        transactions.onCommitted(position.getEndOffset());
         return Baseline.newBuilder()
                 .setPosition(position)
                 .setProducers(ByteString.copyFrom(encode()))
@@ -70,6 +76,16 @@ public final class ProducerTable {
 
     public int size() {
         return producers.size();
+    }
+
+    public OpenTransactions transactions() {
+        return transactions;
+    }
+
+    /** Whether the partition refuses this epoch of the producer, having seen a later one. */
+    public boolean hasFenced(long producerId, int epoch) {
+        ProducerHistory history = producers.get(producerId);
+        return history != null && history.epoch() > epoch;
     }
 
     /** Takes note of a batch that is now in the log. */
@@ -84,6 +100,7 @@ public final class ProducerTable {
             }
             history.add(batch, appendTimeMillis);
             producers.put(batch.producerId(), history);
+            transactions.apply(batch, appendTimeMillis);
         }
         expire(appendTimeMillis);
     }
@@ -95,11 +112,12 @@ public final class ProducerTable {
         }
         ProducerHistory history = producers.get(batch.producerId());
         if (history != null) {
-            return history.admit(batch);
+            Admission admission = history.admit(batch);
+            return admission instanceof Admission.Append ? transactions.admit(batch) : admission;
         }
         // Only a producer that may have expired can be in mid-sequence. For any other, its first batch was lost or
         // refused on the way, and could never be written if this one were.
-        if (batch.baseSequence() != 0 && batch.producerId() > highestExpiredId) {
+        if (batch.baseSequence() != 0 && (batch.producerId() > highestExpiredId || batch.isTransactional())) {
             return ProducerHistory.outOfOrder(batch, 0);
         }
         if (producers.size() >= maxProducers
@@ -119,8 +137,10 @@ public final class ProducerTable {
             if (!isExpired(producer.getValue(), wallClockMillis)) {
                 return;
             }
-            highestExpiredId = Math.max(highestExpiredId, producer.getKey());
-            quietest.remove();
+            if (transactions.of(producer.getKey()).isEmpty()) {
+                highestExpiredId = Math.max(highestExpiredId, producer.getKey());
+                quietest.remove();
+            }
         }
     }
 

@@ -31,6 +31,11 @@ public interface ReplicaLog {
     /** Everything below this offset is committed. After a restart it may be lower than it was. */
     long highWatermark();
 
+    /** Every transaction with a record below this offset has a committed marker. It is at most the high watermark. */
+    default long stableOffset() {
+        return Math.max(startOffset(), producers().transactions().stableOffset(highWatermark()));
+    }
+
     /** Raises the high watermark, to a batch boundary at or below the synced end. */
     void advanceHighWatermark(long offset);
 
@@ -73,6 +78,12 @@ public interface ReplicaLog {
      * boundary. If a truncation overtakes the read, it gives an empty slice.
      */
     void read(long offset, long belowOffset, int maxBytes, Consumer<LogSlice> done);
+
+    /** False if no record from the offset up to the stable offset is aborted. */
+    boolean mayHaveAborted(long offset);
+
+    /** As {@link #read}, with a gap for each aborted batch. Requires a limit at or below the stable offset. */
+    void readUnaborted(long offset, long belowOffset, int maxBytes, Consumer<LogSlice> done);
 
     /** Finds the first record below {@code belowOffset} whose timestamp is at least the one given. */
     void findByTime(long timestampMillis, long belowOffset, Consumer<Optional<TimedOffset>> done);

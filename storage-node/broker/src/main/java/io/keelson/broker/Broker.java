@@ -15,6 +15,7 @@ public final class Broker {
     private final RecordCalls records;
     private final StorageCalls storage;
     private final ClusterCalls cluster;
+    private final CoordinatorCalls coordinators;
     private final MemoryBudget produceMemory;
     private final MemoryBudget fetchMemory;
 
@@ -30,6 +31,7 @@ public final class Broker {
         this.records = new RecordCalls(loop, shards, control, produceMemory, environment.metrics());
         this.storage = new StorageCalls(loop, shards);
         this.cluster = new ClusterCalls(loop, settings, control);
+        this.coordinators = new CoordinatorCalls(loop, settings, shards.routerOn(loop), cluster, control);
     }
 
     public Loop loop() {
@@ -46,6 +48,10 @@ public final class Broker {
 
     public ClusterCalls cluster() {
         return cluster;
+    }
+
+    public CoordinatorCalls coordinators() {
+        return coordinators;
     }
 
     /** Holds the batches that await their outcome. A wire stops reading from producers while it has no room. */

@@ -2,6 +2,7 @@ package io.keelson.broker;
 
 import io.keelson.loop.Loop;
 import io.keelson.model.Answer;
+import io.keelson.model.InternalTopic;
 import io.keelson.model.Refusal;
 import io.keelson.model.TopicName;
 import io.keelson.proto.v1.AlterTopicRequest;
@@ -101,15 +102,25 @@ public final class ClusterCalls {
     }
 
     public void createTopic(CreateTopicRequest request, Consumer<ChangeResponse> done) {
-        control.ask(loop, (plane, reply) -> plane.createTopic(request, reply), done);
+        if (!refusesInternal(request.getName(), "created by a client", done)) {
+            control.ask(loop, (plane, reply) -> plane.createTopic(request, reply), done);
+        }
     }
 
     public void alterTopic(AlterTopicRequest request, Consumer<ChangeResponse> done) {
-        control.ask(loop, (plane, reply) -> plane.alterTopic(request, reply), done);
+        String policy = TopicSettings.CLEANUP_POLICY.name();
+        boolean reshapes = request.hasPartitions()
+                || request.containsSet(policy)
+                || request.getResetList().contains(policy);
+        if (!reshapes || !refusesInternal(request.getName(), "given more partitions or another cleanup.policy", done)) {
+            control.ask(loop, (plane, reply) -> plane.alterTopic(request, reply), done);
+        }
     }
 
     public void deleteTopic(DeleteTopicRequest request, Consumer<ChangeResponse> done) {
-        control.ask(loop, (plane, reply) -> plane.deleteTopic(request, reply), done);
+        if (!refusesInternal(request.getName(), "deleted", done)) {
+            control.ask(loop, (plane, reply) -> plane.deleteTopic(request, reply), done);
+        }
     }
 
     public void electLeader(ElectLeaderRequest request, Consumer<ChangeResponse> done) {
@@ -125,6 +136,13 @@ public final class ClusterCalls {
         if (visible) {
             List.copyOf(watchers).forEach(Runnable::run);
         }
+    }
+
+    private boolean refusesInternal(String topic, String change, Consumer<ChangeResponse> done) {
+        Optional<Refusal> refusal = InternalTopic.named(topic).map(internal -> internal.refusalTo(change));
+        refusal.ifPresent(cause -> loop.execute(() -> done.accept(
+                ChangeResponse.newBuilder().setFailure(cause.toProto()).build())));
+        return refusal.isPresent();
     }
 
     private Deque<String> creatable(List<String> topics) {

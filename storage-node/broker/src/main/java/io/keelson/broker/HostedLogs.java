@@ -68,7 +68,7 @@ final class HostedLogs implements ReplicaHost {
     /** Opens those of the topic's logs that are new here, and gives the others its settings. */
     void host(Topic topic, List<PartitionId> partitions) {
         Settings effective = TopicSettings.effective(topic.settings(), nodeSettings);
-        Tuning tuning = new Tuning(effective, Intake.of(effective));
+        Tuning tuning = new Tuning(effective, Intake.of(topic.name(), effective));
         for (PartitionId partition : partitions) {
             Hosted entry = hosted.get(partition);
             if (entry == null) {

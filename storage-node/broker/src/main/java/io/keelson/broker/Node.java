@@ -59,7 +59,7 @@ public final class Node {
 
     /** What to serve on the peer listener. */
     public List<Endpoint<?, ?>> peerEndpoints() {
-        return List.of(controlPlane.endpoint(), shards.replicationEndpoint());
+        return List.of(controlPlane.endpoint(), shards.replicationEndpoint(), shards.coordinationEndpoint());
     }
 
     /** What the client listeners translate to: one for each data loop. */

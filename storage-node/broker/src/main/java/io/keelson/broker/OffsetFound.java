@@ -11,14 +11,20 @@ import java.util.OptionalLong;
  * @param offset absent when refused, and when no record is as late as the time asked for
  * @param timestampMillis the record's, for a question by time
  * @param knownHighWatermark when the end of the log is in doubt: how far it is certainly committed
+ * @param retentionUsed for a question about unread records: how near retention is to deleting the first, up to 1
  */
 public record OffsetFound(
-        OptionalLong offset, OptionalLong timestampMillis, Optional<Refusal> refusal, OptionalLong knownHighWatermark) {
+        OptionalLong offset,
+        OptionalLong timestampMillis,
+        Optional<Refusal> refusal,
+        OptionalLong knownHighWatermark,
+        double retentionUsed) {
     static final OffsetFound NOTHING =
-            new OffsetFound(OptionalLong.empty(), OptionalLong.empty(), Optional.empty(), OptionalLong.empty());
+            new OffsetFound(OptionalLong.empty(), OptionalLong.empty(), Optional.empty(), OptionalLong.empty(), 0);
 
     static OffsetFound at(long offset) {
-        return new OffsetFound(OptionalLong.of(offset), OptionalLong.empty(), Optional.empty(), OptionalLong.empty());
+        return new OffsetFound(
+                OptionalLong.of(offset), OptionalLong.empty(), Optional.empty(), OptionalLong.empty(), 0);
     }
 
     static OffsetFound at(TimedOffset record) {
@@ -26,15 +32,21 @@ public record OffsetFound(
                 OptionalLong.of(record.offset()),
                 OptionalLong.of(record.timestampMillis()),
                 Optional.empty(),
-                OptionalLong.empty());
+                OptionalLong.empty(),
+                0);
     }
 
     public static OffsetFound refused(Refusal refusal) {
-        return new OffsetFound(OptionalLong.empty(), OptionalLong.empty(), Optional.of(refusal), OptionalLong.empty());
+        return new OffsetFound(
+                OptionalLong.empty(), OptionalLong.empty(), Optional.of(refusal), OptionalLong.empty(), 0);
     }
 
     static OffsetFound inDoubt(Refusal doubt, long knownHighWatermark) {
         return new OffsetFound(
-                OptionalLong.empty(), OptionalLong.empty(), Optional.of(doubt), OptionalLong.of(knownHighWatermark));
+                OptionalLong.empty(), OptionalLong.empty(), Optional.of(doubt), OptionalLong.of(knownHighWatermark), 0);
+    }
+
+    OffsetFound having(double usedOfRetention) {
+        return new OffsetFound(offset, timestampMillis, refusal, knownHighWatermark, usedOfRetention);
     }
 }

@@ -12,11 +12,12 @@ import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
 import io.keelson.proto.v1.Acks;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.Isolation;
 import io.keelson.quorum.ControlPlane;
 import io.keelson.replication.CommittedLog;
 import io.keelson.replication.Fetched;
-import io.keelson.replication.Leader;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -56,8 +57,11 @@ public final class RecordCalls {
      * Validates and writes one batch, and takes over its bytes. A partition's batches are appended in the order of
      * these calls. The answer is the offset of the first record; with {@code ACKS_NONE} it comes as for
      * {@code ACKS_LEADER}.
+     *
+     * @param transactionalId counts only for a batch that has the transactional bit
      */
-    public void produce(PartitionId partition, ByteBuffer bytes, Acks acks, Consumer<Answer<Long>> done) {
+    public void produce(
+            PartitionId partition, ByteBuffer bytes, Acks acks, String transactionalId, Consumer<Answer<Long>> done) {
         boolean overrun = produceMemory.isOverrun();
         long heldBytes = overrun ? 0 : bytes.remaining() + BATCH_OVERHEAD_BYTES;
         produceMemory.charge(heldBytes);
@@ -75,7 +79,15 @@ public final class RecordCalls {
                 shard -> shard.replicas()
                         .leaderOf(partition)
                         .handle(
-                                leader -> append(leader, () -> shard.takeIn(partition, bytes), acks, reply),
+                                leader -> takeIn(() -> shard.takeIn(partition, bytes), reply)
+                                        .ifPresent(batch -> {
+                                            if (batch.isTransactional()) {
+                                                shard.gate()
+                                                        .append(partition, leader, transactionalId, batch, acks, reply);
+                                            } else {
+                                                leader.append(batch, acks, reply);
+                                            }
+                                        }),
                                 refusal -> reply.accept(Answer.refused(refusal))));
     }
 
@@ -85,40 +97,63 @@ public final class RecordCalls {
      *
      * @param lastEpoch the leader epoch of the record before the offset, if the reader has seen it
      */
-    public void fetch(PartitionId partition, long offset, OptionalInt lastEpoch, int maxBytes, Consumer<Fetched> done) {
+    public void fetch(
+            PartitionId partition,
+            Isolation isolation,
+            long offset,
+            OptionalInt lastEpoch,
+            int maxBytes,
+            Consumer<Fetched> done) {
         Consumer<Fetched> reply = onThisLoop(fetched -> {
             bytesOut.mark(fetched.slice().sizeBytes());
             done.accept(fetched);
         });
         onCommitted(
                 partition,
+                isolation,
                 log -> log.read(offset, lastEpoch, maxBytes, reply),
                 refusal -> reply.accept(Fetched.refused(refusal)));
     }
 
     /** Runs the task once a fetch at the offset has something to say. It may still run just after being cancelled. */
-    public Alarm whenFetchable(PartitionId partition, long offset, Runnable task) {
+    public Alarm whenFetchable(PartitionId partition, Isolation isolation, long offset, Runnable task) {
         Runnable watcher = () -> loop.execute(task);
-        onCommitted(partition, log -> log.watch(offset, watcher), refusal -> watcher.run());
-        return () -> onCommitted(partition, log -> log.unwatch(watcher), refusal -> {});
+        onCommitted(partition, isolation, log -> log.watch(offset, watcher), refusal -> watcher.run());
+        return () -> onCommitted(partition, isolation, log -> log.unwatch(watcher), refusal -> {});
     }
 
     public void earliestOffset(PartitionId partition, Consumer<OffsetFound> done) {
-        findOffset(partition, (log, reply) -> reply.accept(OffsetFound.at(log.startOffset())), done);
-    }
-
-    public void latestOffset(PartitionId partition, Consumer<OffsetFound> done) {
         findOffset(
                 partition,
-                (log, reply) -> reply.accept(log.doubtAboutEnd()
-                        .map(doubt -> OffsetFound.inDoubt(doubt, log.highWatermark()))
-                        .orElseGet(() -> OffsetFound.at(log.highWatermark()))),
+                Isolation.READ_UNCOMMITTED,
+                (log, reply) -> reply.accept(OffsetFound.at(log.startOffset())),
                 done);
     }
 
-    public void offsetAtTime(PartitionId partition, long timestampMillis, Consumer<OffsetFound> done) {
+    public void latestOffset(PartitionId partition, Isolation isolation, Consumer<OffsetFound> done) {
         findOffset(
                 partition,
+                isolation,
+                (log, reply) -> reply.accept(log.doubtAboutEnd()
+                        .map(doubt -> OffsetFound.inDoubt(doubt, log.endOffset()))
+                        .orElseGet(() -> OffsetFound.at(log.endOffset()))),
+                done);
+    }
+
+    /** Finds the first record that a reader at the offset would get, or at the log's start if that is later. */
+    public void firstUnread(PartitionId partition, Isolation isolation, long offset, Consumer<OffsetFound> done) {
+        findOffset(
+                partition,
+                isolation,
+                (log, reply) -> new UnreadSearch(log, reply).from(Math.max(offset, log.startOffset())),
+                done);
+    }
+
+    public void offsetAtTime(
+            PartitionId partition, Isolation isolation, long timestampMillis, Consumer<OffsetFound> done) {
+        findOffset(
+                partition,
+                isolation,
                 (log, reply) -> log.findByTime(
                         timestampMillis,
                         answer -> answer.handle(
@@ -131,31 +166,38 @@ public final class RecordCalls {
         control.ask(loop, ControlPlane::newProducerId, done);
     }
 
-    private void append(Leader leader, Supplier<RecordBatch> intake, Acks acks, Consumer<Answer<Long>> reply) {
-        RecordBatch batch;
+    private Optional<RecordBatch> takeIn(Supplier<RecordBatch> intake, Consumer<Answer<Long>> reply) {
         try {
-            batch = intake.get();
+            RecordBatch batch = intake.get();
+            bytesIn.mark(batch.sizeBytes());
+            recordsIn.mark(batch.recordCount());
+            return Optional.of(batch);
         } catch (RefusedException invalid) {
             reply.accept(Answer.refused(invalid.refusal()));
-            return;
+            return Optional.empty();
         }
-        bytesIn.mark(batch.sizeBytes());
-        recordsIn.mark(batch.recordCount());
-        leader.append(batch, acks, reply);
     }
 
     private void findOffset(
-            PartitionId partition, BiConsumer<CommittedLog, Consumer<OffsetFound>> query, Consumer<OffsetFound> done) {
+            PartitionId partition,
+            Isolation isolation,
+            BiConsumer<CommittedLog, Consumer<OffsetFound>> query,
+            Consumer<OffsetFound> done) {
         Consumer<OffsetFound> reply = onThisLoop(done);
-        onCommitted(partition, log -> query.accept(log, reply), refusal -> reply.accept(OffsetFound.refused(refusal)));
+        onCommitted(
+                partition,
+                isolation,
+                log -> query.accept(log, reply),
+                refusal -> reply.accept(OffsetFound.refused(refusal)));
     }
 
-    private void onCommitted(PartitionId partition, Consumer<CommittedLog> task, Consumer<Refusal> otherwise) {
+    private void onCommitted(
+            PartitionId partition, Isolation isolation, Consumer<CommittedLog> task, Consumer<Refusal> otherwise) {
         shards.onOwner(
                 partition,
                 shard -> shard.replicas()
                         .leaderOf(partition)
-                        .handle(leader -> task.accept(leader.committed()), otherwise));
+                        .handle(leader -> task.accept(leader.committed(isolation)), otherwise));
     }
 
     private <T> Consumer<T> onThisLoop(Consumer<T> done) {

@@ -2,8 +2,11 @@ package io.keelson.broker;
 
 import com.codahale.metrics.MetricRegistry;
 import io.keelson.batch.RecordBatch;
+import io.keelson.coordinator.Coordinators;
+import io.keelson.coordinator.TransactionGate;
 import io.keelson.log.LogStore;
 import io.keelson.loop.Loop;
+import io.keelson.model.InternalTopic;
 import io.keelson.model.PartitionId;
 import io.keelson.model.RefusedException;
 import io.keelson.quorum.ClusterView;
@@ -34,6 +37,9 @@ final class Shard {
     private final Predicate<PartitionId> owns;
     private final HostedLogs logs;
     private final Replicas replicas;
+    private final LeaderRouter router;
+    private final Coordinators coordinators;
+    private final TransactionGate gate;
     private MetadataImage applied = MetadataImage.EMPTY;
     private boolean closed;
 
@@ -43,12 +49,28 @@ final class Shard {
             Predicate<PartitionId> owns,
             LogStore store,
             ControlCalls control,
+            LeaderRouter router,
             MetricRegistry metrics) {
         this.nodeId = config.nodeId();
         this.loop = lane.loop();
         this.owns = owns;
         this.logs = new HostedLogs(loop, config.settings(), store, control, this::replicas);
         this.replicas = new Replicas(loop, lane.dialer(), logs, config.settings(), metrics);
+        this.router = router;
+        this.coordinators = new Coordinators(loop, config.settings(), router, replicas::leaderOf, metrics);
+        this.gate = new TransactionGate(router);
+    }
+
+    LeaderRouter router() {
+        return router;
+    }
+
+    Coordinators coordinators() {
+        return coordinators;
+    }
+
+    TransactionGate gate() {
+        return gate;
     }
 
     Loop loop() {
@@ -93,11 +115,13 @@ final class Shard {
             }
         }
         replicas.update(membershipOf(view), changed);
+        router.onImage(image);
         applied = image;
     }
 
     void close() {
         closed = true;
+        coordinators.close();
         logs.forgetAll();
         replicas.close();
     }
@@ -105,6 +129,7 @@ final class Shard {
     private void host(Topic topic, long nodeEpoch, Map<PartitionId, Assignment> changed) {
         List<PartitionId> hosted = hostedPartitionsOf(topic);
         logs.host(topic, hosted);
+        InternalTopic.named(topic.name()).ifPresent(internal -> hosted.forEach(id -> coordinators.host(internal, id)));
         for (PartitionId id : hosted) {
             PartitionState state = topic.partitions().get(id.index());
             if (!applied.partition(id).equals(Optional.of(state))) {

@@ -4,10 +4,14 @@ import io.keelson.log.LogStore;
 import io.keelson.loop.Loop;
 import io.keelson.model.PartitionId;
 import io.keelson.proto.peer.v1.FollowerFrame;
+import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.peer.v1.LeaderFrame;
+import io.keelson.proto.peer.v1.LeaderReply;
 import io.keelson.quorum.ClusterView;
 import io.keelson.replication.Replicas;
 import io.keelson.wire.Endpoint;
+import io.keelson.wire.Route;
+import io.keelson.wire.SingleCall;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -21,8 +25,14 @@ final class Shards {
         int count = environment.data().size();
         for (NodeEnvironment.Lane lane : environment.data()) {
             int index = shards.size();
-            shards.add(
-                    new Shard(config, lane, id -> indexOf(id, count) == index, logs, control, environment.metrics()));
+            shards.add(new Shard(
+                    config,
+                    lane,
+                    id -> indexOf(id, count) == index,
+                    logs,
+                    control,
+                    new LeaderRouter(config.nodeId(), lane, this, control),
+                    environment.metrics()));
         }
     }
 
@@ -35,6 +45,21 @@ final class Shards {
     Endpoint<LeaderFrame, FollowerFrame> replicationEndpoint() {
         return Replicas.endpoint(
                 shards.stream().map(Shard::replicas).toList(), id -> ownerOf(id).replicas());
+    }
+
+    Endpoint<LeaderCall, LeaderReply> coordinationEndpoint() {
+        return new Endpoint<>(
+                Route.ASK_LEADER,
+                shards.stream().map(Shard::loop).toList(),
+                (loop, link) -> new SingleCall<>(link, routerOn(loop)::answerHere));
+    }
+
+    LeaderRouter routerOn(Loop loop) {
+        return shards.stream()
+                .filter(shard -> shard.loop().equals(loop))
+                .findFirst()
+                .orElseThrow()
+                .router();
     }
 
     void start() {

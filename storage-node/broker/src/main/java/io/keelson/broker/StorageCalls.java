@@ -4,7 +4,7 @@ import io.keelson.loop.Loop;
 import io.keelson.model.Answer;
 import io.keelson.model.PartitionId;
 import io.keelson.proto.v1.PartitionStorage;
-import io.keelson.replication.Steward;
+import io.keelson.replication.Leader;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
@@ -20,33 +20,40 @@ public final class StorageCalls {
 
     /** Deletes the records before the offset. The answer is the log's start, once every in-sync replica has it. */
     public void trim(PartitionId partition, long offset, Consumer<Answer<Long>> done) {
-        ask(partition, (steward, reply) -> steward.trim(offset, reply), done);
+        ask(partition, (leader, reply) -> leader.steward().trim(offset, reply), done);
     }
 
     /** Starts a compaction on every replica, and answers with its target. */
     public void compact(PartitionId partition, Consumer<Answer<PartitionStorage>> done) {
         ask(
                 partition,
-                (steward, reply) -> steward.compact()
+                (leader, reply) -> leader.steward()
+                        .compact()
                         .ifPresentOrElse(
                                 refusal -> reply.accept(Answer.refused(refusal)),
-                                () -> reply.accept(Answer.of(steward.describe()))),
+                                () -> reply.accept(Answer.of(storageOf(leader)))),
                 done);
     }
 
     public void describe(PartitionId partition, Consumer<Answer<PartitionStorage>> done) {
-        ask(partition, (steward, reply) -> reply.accept(Answer.of(steward.describe())), done);
+        ask(partition, (leader, reply) -> reply.accept(Answer.of(storageOf(leader))), done);
+    }
+
+    private static PartitionStorage storageOf(Leader leader) {
+        return leader.steward().describe().toBuilder()
+                .addAllOpenTransactions(leader.markers().describe())
+                .build();
     }
 
     private <T> void ask(
-            PartitionId partition, BiConsumer<Steward, Consumer<Answer<T>>> call, Consumer<Answer<T>> done) {
+            PartitionId partition, BiConsumer<Leader, Consumer<Answer<T>>> call, Consumer<Answer<T>> done) {
         Consumer<Answer<T>> reply = answer -> loop.execute(() -> done.accept(answer));
         shards.onOwner(
                 partition,
                 shard -> shard.replicas()
                         .leaderOf(partition)
                         .handle(
-                                leader -> call.accept(leader.steward(), reply),
+                                leader -> call.accept(leader, reply),
                                 refusal -> reply.accept(Answer.refused(refusal))));
     }
 }

@@ -2,21 +2,26 @@ package io.keelson.log;
 
 import static java.util.Objects.requireNonNull;
 
+import io.keelson.batch.Marker;
 import io.keelson.batch.RecordBatch;
 import io.keelson.batch.RecordCursor;
 import io.keelson.replication.log.EpochHistory;
 import java.io.IOException;
 import java.util.BitSet;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Reads a stretch of a log, and marks the records that can go: those with a later record of the same key, and the
- * tombstones that have been released. Records are numbered from 0 as they are read, and a mark is one bit. If there are
- * more records than bits, the later ones still supersede, and are left for another census to mark. For disk jobs.
+ * Reads a stretch of a log, and marks the records that can go: those with a later record of the same key, those that
+ * were aborted, and the tombstones and markers that have been released. Records are numbered from 0 as they are read,
+ * and a mark is one bit. If there are more records than bits, the later ones still supersede, and are left for another
+ * census to mark. For disk jobs.
  */
 final class Census {
     private final LogFolder folder;
@@ -24,6 +29,13 @@ final class Census {
     private final CompactionMarks marks;
     private final BatchWalk walk;
     private final List<Segment> segments;
+    private final List<Segment> all;
+    private final EpochHistory epochs;
+    private final Aborts abortedAboveFloor;
+
+    /** The producers with records here since their last marker. */
+    private final Set<Long> inTransaction = new HashSet<>();
+
     private final int maxMarks;
     private final BitSet doomed;
 
@@ -42,6 +54,7 @@ final class Census {
             LogFolder folder,
             List<Segment> all,
             EpochHistory epochs,
+            Aborts abortedAboveFloor,
             Stretch stretch,
             CompactionMarks marks,
             int bufferBytes,
@@ -49,6 +62,9 @@ final class Census {
         this.folder = folder;
         this.stretch = stretch;
         this.marks = marks;
+        this.all = all;
+        this.epochs = epochs;
+        this.abortedAboveFloor = abortedAboveFloor;
         segments = all.stream()
                 .filter(segment -> segment.endOffset() > stretch.offset() && segment.baseOffset() < stretch.endOffset())
                 .toList();
@@ -75,9 +91,15 @@ final class Census {
         long movedBefore = walk.readBytes() + keys.movedBytes();
         if (walk.hasNext()) {
             long baseOffset = walk.segment().baseOffset();
-            for (RecordBatch batch : walk.next()) {
+            List<RecordBatch> batches = walk.next();
+            Predicate<RecordBatch> isAborted = abortedAmong(batches);
+            for (RecordBatch batch : batches) {
                 admit(batch, baseOffset);
-                read(batch, keys);
+                if (batch.isMarker()) {
+                    readMarker(batch);
+                } else {
+                    read(batch, isAborted.test(batch), keys);
+                }
             }
         } else if (keys.settle()) {
             sieve = null;
@@ -91,7 +113,7 @@ final class Census {
         return markedEndOffset;
     }
 
-    /** From the first to the last of the tombstones that had never been compacted. */
+    /** From the first to the last of the tombstones and markers that had never been compacted. */
     Stretch tombstones() {
         return tombstones;
     }
@@ -145,18 +167,49 @@ final class Census {
         markedCount += batch.recordCount();
     }
 
-    private void read(RecordBatch batch, KeySieve keys) throws IOException {
+    private Predicate<RecordBatch> abortedAmong(List<RecordBatch> batches) throws IOException {
+        if (batches.stream().noneMatch(RecordBatch::isTransactional)) {
+            return batch -> false;
+        }
+        Stretch read = new Stretch(
+                batches.get(0).baseOffset(), batches.get(batches.size() - 1).endOffset());
+        Aborts belowFloor = Aborts.find(folder, all, epochs, read);
+        return batch -> belowFloor.covers(batch) || abortedAboveFloor.covers(batch);
+    }
+
+    private void read(RecordBatch batch, boolean isAborted, KeySieve keys) throws IOException {
+        if (batch.isTransactional()) {
+            inTransaction.add(batch.producerId());
+        }
         for (RecordCursor record = batch.records(); record.advance(); count++) {
-            if (!record.hasKey() || record.offset() >= stretch.endOffset()) {
+            if (record.offset() >= stretch.endOffset()) {
                 continue;
             }
-            keys.add(record.keyView(), count);
-            if (record.isTombstone() && record.offset() < marks.removableEndOffset()) {
+            if (isAborted) {
                 doom(count);
-            } else if (record.isTombstone() && record.offset() >= marks.compactedEndOffset()) {
-                tombstones =
-                        new Stretch(tombstones.isEmpty() ? record.offset() : tombstones.offset(), record.offset() + 1);
+            } else if (record.hasKey()) {
+                keys.add(record.keyView(), count);
+                if (record.isTombstone()) {
+                    meetTombstone(record.offset(), true);
+                }
             }
+        }
+    }
+
+    /** A marker goes as a tombstone does, and no sooner than the pass after the last of its records. */
+    private void readMarker(RecordBatch batch) {
+        boolean hasRecords = inTransaction.remove(batch.producerId())
+                || (Marker.in(batch).firstOffset() < stretch.offset()
+                        && stretch.offset() > all.get(0).baseOffset());
+        meetTombstone(batch.baseOffset(), !hasRecords);
+        count++;
+    }
+
+    private void meetTombstone(long offset, boolean mayGo) {
+        if (offset < marks.removableEndOffset() && mayGo) {
+            doom(count);
+        } else if (offset >= marks.compactedEndOffset()) {
+            tombstones = new Stretch(tombstones.isEmpty() ? offset : tombstones.offset(), offset + 1);
         }
     }
 

@@ -53,6 +53,17 @@ record CleanupRules(
         return startOffset;
     }
 
+    /** How near retention is to deleting the first of these segments, which are the last of a log. It goes at 1. */
+    double retentionUsed(List<Segment> segments, long nowMillis) {
+        if (!deletes || segments.isEmpty()) {
+            return 0;
+        }
+        Segment first = segments.get(0);
+        double byTime = (double) (nowMillis - first.lastAppendMillis()) / Math.max(1, retentionMillis);
+        double bySize = (double) (Segment.sizeOf(segments) - first.sizeBytes()) / Math.max(1, retentionBytes);
+        return Math.max(retentionMillis < 0 ? 0 : byTime, retentionBytes < 0 ? 0 : bySize);
+    }
+
     /** The first of these consecutive segments, as far as the minimum lag lets them be compacted. */
     List<Segment> oldEnoughOf(List<Segment> segments, long nowMillis) {
         int count = 0;

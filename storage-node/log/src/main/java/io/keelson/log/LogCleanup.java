@@ -3,6 +3,7 @@ package io.keelson.log;
 import io.keelson.proto.peer.v1.CleanupOrders;
 import io.keelson.proto.v1.PartitionStorage;
 import io.keelson.replication.log.Cleanup;
+import io.keelson.replication.log.Positions;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
@@ -14,7 +15,8 @@ import org.slf4j.LoggerFactory;
  * Carries out a log's orders. Whenever something has changed it compares them with the manifest, and takes the next
  * step: move a mark, seal the active segment, raise the floor, drop segments, or compact. Owned by the log's loop.
  *
- * <p>Invariant: nothing is touched at or above the high watermark.
+ * <p>Invariant: nothing is touched at or above the high watermark, and nothing is compacted before its transaction has
+ * a committed marker in this very log.
  */
 final class LogCleanup implements Cleanup {
     private static final Logger LOG = LoggerFactory.getLogger(LogCleanup.class);
@@ -53,7 +55,12 @@ final class LogCleanup implements Cleanup {
 
     @Override
     public long retainedStartOffset() {
-        return rules.retainedStartOffset(log.contents().segments(), log.highWatermark(), nowMillis());
+        return rules.retainedStartOffset(log.contents().segments(), log.stableOffset(), nowMillis());
+    }
+
+    @Override
+    public double retentionUsedAt(long offset) {
+        return rules.retentionUsed(log.contents().between(offset, Long.MAX_VALUE), nowMillis());
     }
 
     @Override
@@ -68,7 +75,7 @@ final class LogCleanup implements Cleanup {
         }
         Dirt dirt = dirt();
         long endOffset =
-                dirt.cleanableEndBelow(seals || isRequested ? Long.MAX_VALUE : sealedEndAtOrBelow(log.highWatermark()));
+                dirt.cleanableEndBelow(seals || isRequested ? Long.MAX_VALUE : sealedEndAtOrBelow(log.stableOffset()));
         if (!isRequested && !dirt.isDueBelow(endOffset)) {
             return compactedEndOffset();
         }
@@ -115,11 +122,15 @@ final class LogCleanup implements Cleanup {
         }
         if (awaitedOffset != Long.MAX_VALUE
                 || rules.retainedStartOffset(log.contents().segments(), Long.MAX_VALUE, nowMillis())
-                        > log.highWatermark()) {
+                        > log.stableOffset()
+                || (rules.compacts() && sealedEndAtOrBelow(log.highWatermark()) > log.stableOffset())) {
             storage.addHolds(String.format(
                     Locale.ROOT,
-                    "The records from offset %d on are not committed. That needs min.insync.replicas replicas in sync.",
-                    log.highWatermark()));
+                    log.stableOffset() < log.highWatermark()
+                            ? "A transaction has been open since offset %d. See `keelson transaction list`."
+                            : "The records from offset %d on are not committed. That needs min.insync.replicas"
+                                    + " replicas in sync.",
+                    log.stableOffset()));
         }
         if (rules.compacts() && !needsPass()) {
             dirt().holdBelow(sealedEndAtOrBelow(log.highWatermark())).ifPresent(storage::addHolds);
@@ -232,7 +243,11 @@ final class LogCleanup implements Cleanup {
     private void preparePass() {
         long targetOffset = orders.getCompactionTargetOffset();
         if (targetOffset <= manifest().floorOffset()) {
-            compactor.apply(dirt().ratioBelow(targetOffset));
+            if (targetOffset <= decidedEndOffset()) {
+                compactor.apply(dirt().ratioBelow(targetOffset));
+            } else {
+                awaitedOffset = Math.min(awaitedOffset, log.highWatermark() + 1);
+            }
         } else if (isCommitted(targetOffset)) {
             Segment last = log.contents().segmentAt(targetOffset - 1);
             if (sealedEndAtOrBelow(last.endOffset()) < last.endOffset()) {
@@ -246,11 +261,23 @@ final class LogCleanup implements Cleanup {
     /** What to do now that it is this log's turn at the cleaner, which may be nothing any more. */
     private Optional<Pass.Plan> plan() {
         long targetOffset =
-                Math.min(orders.getCompactionTargetOffset(), manifest().floorOffset());
+                Math.min(orders.getCompactionTargetOffset(), Math.min(manifest().floorOffset(), decidedEndOffset()));
         if (!rules.compacts() || (targetOffset <= compactedEndOffset() && !marks().hasRemovableTombstones())) {
             return Optional.empty();
         }
-        return Optional.of(new Pass.Plan(manifest(), Math.max(targetOffset, compactedEndOffset()), rules));
+        return Optional.of(new Pass.Plan(
+                manifest(),
+                log.contents().between(manifest().floorOffset(), Long.MAX_VALUE),
+                log.epochs(),
+                Math.max(targetOffset, compactedEndOffset()),
+                rules));
+    }
+
+    /** A copy that has yet to reach its baseline knows of no open transaction, though it may lack some markers. */
+    private long decidedEndOffset() {
+        boolean lacksMarkers = Positions.isBefore(
+                log.epochs().positionAt(log.highWatermark()), log.baseline().getPosition());
+        return lacksMarkers ? compactedEndOffset() : Math.max(compactedEndOffset(), log.stableOffset());
     }
 
     private boolean needsPass() {

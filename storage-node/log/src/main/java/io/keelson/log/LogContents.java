@@ -15,6 +15,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /**
  * Where a log's batches can be found: the synced ones in segments, and the newest in memory. It counts them in the
@@ -137,6 +138,28 @@ final class LogContents {
         };
     }
 
+    boolean hasAbortAfter(long offset) {
+        return abortingAfter(offset).findAny().isPresent();
+    }
+
+    /**
+     * A job that reads from an offset below the stable one, and hides what was aborted. Batches and markers come from
+     * the same files, so that no compaction can fall between them.
+     */
+    DiskJobs.Job<LogSlice> readingUnaborted(long offset, long belowOffset, int maxBytes, EpochHistory epochs) {
+        List<Segment> aborting = abortingAfter(offset).toList();
+        Optional<LogSlice> inMemory = readRecent(offset, belowOffset, maxBytes);
+        DiskJobs.Job<LogSlice> reading =
+                inMemory.isPresent() ? inMemory::get : reading(offset, belowOffset, maxBytes, epochs);
+        return () -> {
+            LogSlice slice = reading.run();
+            return slice.batches().stream().anyMatch(RecordBatch::isTransactional)
+                    ? slice.hiding(
+                            Aborts.find(folder, aborting, epochs, new Stretch(offset, slice.endOffset()))::covers)
+                    : slice;
+        };
+    }
+
     /** A job that finds the first record at or after a time. Even from memory it is a job, since it may decompress. */
     DiskJobs.Job<Optional<TimedOffset>> searching(long timestampMillis, Marks marks, EpochHistory epochs) {
         long startOffset = marks.startOffset();
@@ -161,6 +184,11 @@ final class LogContents {
 
     Segment segmentAt(long offset) {
         return requireNonNull(segments.floorEntry(offset)).getValue();
+    }
+
+    private Stream<Segment> abortingAfter(long offset) {
+        return segments.tailMap(segmentAt(offset).baseOffset()).values().stream()
+                .filter(segment -> segment.hasAbortAfter(offset));
     }
 
     private void put(Segment segment) {

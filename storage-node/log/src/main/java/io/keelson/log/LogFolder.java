@@ -28,6 +28,7 @@ final class LogFolder {
     enum Kind {
         SEGMENT(".log"),
         INDEX(".index"),
+        ABORTS(".aborts"),
         SNAPSHOT(".snapshot"),
         UNFINISHED_SNAPSHOT(".snapshot" + SmallFile.TEMPORARY_SUFFIX);
 
@@ -60,7 +61,7 @@ final class LogFolder {
     private static final String MANIFEST = "manifest";
     private static final String SCRATCH = "keys" + SmallFile.TEMPORARY_SUFFIX;
     private static final Pattern SEGMENT_FILE_NAME =
-            Pattern.compile("(0[0-8][0-9]{18})(?:\\.([1-9][0-9]{0,8}))?\\.(?:log|index)");
+            Pattern.compile("(0[0-8][0-9]{18})(?:\\.([1-9][0-9]{0,8}))?\\.(?:log|index|aborts)");
     private static final SmallFile MANIFEST_FORMAT = new SmallFile(0x4b4d414e, 1); // "KMAN"
     private static final SmallFile EPOCHS_FORMAT = new SmallFile(0x4b455048, 1); // "KEPH"
     private static final SmallFile SNAPSHOT_FORMAT = new SmallFile(0x4b534e50, 1); // "KSNP"
@@ -98,7 +99,7 @@ final class LogFolder {
                 segment.generation() == 0 ? kind.suffix : "." + segment.generation() + kind.suffix);
     }
 
-    /** An empty segment for each that has a file of either kind among the names, in order of offset and generation. */
+    /** An empty segment for each that has a file of any kind among the names, in order of offset and generation. */
     static List<Segment> segmentsIn(List<String> names) {
         return names.stream()
                 .map(SEGMENT_FILE_NAME::matcher)
@@ -186,6 +187,7 @@ final class LogFolder {
     /** Requires that no job is using the segment. */
     void delete(Segment segment) throws IOException {
         closeAndDelete(pathOf(Kind.INDEX, segment));
+        closeAndDelete(pathOf(Kind.ABORTS, segment));
         closeAndDelete(pathOf(Kind.SEGMENT, segment));
     }
 

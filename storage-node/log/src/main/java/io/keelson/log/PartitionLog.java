@@ -135,6 +135,7 @@ public final class PartitionLog implements ReplicaLog {
         if (isFree() && offset > highWatermark()) {
             checkAtMost("the high watermark", offset, "the synced end", syncedEndOffset(), this);
             publish(new Marks(startOffset(), syncedEndOffset(), offset));
+            producers().transactions().onCommitted(offset);
             cleanup.onCommitted();
         }
     }
@@ -187,6 +188,21 @@ public final class PartitionLog implements ReplicaLog {
             activity.answer(() -> deliver.accept(recent.get()));
         } else {
             activity.read(contents.reading(offset, belowOffset, maxBytes, epochs()), deliver);
+        }
+    }
+
+    @Override
+    public boolean mayHaveAborted(long offset) {
+        return contents.hasAbortAfter(offset);
+    }
+
+    @Override
+    public void readUnaborted(long offset, long belowOffset, int maxBytes, Consumer<LogSlice> done) {
+        if (takesRequests()) {
+            checkAtMost("a read's limit", belowOffset, "the stable offset", stableOffset(), this);
+            activity.read(
+                    contents.readingUnaborted(offset, belowOffset, maxBytes, epochs()),
+                    slice -> done.accept(isCutting() ? LogSlice.EMPTY : slice));
         }
     }
 

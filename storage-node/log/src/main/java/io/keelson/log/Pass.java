@@ -1,8 +1,11 @@
 package io.keelson.log;
 
+import static java.util.Objects.requireNonNull;
+
 import io.keelson.log.disk.DamageException;
 import io.keelson.model.RefusedException;
 import io.keelson.model.UserText;
+import io.keelson.replication.log.EpochHistory;
 import java.io.IOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -26,8 +29,12 @@ final class Pass {
     /** Of a sweep's time, about this much goes to the census. */
     private static final double CENSUS_SHARE = 0.6;
 
-    /** @param targetOffset only records below it count, and it is at or below the floor */
-    record Plan(Manifest manifest, long targetOffset, CleanupRules rules) {}
+    /**
+     * @param aboveFloor these and their epochs hold only until the first step has ended, since a truncation may follow
+     * @param targetOffset only records below it count, and it is at or below the floor and the stable offset
+     */
+    record Plan(
+            Manifest manifest, List<Segment> aboveFloor, EpochHistory epochs, long targetOffset, CleanupRules rules) {}
 
     /** What a job came to. */
     sealed interface Step {
@@ -64,6 +71,7 @@ final class Pass {
     private final Queue<List<Segment>> toRewrite = new ArrayDeque<>();
 
     private Manifest manifest;
+    private @Nullable Aborts abortedAboveFloor;
     private @Nullable Census census;
     private @Nullable Draft draft;
     private Stretch tombstones = Stretch.NOTHING;
@@ -117,6 +125,10 @@ final class Pass {
     }
 
     private Step advance() throws IOException {
+        if (abortedAboveFloor == null) {
+            abortedAboveFloor =
+                    Aborts.find(folder, plan.aboveFloor(), plan.epochs(), new Stretch(0, plan.targetOffset()));
+        }
         if (census == null) {
             return sweepOffset < plan.targetOffset() ? beginSweep() : conclude();
         }
@@ -139,6 +151,7 @@ final class Pass {
                 folder,
                 manifest.segments(),
                 manifest.epochs(),
+                requireNonNull(abortedAboveFloor),
                 new Stretch(sweepOffset, plan.targetOffset()),
                 plan.manifest().marks(),
                 bufferBytes,

@@ -78,12 +78,13 @@ final class Restoration {
     }
 
     private void deleteLaterSegments(List<String> names) throws IOException {
-        Set<Long> segments = LogFolder.Kind.SEGMENT.offsetsIn(names).tailSet(endOffset, true);
-        Set<Long> indexes = LogFolder.Kind.INDEX.offsetsIn(names).tailSet(endOffset, true);
-        if (!segments.isEmpty() || !indexes.isEmpty()) {
-            folder.closeFiles();
-            folder.delete(LogFolder.Kind.SEGMENT, segments);
-            folder.delete(LogFolder.Kind.INDEX, indexes);
+        List<Segment> later = LogFolder.segmentsIn(names).stream()
+                .filter(segment -> segment.generation() == 0 && segment.baseOffset() >= endOffset)
+                .toList();
+        for (Segment segment : later) {
+            folder.delete(segment);
+        }
+        if (!later.isEmpty()) {
             folder.sync();
         }
     }

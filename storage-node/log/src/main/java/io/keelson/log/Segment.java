@@ -1,5 +1,6 @@
 package io.keelson.log;
 
+import io.keelson.batch.Marker;
 import io.keelson.batch.RecordBatch;
 import io.keelson.log.disk.DamageException;
 import java.nio.ByteBuffer;
@@ -15,6 +16,8 @@ import java.util.List;
  * @param lastAppendMillis no earlier than the append time of any batch
  * @param indexEntries how many entries of the index file belong to these batches. Any others mean nothing.
  * @param lastIndexedPosition where the last of those entries points, or 0
+ * @param aborts how many of its markers abort records, and so how many entries of that index belong to it
+ * @param lastAbortOffset that of the last of those markers, or -1
  */
 record Segment(
         long baseOffset,
@@ -26,15 +29,17 @@ record Segment(
         long firstAppendMillis,
         long lastAppendMillis,
         int indexEntries,
-        long lastIndexedPosition) {
-    static final int ENCODED_BYTES = 8 * Long.BYTES + 2 * Integer.BYTES;
+        long lastIndexedPosition,
+        int aborts,
+        long lastAbortOffset) {
+    static final int ENCODED_BYTES = 9 * Long.BYTES + 3 * Integer.BYTES;
 
     static Segment empty(long baseOffset) {
         return empty(baseOffset, 0);
     }
 
     static Segment empty(long baseOffset, int generation) {
-        return new Segment(baseOffset, baseOffset, generation, 0, 0, Long.MIN_VALUE, 0, 0, 0, 0);
+        return new Segment(baseOffset, baseOffset, generation, 0, 0, Long.MIN_VALUE, 0, 0, 0, 0, 0, -1);
     }
 
     static long sizeOf(Collection<Segment> segments) {
@@ -52,6 +57,8 @@ record Segment(
                 bytes.getLong(),
                 bytes.getLong(),
                 bytes.getInt(),
+                bytes.getLong(),
+                bytes.getInt(),
                 bytes.getLong());
     }
 
@@ -65,7 +72,9 @@ record Segment(
                 .putLong(firstAppendMillis)
                 .putLong(lastAppendMillis)
                 .putInt(indexEntries)
-                .putLong(lastIndexedPosition);
+                .putLong(lastIndexedPosition)
+                .putInt(aborts)
+                .putLong(lastAbortOffset);
     }
 
     /** @throws DamageException if a file of this size is too short for these batches */
@@ -87,6 +96,10 @@ record Segment(
         return sizeBytes == 0;
     }
 
+    boolean hasAbortAfter(long offset) {
+        return lastAbortOffset > offset;
+    }
+
     /** Whether the next batch gets an index entry. The batches alone decide, so a rebuilt index is the same index. */
     boolean indexesNextBatch() {
         return sizeBytes - lastIndexedPosition >= SegmentIndex.INTERVAL_BYTES;
@@ -94,6 +107,7 @@ record Segment(
 
     Segment after(RecordBatch batch, long appendTimeMillis) {
         boolean isIndexed = indexesNextBatch();
+        boolean isAbort = Marker.aborts(batch);
         return new Segment(
                 baseOffset,
                 batch.endOffset(),
@@ -104,7 +118,9 @@ record Segment(
                 isEmpty() ? appendTimeMillis : firstAppendMillis,
                 Math.max(lastAppendMillis, appendTimeMillis),
                 isIndexed ? indexEntries + 1 : indexEntries,
-                isIndexed ? sizeBytes : lastIndexedPosition);
+                isIndexed ? sizeBytes : lastIndexedPosition,
+                isAbort ? aborts + 1 : aborts,
+                isAbort ? batch.baseOffset() : lastAbortOffset);
     }
 
     /** As it was before its first batch. */
@@ -129,6 +145,8 @@ record Segment(
                 sources.get(0).firstAppendMillis,
                 lastAppendMillis,
                 indexEntries,
-                lastIndexedPosition);
+                lastIndexedPosition,
+                aborts,
+                lastAbortOffset);
     }
 }

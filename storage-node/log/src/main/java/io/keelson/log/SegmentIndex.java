@@ -1,27 +1,19 @@
 package io.keelson.log;
 
+import io.keelson.batch.Marker;
 import io.keelson.batch.RecordBatch;
-import io.keelson.log.disk.DamageException;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;
-import java.util.zip.CRC32C;
 
-/**
- * A segment's sparse index of offsets and times. It is searched in its file, so it takes no heap. It is only a cache:
- * each entry has its own checksum, and the batches alone decide what the entries are. For disk jobs.
- */
+/** A segment's sparse index of offsets and times. For disk jobs. */
 final class SegmentIndex {
     /** Every batch starts less than this far after an entry, or after the start of the file. */
     static final int INTERVAL_BYTES = 32 << 10;
 
-    private static final int FIELD_BYTES = 3 * Long.BYTES;
-    private static final int ENTRY_BYTES = FIELD_BYTES + Integer.BYTES;
-
-    /** Goes into every checksum, so that entries of another version are rebuilt. */
-    private static final int VERSION = 1;
+    private static final IndexFile FILE = new IndexFile(LogFolder.Kind.INDEX, 3);
 
     private SegmentIndex() {}
 
@@ -30,6 +22,10 @@ final class SegmentIndex {
         /** Points at the batch that follows. */
         static Entry after(Segment segment) {
             return new Entry(segment.endOffset(), segment.sizeBytes(), segment.maxTimestampMillis());
+        }
+
+        private static Entry decode(ByteBuffer bytes) {
+            return new Entry(bytes.getLong(), bytes.getLong(), bytes.getLong());
         }
     }
 
@@ -40,65 +36,33 @@ final class SegmentIndex {
      * @throws DamageException if the index is missing or wrong
      */
     static Entry lastWhere(LogFolder folder, Segment segment, Predicate<Entry> test) throws IOException {
-        Entry found = Entry.after(Segment.empty(segment.baseOffset()));
+        Entry start = Entry.after(segment.emptied());
         if (segment.indexEntries() == 0) {
-            return found;
+            return start;
         }
-        try (OpenFiles.Pinned index = folder.pin(LogFolder.Kind.INDEX, segment)) {
-            int low = 0;
-            int high = segment.indexEntries();
-            while (low < high) {
-                int slot = (low + high) >>> 1;
-                Entry entry = read(index, segment.baseOffset(), slot);
-                if (test.test(entry)) {
-                    found = entry;
-                    low = slot + 1;
-                } else {
-                    high = slot;
-                }
-            }
+        try (OpenFiles.Pinned index = folder.pin(FILE.kind(), segment)) {
+            int passing =
+                    FILE.countWhile(index, segment, segment.indexEntries(), entry -> test.test(Entry.decode(entry)));
+            return passing == 0 ? start : Entry.decode(FILE.read(index, segment, passing - 1));
         }
-        return found;
     }
 
+    /** Forces the index of aborts too. */
     static void force(LogFolder folder, Segment segment) throws IOException {
-        if (segment.indexEntries() > 0) {
-            try (OpenFiles.Pinned index = folder.pinOrCreate(LogFolder.Kind.INDEX, segment)) {
-                index.file().force();
-            }
-        }
+        FILE.force(folder, segment, segment.indexEntries());
+        Aborts.FILE.force(folder, segment, segment.aborts());
     }
 
-    private static Entry read(OpenFiles.Pinned index, long baseOffset, int slot) throws IOException {
-        ByteBuffer bytes = ByteBuffer.allocate(ENTRY_BYTES);
-        index.file().read((long) slot * ENTRY_BYTES, bytes);
-        if (bytes.hasRemaining() || bytes.getInt(FIELD_BYTES) != checksumOf(bytes, baseOffset, slot)) {
-            throw new DamageException(index.path(), "has no valid entry number " + slot);
-        }
-        bytes.flip();
-        return new Entry(bytes.getLong(), bytes.getLong(), bytes.getLong());
-    }
-
-    private static int checksumOf(ByteBuffer entry, long baseOffset, int slot) {
-        CRC32C checksum = new CRC32C();
-        checksum.update(ByteBuffer.allocate(2 * Integer.BYTES + Long.BYTES)
-                .putInt(VERSION)
-                .putLong(baseOffset)
-                .putInt(slot)
-                .flip());
-        checksum.update(entry.slice(0, FIELD_BYTES));
-        return (int) checksum.getValue();
-    }
-
-    /** Follows a segment as batches are added to it, and writes the entries that they need. */
+    /** Follows a segment as batches are added to it, and writes the entries that they need in both its indexes. */
     static final class Extension {
         private final List<ByteBuffer> entries = new ArrayList<>();
-        private final int firstSlot;
+        private final List<ByteBuffer> aborts = new ArrayList<>(0);
+        private final Segment before;
         private Segment segment;
 
         Extension(Segment segment) {
+            this.before = segment;
             this.segment = segment;
-            this.firstSlot = segment.indexEntries();
         }
 
         Segment segment() {
@@ -108,23 +72,22 @@ final class SegmentIndex {
         void add(RecordBatch batch, long appendTimeMillis) {
             if (segment.indexesNextBatch()) {
                 Entry entry = Entry.after(segment);
-                ByteBuffer bytes = ByteBuffer.allocate(ENTRY_BYTES)
-                        .putLong(entry.offset())
-                        .putLong(entry.position())
-                        .putLong(entry.earlierMaxTimestampMillis());
-                entries.add(bytes.putInt(checksumOf(bytes, segment.baseOffset(), segment.indexEntries()))
-                        .flip());
+                entries.add(FILE.encode(
+                        segment,
+                        segment.indexEntries(),
+                        entry.offset,
+                        entry.position,
+                        entry.earlierMaxTimestampMillis));
+            }
+            if (Marker.aborts(batch)) {
+                aborts.add(Aborts.entryFor(batch, segment));
             }
             segment = segment.after(batch, appendTimeMillis);
         }
 
-        /** Touches only its own slots, so a reader can rebuild the earlier ones while the writer adds more. */
         void write(LogFolder folder) throws IOException {
-            if (!entries.isEmpty()) {
-                try (OpenFiles.Pinned index = folder.pinOrCreate(LogFolder.Kind.INDEX, segment)) {
-                    index.file().write((long) firstSlot * ENTRY_BYTES, entries);
-                }
-            }
+            FILE.write(folder, segment, before.indexEntries(), entries);
+            Aborts.FILE.write(folder, segment, before.aborts(), aborts);
         }
     }
 }

@@ -90,7 +90,7 @@ final class SegmentReader {
     }
 
     /** Only a scan from the start of the segment can tell a wrong index from damage of the log. */
-    private <T> T withGoodIndex(DiskJobs.Job<T> search) throws IOException {
+    <T> T withGoodIndex(DiskJobs.Job<T> search) throws IOException {
         try {
             return search.run();
         } catch (DamageException suspicion) {

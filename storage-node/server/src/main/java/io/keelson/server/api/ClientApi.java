@@ -11,6 +11,7 @@ import io.keelson.proto.v1.NewProducerIdResponse;
 import io.keelson.wire.Endpoint;
 import io.keelson.wire.Link;
 import io.keelson.wire.Route;
+import io.keelson.wire.SingleCall;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.BiFunction;
@@ -40,6 +41,17 @@ public final class ClientApi {
                 api.unary(Route.TRIM, StorageRequests::trim),
                 api.unary(Route.COMPACT, StorageRequests::compact),
                 api.unary(Route.DESCRIBE_STORAGE, StorageRequests::describe),
+                api.unary(Route.HEARTBEAT, CoordinatorRequests::heartbeat),
+                api.unary(Route.COMMIT_OFFSETS, CoordinatorRequests::commitOffsets),
+                api.unary(Route.FETCH_OFFSETS, CoordinatorRequests::fetchOffsets),
+                api.unary(Route.LIST_GROUPS, CoordinatorRequests::listGroups),
+                api.unary(Route.DESCRIBE_GROUP, CoordinatorRequests::describeGroup),
+                api.unary(Route.DELETE_GROUP, CoordinatorRequests::deleteGroup),
+                api.unary(Route.INIT_TRANSACTIONS, CoordinatorRequests::initTransactions),
+                api.unary(Route.END_TRANSACTION, CoordinatorRequests::endTransaction),
+                api.unary(Route.LIST_TRANSACTIONS, CoordinatorRequests::listTransactions),
+                api.unary(Route.DESCRIBE_TRANSACTION, CoordinatorRequests::describeTransaction),
+                api.unary(Route.ABORT_TRANSACTION, CoordinatorRequests::abortTransaction),
                 api.unary(Route.DESCRIBE, ClientApi::describe),
                 api.unary(
                         Route.CREATE_TOPIC,
@@ -93,7 +105,13 @@ public final class ClientApi {
         return new Endpoint<>(route, loops, (loop, link) -> session.apply(brokers.get(loops.indexOf(loop)), link));
     }
 
-    private <Q, R> Endpoint<Q, R> unary(Route<Q, R> route, SingleCall.Handler<Q, R> handler) {
-        return stream(route, (broker, link) -> new SingleCall<>(broker, link, handler));
+    private <Q, R> Endpoint<Q, R> unary(Route<Q, R> route, Handler<Q, R> handler) {
+        return stream(
+                route,
+                (broker, link) -> new SingleCall<>(link, (request, reply) -> handler.handle(broker, request, reply)));
+    }
+
+    private interface Handler<Q, R> {
+        void handle(Broker broker, Q request, Consumer<R> reply);
     }
 }

@@ -2,6 +2,7 @@ package io.keelson.server.api;
 
 import io.keelson.broker.ClusterCalls;
 import io.keelson.broker.Lookup;
+import io.keelson.model.InternalTopic;
 import io.keelson.proto.v1.Metadata;
 import io.keelson.proto.v1.NodeInfo;
 import io.keelson.proto.v1.PartitionInfo;
@@ -61,7 +62,8 @@ final class Descriptions {
     }
 
     private static void describe(Topic topic, Settings effective, TopicInfo.Builder info) {
-        info.setId(topic.id().toProto());
+        info.setId(topic.id().toProto())
+                .setInternal(InternalTopic.named(topic.name()).isPresent());
         topic.partitions().forEach(state -> info.addPartitions(describe(state)));
         effective
                 .given()

@@ -136,7 +136,7 @@ final class FetchSession implements Link.Listener<FetchRequest> {
             subscriptions.remove(subscription.id());
         } else if (!subscription.hasCredit()) {
             subscription.isStarved = true;
-        } else if (fetched.nextOffset() < fetched.highWatermark()) {
+        } else if (subscription.isBehind(fetched)) {
             readable.add(subscription);
         } else {
             subscription.awaitRecords(records, () -> onFetchable(subscription));

@@ -65,18 +65,20 @@ final class OffsetListing implements Link.Listener<ListOffsetsRequest> {
         OffsetQuery query = queries.next();
         PartitionId partition = PartitionId.from(query.getPartition());
         if (query.hasTimestampMillis()) {
-            records.offsetAtTime(partition, query.getTimestampMillis(), this::onFound);
+            records.offsetAtTime(partition, query.getIsolation(), query.getTimestampMillis(), this::onFound);
+        } else if (query.hasUnreadFrom()) {
+            records.firstUnread(partition, query.getIsolation(), query.getUnreadFrom(), this::onFound);
         } else if (query.getBound() == OffsetQuery.Bound.EARLIEST) {
             records.earliestOffset(partition, this::onFound);
         } else if (query.getBound() == OffsetQuery.Bound.LATEST) {
-            records.latestOffset(partition, this::onFound);
+            records.latestOffset(partition, query.getIsolation(), this::onFound);
         } else {
             loop.execute(() -> onFound(OffsetFound.refused(UNKNOWN_BOUND)));
         }
     }
 
     private void onFound(OffsetFound found) {
-        OffsetAnswer.Builder answer = OffsetAnswer.newBuilder();
+        OffsetAnswer.Builder answer = OffsetAnswer.newBuilder().setRetentionUsed(found.retentionUsed());
         found.offset().ifPresent(answer::setOffset);
         found.timestampMillis().ifPresent(answer::setTimestampMillis);
         found.knownHighWatermark().ifPresent(answer::setKnownHighWatermark);

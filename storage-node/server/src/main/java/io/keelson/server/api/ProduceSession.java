@@ -49,7 +49,7 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
             return;
         }
         for (ProduceBatch batch : request.getBatchesList()) {
-            produce(batch, request.getAcks());
+            produce(batch, request.getAcks(), request.getTransactionalId());
         }
         regulate();
     }
@@ -64,13 +64,13 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
         end();
     }
 
-    private void produce(ProduceBatch batch, Acks acks) {
+    private void produce(ProduceBatch batch, Acks acks, String transactionalId) {
         long tag = batch.getTag();
         int sizeBytes = batch.getBatch().size() + RecordCalls.BATCH_OVERHEAD_BYTES;
         heldBytes += sizeBytes;
         // A copy, because the leader stamps the batch and a message's bytes must not change.
         ByteBuffer bytes = ByteBuffer.wrap(batch.getBatch().toByteArray());
-        records.produce(PartitionId.from(batch.getPartition()), bytes, acks, answer -> {
+        records.produce(PartitionId.from(batch.getPartition()), bytes, acks, transactionalId, answer -> {
             heldBytes -= sizeBytes;
             ProduceResult.Builder result = ProduceResult.newBuilder().setTag(tag);
             answer.handle(result::setBaseOffset, refusal -> result.setFailure(refusal.toProto()));

@@ -6,6 +6,7 @@ import io.keelson.broker.RecordCalls;
 import io.keelson.loop.Alarm;
 import io.keelson.model.PartitionId;
 import io.keelson.proto.v1.FetchResult;
+import io.keelson.proto.v1.Isolation;
 import io.keelson.proto.v1.Subscribe;
 import io.keelson.replication.Fetched;
 import java.util.List;
@@ -16,6 +17,7 @@ import java.util.function.Consumer;
 final class Subscription {
     private final long id;
     private final PartitionId partition;
+    private final Isolation isolation;
     private long offset;
     private OptionalInt lastEpoch;
     private long creditBytes;
@@ -30,6 +32,7 @@ final class Subscription {
     Subscription(Subscribe request) {
         this.id = request.getSubscription();
         this.partition = PartitionId.from(request.getPartition());
+        this.isolation = request.getIsolation();
         this.offset = request.getOffset();
         this.lastEpoch = request.hasLastEpoch() ? OptionalInt.of(request.getLastEpoch()) : OptionalInt.empty();
         this.creditBytes = request.getCreditBytes();
@@ -52,11 +55,19 @@ final class Subscription {
     }
 
     void read(RecordCalls records, int maxBytes, Consumer<Fetched> done) {
-        records.fetch(partition, offset, lastEpoch, (int) Math.max(0, Math.min(creditBytes, maxBytes)), done);
+
+        records.fetch(
+                partition, isolation, offset, lastEpoch, (int) Math.max(0, Math.min(creditBytes, maxBytes)), done);
     }
 
     void awaitRecords(RecordCalls records, Runnable task) {
-        watch = records.whenFetchable(partition, offset, task);
+        watch = records.whenFetchable(partition, isolation, offset, task);
+    }
+
+    /** Whether there was more that it could have read. */
+    boolean isBehind(Fetched fetched) {
+        return fetched.nextOffset()
+                < (isolation == Isolation.READ_UNCOMMITTED ? fetched.highWatermark() : fetched.stableOffset());
     }
 
     /** Moves past what was read, and returns it as the reader will get it. */
@@ -75,6 +86,7 @@ final class Subscription {
                 .setNextOffset(fetched.nextOffset())
                 .setLogStartOffset(fetched.logStartOffset())
                 .setHighWatermark(fetched.highWatermark())
+                .setLastStableOffset(fetched.stableOffset())
                 .setCompactedEndOffset(fetched.compactedEndOffset())
                 .setTombstoneEndOffset(fetched.tombstoneEndOffset());
         fetched.refusal().ifPresent(refusal -> result.setFailure(refusal.toProto()));

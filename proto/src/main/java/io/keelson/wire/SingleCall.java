@@ -1,23 +1,15 @@
-package io.keelson.server.api;
+package io.keelson.wire;
 
-import io.keelson.broker.Broker;
-import io.keelson.wire.Closure;
-import io.keelson.wire.Link;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /** Answers the one request of a unary route. */
-final class SingleCall<Q, R> implements Link.Listener<Q> {
-    interface Handler<Q, R> {
-        void handle(Broker broker, Q request, Consumer<R> reply);
-    }
-
-    private final Broker broker;
+public final class SingleCall<Q, R> implements Link.Listener<Q> {
     private final Link<R> link;
-    private final Handler<Q, R> handler;
+    private final BiConsumer<Q, Consumer<R>> handler;
     private boolean asked;
 
-    SingleCall(Broker broker, Link<R> link, Handler<Q, R> handler) {
-        this.broker = broker;
+    public SingleCall(Link<R> link, BiConsumer<Q, Consumer<R>> handler) {
         this.link = link;
         this.handler = handler;
     }
@@ -29,7 +21,7 @@ final class SingleCall<Q, R> implements Link.Listener<Q> {
             return;
         }
         asked = true;
-        handler.handle(broker, request, reply -> {
+        handler.accept(request, reply -> {
             link.send(reply);
             link.close();
         });

@@ -1,0 +1,86 @@
+package io.keelson.replication;
+
+import io.keelson.batch.Marker;
+import io.keelson.model.Answer;
+import io.keelson.model.Refusal;
+import io.keelson.proto.peer.v1.Verdict;
+import io.keelson.proto.v1.OpenTransaction;
+import io.keelson.replication.log.OpenTransactions;
+import io.keelson.replication.log.ReplicaLog;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.LongSupplier;
+
+/** A leader's part in transactions: it says which are open in its log, and ends them. Use it within one turn. */
+public final class Markers {
+    private static final int MAX_DESCRIBED = 16;
+
+    private final Leader leader;
+    private final ReplicaLog log;
+    private final LongSupplier wallClock;
+
+    Markers(Leader leader, ReplicaLog log, LongSupplier wallClock) {
+        this.leader = leader;
+        this.log = log;
+        this.wallClock = wallClock;
+    }
+
+    public boolean isOpen(long producerId, int epoch) {
+        return transactions()
+                .of(producerId)
+                .filter(open -> open.epoch() == epoch)
+                .isPresent();
+    }
+
+    /**
+     * Answers once the transaction's marker is committed. It writes one even if the transaction has no record here,
+     * since its first may still be on the way.
+     */
+    public void end(Verdict verdict, Consumer<Answer<Long>> done) {
+        if (!log.producers().hasFenced(verdict.getProducerId(), verdict.getProducerEpoch())) {
+            Optional<Refusal> objection = leader.objectionToOwnWrite();
+            if (objection.isPresent()) {
+                done.accept(Answer.refused(objection.get()));
+                return;
+            }
+            leader.appendOwn(markerFor(verdict).toBatch(wallClock.getAsLong()));
+        }
+        leader.whenCommitted(done);
+    }
+
+    /** The oldest few. */
+    public List<OpenTransaction> describe() {
+        return transactions().stream()
+                .limit(MAX_DESCRIBED)
+                .map(open -> OpenTransaction.newBuilder()
+                        .setProducerId(open.producerId())
+                        .setProducerEpoch(open.epoch())
+                        .setFirstOffset(open.firstOffset())
+                        .setAgeMillis(Math.max(0, wallClock.getAsLong() - open.startMillis()))
+                        .build())
+                .toList();
+    }
+
+    private Marker markerFor(Verdict verdict) {
+        long producerId = verdict.getProducerId();
+        Optional<OpenTransactions.Open> open = transactions().of(producerId);
+        // An earlier one is open only if its marker or its coordinator's records were lost. This is not its commit.
+        boolean isEarlier = open.isPresent() && !isOpen(producerId, verdict.getProducerEpoch());
+        return new Marker(
+                producerId,
+                (short) (verdict.getProducerEpoch() + 1),
+                verdict.getCommit() && !isEarlier,
+                verdict.getCoordinatorEpoch(),
+                open.map(OpenTransactions.Open::firstOffset).orElse(log.endOffset()),
+                transactions().stream()
+                        .filter(other -> other.producerId() != producerId)
+                        .findFirst()
+                        .map(OpenTransactions.Open::firstOffset)
+                        .orElse(log.endOffset()));
+    }
+
+    private OpenTransactions transactions() {
+        return log.producers().transactions();
+    }
+}

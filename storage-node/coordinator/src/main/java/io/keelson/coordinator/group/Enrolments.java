@@ -1,0 +1,112 @@
+package io.keelson.coordinator.group;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.re2j.Matcher;
+import com.google.re2j.Pattern;
+import com.google.re2j.PatternSyntaxException;
+import io.keelson.coordinator.journal.Replies;
+import io.keelson.coordinator.journal.Topics;
+import io.keelson.model.InternalTopic;
+import io.keelson.model.Limits;
+import io.keelson.model.Refusal;
+import io.keelson.model.RefusedException;
+import io.keelson.model.TopicName;
+import io.keelson.model.UserText;
+import io.keelson.proto.v1.Assignor;
+import io.keelson.proto.v1.Enrolment;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.settings.NodeSettings;
+import io.keelson.settings.Settings;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/** What a member may ask for, and which topics that comes to. */
+final class Enrolments {
+    private static final int MAX_BYTES = 64 << 10;
+    private static final int MAX_PATTERN_CHARS = 1000;
+    private static final long MAX_PATTERN_STEPS = 400_000;
+    private static final Pattern REPEAT = Pattern.compile("\\{(?:\\d{1,4},)?(\\d{1,4}),?\\}");
+
+    private Enrolments() {}
+
+    /** @throws RefusedException if a member cannot have it */
+    static void validate(Enrolment enrolment, Settings node) {
+        if (enrolment.getSerializedSize() > MAX_BYTES
+                || enrolment.getInstanceId().length() > Limits.MAX_ID_CHARS
+                || enrolment.getClientId().length() > Limits.MAX_ID_CHARS
+                || enrolment.getAssignor() == Assignor.UNRECOGNIZED) {
+            throw Replies.refuse(
+                    ErrorCode.INVALID_REQUEST,
+                    "An enrolment needs a known assignor, and may take %d bytes, with ids of %d characters. Subscribe"
+                            + " to many topics by a pattern.",
+                    MAX_BYTES,
+                    Limits.MAX_ID_CHARS);
+        }
+        int lowest = node.get(NodeSettings.GROUP_MIN_SESSION_TIMEOUT_MS);
+        int highest = node.get(NodeSettings.GROUP_MAX_SESSION_TIMEOUT_MS);
+        if (enrolment.getSessionTimeoutMillis() < lowest || enrolment.getSessionTimeoutMillis() > highest) {
+            throw Replies.refuse(
+                    ErrorCode.INVALID_SETTING,
+                    "session.timeout.ms cannot be %d. Give a number from %d to %d, or change the nodes'"
+                            + " group.min.session.timeout.ms and group.max.session.timeout.ms.",
+                    enrolment.getSessionTimeoutMillis(),
+                    lowest,
+                    highest);
+        }
+        if (enrolment.getRebalanceTimeoutMillis() < 1) {
+            throw Replies.refuse(
+                    ErrorCode.INVALID_SETTING,
+                    "max.poll.interval.ms cannot be %d. Give a number above 0.",
+                    enrolment.getRebalanceTimeoutMillis());
+        }
+        for (String topic : enrolment.getTopicsList()) {
+            Optional<Refusal> problem = TopicName.problemWith(topic);
+            if (problem.isPresent()) {
+                throw new RefusedException(problem.get());
+            }
+        }
+        validatePattern(enrolment.getPattern());
+    }
+
+    /** The topics that it names or matches, which may repeat. */
+    static List<Topics.Shape> topicsOf(Enrolment enrolment, Topics topics) {
+        Stream<Topics.Shape> named =
+                enrolment.getTopicsList().stream().map(topics::named).flatMap(Optional::stream);
+        if (enrolment.getPattern().isEmpty()) {
+            return named.toList();
+        }
+        Pattern pattern = Pattern.compile(enrolment.getPattern());
+        return Stream.concat(
+                        named,
+                        topics.stream()
+                                .filter(topic ->
+                                        InternalTopic.named(topic.name()).isEmpty() && pattern.matches(topic.name())))
+                .toList();
+    }
+
+    /** RE2 matches in linear time, but spells out each counted repeat, and those multiply when they nest. */
+    private static void validatePattern(String pattern) {
+        long steps = pattern.length();
+        for (Matcher repeat = REPEAT.matcher(pattern); steps <= MAX_PATTERN_STEPS && repeat.find(); ) {
+            steps *= Math.max(1, Long.parseLong(requireNonNull(repeat.group(1))));
+        }
+        if (pattern.length() > MAX_PATTERN_CHARS || steps > MAX_PATTERN_STEPS) {
+            throw Replies.refuse(
+                    ErrorCode.INVALID_REQUEST,
+                    "The pattern %s is too large. Keep it within %d characters, and use + or * for long repeats.",
+                    UserText.quote(pattern),
+                    MAX_PATTERN_CHARS);
+        }
+        try {
+            Pattern.compile(pattern);
+        } catch (PatternSyntaxException e) {
+            throw Replies.refuse(
+                    ErrorCode.INVALID_REQUEST,
+                    "The pattern %s is not valid: %s. Use RE2's syntax, which has no look-around or back-references.",
+                    UserText.quote(pattern),
+                    e.getDescription());
+        }
+    }
+}

@@ -1,0 +1,90 @@
+package io.keelson.coordinator.group;
+
+import io.keelson.model.PartitionId;
+import io.keelson.model.UserText;
+import io.keelson.proto.peer.v1.GroupRecord;
+import io.keelson.proto.peer.v1.OffsetRecord;
+import io.keelson.proto.v1.Assignor;
+import io.keelson.proto.v1.GroupState;
+import io.keelson.proto.v1.PendingOffset;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/** One group. Only {@link GroupTable} changes what is durable in it. It exists while it has any record. */
+final class Group {
+    /** Names an offset that awaits the end of its transaction. */
+    record Pending(long producerId, int producerEpoch, PartitionId partition) {
+        static Pending from(PendingOffset key) {
+            return new Pending(key.getProducerId(), key.getProducerEpoch(), PartitionId.from(key.getPartition()));
+        }
+
+        PendingOffset toProto() {
+            return PendingOffset.newBuilder()
+                    .setProducerId(producerId)
+                    .setProducerEpoch(producerEpoch)
+                    .setPartition(partition.toProto())
+                    .build();
+        }
+
+        boolean isOf(long id, int epoch) {
+            return producerId == id && producerEpoch == epoch;
+        }
+    }
+
+    final String name;
+    final SortedMap<String, Member> members = new TreeMap<>();
+    final SortedMap<PartitionId, OffsetRecord> offsets = new TreeMap<>();
+    final Map<Pending, OffsetRecord> pending = new LinkedHashMap<>();
+    Optional<GroupRecord> stored = Optional.empty();
+
+    /** What each member is to own. It is planned anew, from what they do own, when members or topics change. */
+    @Nullable
+    Map<String, Set<PartitionId>> plan;
+
+    /** No partition is handed out before this time. */
+    long notBeforeMillis;
+
+    Group(String name) {
+        this.name = name;
+    }
+
+    GroupRecord record() {
+        return stored.orElse(GroupRecord.getDefaultInstance());
+    }
+
+    boolean holdsNothing() {
+        return members.isEmpty() && offsets.isEmpty() && pending.isEmpty();
+    }
+
+    /** The one that most members name. */
+    Assignor assignor() {
+        long forRange = members.values().stream()
+                .filter(member -> member.enrolment().getAssignor() == Assignor.RANGE)
+                .count();
+        return 2 * forRange > members.size() ? Assignor.RANGE : Assignor.UNIFORM;
+    }
+
+    boolean isSettled(Member member) {
+        Set<PartitionId> owned = member.grants().all();
+        return plan != null
+                && owned.equals(plan.get(member.id()))
+                && member.grants().kept().all().size() == owned.size();
+    }
+
+    GroupState state() {
+        if (members.isEmpty()) {
+            return GroupState.EMPTY;
+        }
+        return members.values().stream().allMatch(this::isSettled) ? GroupState.STABLE : GroupState.REBALANCING;
+    }
+
+    @Override
+    public String toString() {
+        return "group " + UserText.quote(name);
+    }
+}

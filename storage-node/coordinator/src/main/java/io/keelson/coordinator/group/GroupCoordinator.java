@@ -1,0 +1,198 @@
+package io.keelson.coordinator.group;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.protobuf.ByteString;
+import com.google.protobuf.InvalidProtocolBufferException;
+import io.keelson.coordinator.journal.Coordinator;
+import io.keelson.coordinator.journal.Journal;
+import io.keelson.coordinator.journal.Ledger;
+import io.keelson.coordinator.journal.Replies;
+import io.keelson.coordinator.journal.Surroundings;
+import io.keelson.model.Limits;
+import io.keelson.model.Refusal;
+import io.keelson.proto.peer.v1.GroupRecordKey;
+import io.keelson.proto.peer.v1.LeaderCall;
+import io.keelson.proto.peer.v1.LeaderReply;
+import io.keelson.proto.peer.v1.MemberRecord;
+import io.keelson.proto.peer.v1.Verdict;
+import io.keelson.proto.v1.CommitOffsetsRequest;
+import io.keelson.proto.v1.Departure;
+import io.keelson.proto.v1.DescribeGroupResponse;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.GroupSummary;
+import io.keelson.proto.v1.HeartbeatRequest;
+import io.keelson.proto.v1.ListGroupsResponse;
+import io.keelson.proto.v1.TransactionRef;
+import java.util.LinkedHashSet;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
+
+/** The groups of one partition of {@code __groups}, for one epoch of its leader. Owned by that partition's loop. */
+public final class GroupCoordinator implements Coordinator {
+    private static final long EXPIRY_MILLIS = 10_000;
+    private static final Refusal ENDED = new Refusal(
+            ErrorCode.TRANSACTION_ENDED,
+            "The transaction ended before its offsets arrived. Abort it, and begin another.");
+
+    /** A commit that waits for this partition to be enlisted in its transaction. */
+    private static final class Enlisting {
+        final TransactionRef transaction;
+        boolean hasEnded;
+
+        Enlisting(TransactionRef transaction) {
+            this.transaction = transaction;
+        }
+    }
+
+    private final Surroundings around;
+    private final Journal journal;
+    private final Heartbeats heartbeats;
+    private final GroupTable table;
+    private final Rebalancing rebalancing;
+    private final Roster roster;
+    private final Offsets offsets;
+    private final Set<Enlisting> enlisting = new LinkedHashSet<>();
+    private long expiredMillis;
+
+    public GroupCoordinator(Ledger ledger, Surroundings around) {
+        this.around = around;
+        journal = new Journal(ledger, around.loop(), () -> this);
+        heartbeats = new Heartbeats(journal, around);
+        table = new GroupTable(journal, around, heartbeats::release);
+        rebalancing = new Rebalancing(table, around);
+        roster = new Roster(table, rebalancing, around);
+        offsets = new Offsets(table, journal, around);
+        expiredMillis = around.clocks().awakeMillis();
+    }
+
+    @Override
+    public void replay(ByteString key, @Nullable ByteString value) throws InvalidProtocolBufferException {
+        table.replay(GroupRecordKey.parseFrom(key), value);
+    }
+
+    @Override
+    public void answer(LeaderCall call, Consumer<LeaderReply> reply) {
+        LeaderReply.Builder result = LeaderReply.newBuilder();
+        switch (call.getKindCase()) {
+            case HEARTBEAT -> heartbeat(call.getHeartbeat(), reply);
+            case COMMIT_OFFSETS -> commit(call.getCommitOffsets(), reply);
+            case FETCH_OFFSETS ->
+                journal.answer(
+                        () -> result.setFetchOffsets(offsets.fetch(call.getFetchOffsets()))
+                                .build(),
+                        reply);
+            case LIST_GROUPS ->
+                journal.answer(() -> result.setListGroups(list()).build(), reply);
+            case DESCRIBE_GROUP ->
+                journal.answer(
+                        () -> result.setDescribeGroup(describe(
+                                        table.named(call.getDescribeGroup().getGroup())))
+                                .build(),
+                        reply);
+            case DELETE_GROUP ->
+                journal.carryOut(
+                        () -> offsets.deleteGroup(
+                                table.named(call.getDeleteGroup().getGroup())),
+                        reply);
+            case VERDICT -> resolve(call.getVerdict(), reply);
+            default -> reply.accept(Replies.refusing(Replies.unavailable("That partition coordinates groups.")));
+        }
+    }
+
+    @Override
+    public void tick() {
+        journal.attempt(() -> {
+            roster.removeLapsed();
+            rebalancing.advanceAll();
+            if (around.clocks().awakeMillis() - expiredMillis >= EXPIRY_MILLIS) {
+                expiredMillis = around.clocks().awakeMillis();
+                offsets.expire();
+            }
+        });
+    }
+
+    @Override
+    public void close(Refusal why) {
+        heartbeats.close(why);
+    }
+
+    private void heartbeat(HeartbeatRequest request, Consumer<LeaderReply> reply) {
+        if (request.getDeparture() != Departure.STAYING) {
+            journal.carryOut(() -> roster.onHeartbeat(request), reply);
+            return;
+        }
+        Optional<MemberRecord> before = table.find(request.getGroup())
+                .map(group -> group.members.get(request.getMemberId()))
+                .map(Member::record);
+        if (journal.decide(() -> roster.onHeartbeat(request), reply)) {
+            Group group = table.named(request.getGroup());
+            Member member = requireNonNull(group.members.get(request.getMemberId()));
+            boolean hasNews =
+                    member.epoch() != request.getMemberEpoch() || !before.equals(Optional.of(member.record()));
+            int waitMillis = Math.min(request.getMaxWaitMillis(), Limits.MAX_HEARTBEAT_WAIT_MILLIS);
+            heartbeats.answer(group, member, hasNews ? 0 : waitMillis, reply);
+        }
+    }
+
+    private void commit(CommitOffsetsRequest request, Consumer<LeaderReply> reply) {
+        TransactionRef transaction = request.getTransaction();
+        if (!request.hasTransaction()
+                || request.getDryRun()
+                || offsets.hasPending(transaction.getProducerId(), transaction.getProducerEpoch())) {
+            journal.carryOut(() -> offsets.commit(request), reply);
+            return;
+        }
+        Enlisting wait = new Enlisting(transaction);
+        enlisting.add(wait);
+        around.host().enlist(transaction, journal.ledger().partition(), refusal -> {
+            enlisting.remove(wait);
+            refusal.or(() -> wait.hasEnded ? Optional.of(ENDED) : Optional.empty())
+                    .ifPresentOrElse(
+                            cause -> reply.accept(Replies.refusing(cause)),
+                            () -> journal.carryOut(() -> offsets.commit(request), reply));
+        });
+    }
+
+    private void resolve(Verdict verdict, Consumer<LeaderReply> reply) {
+        for (Enlisting wait : enlisting) {
+            wait.hasEnded |= wait.transaction.getProducerId() == verdict.getProducerId()
+                    && wait.transaction.getProducerEpoch() <= verdict.getProducerEpoch();
+        }
+        journal.carryOut(() -> offsets.resolve(verdict), reply);
+    }
+
+    private ListGroupsResponse list() {
+        return ListGroupsResponse.newBuilder()
+                .addAllGroups(table.all().stream().map(this::summarize).toList())
+                .build();
+    }
+
+    private DescribeGroupResponse describe(Group group) {
+        DescribeGroupResponse.Builder description =
+                DescribeGroupResponse.newBuilder().setSummary(summarize(group)).setAssignor(group.assignor());
+        for (Member member : group.members.values()) {
+            description
+                    .addMembersBuilder()
+                    .setMemberId(member.id())
+                    .setMemberEpoch(member.epoch())
+                    .setEnrolment(member.enrolment())
+                    .addAllOwned(member.grants().describe(around.host().topics()))
+                    .setAway(member.isAway());
+        }
+        group.offsets.forEach((partition, record) -> description.addOffsets(offsets.describe(partition, record)));
+        group.pending.keySet().forEach(pending -> description.addPending(pending.toProto()));
+        return description.build();
+    }
+
+    private GroupSummary summarize(Group group) {
+        return GroupSummary.newBuilder()
+                .setGroup(group.name)
+                .setState(group.state())
+                .setMembers(group.members.size())
+                .setCoordinator(around.host().nodeId())
+                .build();
+    }
+}

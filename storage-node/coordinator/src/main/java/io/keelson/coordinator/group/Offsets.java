@@ -1,0 +1,248 @@
+package io.keelson.coordinator.group;
+
+import com.codahale.metrics.Meter;
+import io.keelson.coordinator.journal.Clocks;
+import io.keelson.coordinator.journal.CoordinatorHost;
+import io.keelson.coordinator.journal.Journal;
+import io.keelson.coordinator.journal.Replies;
+import io.keelson.coordinator.journal.Surroundings;
+import io.keelson.model.PartitionId;
+import io.keelson.model.RefusedException;
+import io.keelson.model.TopicId;
+import io.keelson.model.UserText;
+import io.keelson.proto.peer.v1.OffsetRecord;
+import io.keelson.proto.peer.v1.Verdict;
+import io.keelson.proto.v1.CommitOffsetsRequest;
+import io.keelson.proto.v1.CommittedOffset;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.FetchOffsetsRequest;
+import io.keelson.proto.v1.FetchOffsetsResponse;
+import io.keelson.settings.NodeSettings;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
+
+/** Decides what becomes of groups' offsets: who may commit them, who may read them, and when they go. */
+final class Offsets {
+    private final GroupTable table;
+    private final Journal journal;
+    private final Clocks clocks;
+    private final CoordinatorHost host;
+    private final long retentionMillis;
+    private final Meter commits;
+
+    Offsets(GroupTable table, Journal journal, Surroundings around) {
+        this.table = table;
+        this.journal = journal;
+        this.clocks = around.clocks();
+        this.host = around.host();
+        this.retentionMillis = around.settings().get(NodeSettings.OFFSETS_RETENTION_MINUTES) * 60_000L;
+        this.commits = around.metrics().meter("coordinator.group.commits");
+    }
+
+    /** With a transaction, this requires that the partition is enlisted in it, and has not had its verdict. */
+    void commit(CommitOffsetsRequest request) {
+        Group known = table.find(request.getGroup()).orElseGet(() -> new Group(request.getGroup()));
+        Map<PartitionId, OffsetRecord> records = recordsOf(known, request);
+        Function<PartitionId, Group.Pending> pending = partition -> new Group.Pending(
+                request.getTransaction().getProducerId(),
+                request.getTransaction().getProducerEpoch(),
+                partition);
+        Function<PartitionId, @Nullable OffsetRecord> former = partition ->
+                request.hasTransaction() ? known.pending.get(pending.apply(partition)) : known.offsets.get(partition);
+        records.entrySet().removeIf(next -> isLater(former.apply(next.getKey()), next.getValue()));
+        table.requireRoom(
+                request.getGroup(),
+                records.entrySet().stream()
+                        .mapToLong(next ->
+                                GroupTable.weightOf(next.getValue()) - GroupTable.weightOf(former.apply(next.getKey())))
+                        .sum());
+        if (request.getDryRun() || records.isEmpty()) {
+            return;
+        }
+        Group group = table.establish(request.getGroup());
+        records.forEach((partition, record) -> {
+            if (request.hasTransaction()) {
+                table.putPending(group, pending.apply(partition), record);
+            } else {
+                table.putOffset(group, partition, record);
+            }
+        });
+        commits.mark();
+    }
+
+    boolean hasPending(long producerId, int epoch) {
+        return table.withPending().stream()
+                .flatMap(group -> group.pending.keySet().stream())
+                .anyMatch(pending -> pending.isOf(producerId, epoch));
+    }
+
+    void resolve(Verdict verdict) {
+        journal.proveLeadership();
+        for (Group group : table.withPending()) {
+            new LinkedHashMap<>(group.pending).forEach((pending, record) -> {
+                if (pending.isOf(verdict.getProducerId(), verdict.getProducerEpoch())) {
+                    if (verdict.getCommit()) {
+                        table.putOffset(group, pending.partition(), record);
+                    }
+                    table.putPending(group, pending, null);
+                }
+            });
+        }
+    }
+
+    /** A reader acts on these for good, so they come with proof that no later coordinator has others. */
+    FetchOffsetsResponse fetch(FetchOffsetsRequest request) {
+        Group group = table.find(request.getGroup()).orElseGet(() -> new Group(request.getGroup()));
+        Set<PartitionId> partitions = new LinkedHashSet<>();
+        request.getPartitionsList().forEach(partition -> partitions.add(PartitionId.from(partition)));
+        requireNonePending(group, partitions::contains);
+        journal.proveLeadership();
+        Map<TopicId, Integer> firstAdded = new HashMap<>();
+        group.record()
+                .getTopicsList()
+                .forEach(topic -> firstAdded.put(TopicId.from(topic.getId()), topic.getFirstAddedPartition()));
+        FetchOffsetsResponse.Builder response = FetchOffsetsResponse.newBuilder();
+        for (PartitionId partition : partitions) {
+            OffsetRecord record = group.offsets.get(partition);
+            if (record != null) {
+                response.addOffsets(describe(partition, record));
+            } else if (partition.index() >= firstAdded.getOrDefault(partition.topic(), Integer.MAX_VALUE)) {
+                response.addAddedUnderGroup(partition.toProto());
+            }
+        }
+        return response.build();
+    }
+
+    CommittedOffset describe(PartitionId partition, OffsetRecord record) {
+        CommittedOffset.Builder offset = CommittedOffset.newBuilder()
+                .setPartition(partition.toProto())
+                .setTopic(host.topics().nameOf(partition.topic()))
+                .setOffset(record.getOffset())
+                .setMetadata(record.getMetadata())
+                .setCommitTimeMillis(record.getCommitTimeMillis());
+        if (record.hasLeaderEpoch()) {
+            offset.setLeaderEpoch(record.getLeaderEpoch());
+        }
+        return offset.build();
+    }
+
+    void deleteGroup(Group group) {
+        requireEmpty(group);
+        requireNonePending(group, partition -> true);
+        List.copyOf(group.offsets.keySet()).forEach(partition -> table.putOffset(group, partition, null));
+        table.put(group, null);
+    }
+
+    /** Deletes the offsets of deleted topics, those of groups that have long been empty, and groups with nothing. */
+    void expire() {
+        for (Group group : table.all()) {
+            boolean isAbandoned = group.members.isEmpty()
+                    && group.pending.isEmpty()
+                    && clocks.millisSince(group.record().getLeftMillis()) > retentionMillis;
+            List<PartitionId> expired = group.offsets.entrySet().stream()
+                    .filter(offset -> host.topics().isDeleted(offset.getKey().topic())
+                            || (isAbandoned
+                                    && clocks.millisSince(offset.getValue().getCommitTimeMillis()) > retentionMillis))
+                    .map(Map.Entry::getKey)
+                    .toList();
+            expired.forEach(partition -> table.putOffset(group, partition, null));
+            if (group.holdsNothing()) {
+                table.put(group, null);
+            }
+        }
+    }
+
+    private Map<PartitionId, OffsetRecord> recordsOf(Group group, CommitOffsetsRequest request) {
+        Member member = group.members.get(request.getMemberId());
+        if (request.getMemberId().isEmpty()) {
+            requireEmpty(group);
+        } else if (member == null || member.isAway()) {
+            throw Roster.unknownMember(group.name);
+        }
+        Map<PartitionId, OffsetRecord> records = new LinkedHashMap<>();
+        for (CommittedOffset offset : request.getOffsetsList()) {
+            PartitionId partition = PartitionId.from(offset.getPartition());
+            OffsetRecord.Builder record = OffsetRecord.newBuilder()
+                    .setOffset(offset.getOffset())
+                    .setMetadata(offset.getMetadata())
+                    .setCommitTimeMillis(clocks.stampMillis());
+            if (offset.hasLeaderEpoch()) {
+                record.setLeaderEpoch(offset.getLeaderEpoch());
+            }
+            if (member == null) {
+                requireExists(partition);
+            } else {
+                record.setGrantEpoch(grantEpochOf(member, partition, request)).setSequence(request.getSequence());
+            }
+            records.put(partition, record.build());
+        }
+        if (member == null && !request.hasTransaction()) {
+            requireNonePending(group, records::containsKey);
+        }
+        return records;
+    }
+
+    private int grantEpochOf(Member member, PartitionId partition, CommitOffsetsRequest request) {
+        Grants.Term term = member.grants().terms().get(partition);
+        if (term == null || term.epoch() > request.getMemberEpoch()) {
+            throw Replies.refuse(
+                    ErrorCode.PARTITION_NOT_OWNED,
+                    "This member of group %s does not own %s, or has lost it since. Nothing was committed. Commit only"
+                            + " partitions that are assigned to it.",
+                    UserText.quote(request.getGroup()),
+                    host.topics().nameOf(partition));
+        }
+        return term.epoch();
+    }
+
+    private static boolean isLater(@Nullable OffsetRecord stored, OffsetRecord next) {
+        return stored != null
+                && stored.getGrantEpoch() == next.getGrantEpoch()
+                && stored.getSequence() > next.getSequence();
+    }
+
+    private void requireExists(PartitionId partition) {
+        if (host.topics().isDeleted(partition.topic())) {
+            throw Replies.refuse(
+                    ErrorCode.UNKNOWN_TOPIC,
+                    "The topic of partition %s has been deleted. Nothing was committed.",
+                    partition);
+        }
+        if (!host.topics().has(partition)) {
+            throw new RefusedException(Replies.unavailable("It knows of no partition " + partition + "."));
+        }
+    }
+
+    private static void requireEmpty(Group group) {
+        if (!group.members.isEmpty()) {
+            throw Replies.refuse(
+                    ErrorCode.GROUP_NOT_EMPTY,
+                    "Group %s is live, with %d member%s. Stop its consumers first. One that was killed stays until"
+                            + " its session.timeout.ms has passed.",
+                    UserText.quote(group.name),
+                    group.members.size(),
+                    group.members.size() == 1 ? "" : "s");
+        }
+    }
+
+    private void requireNonePending(Group group, Predicate<PartitionId> matters) {
+        for (Group.Pending pending : group.pending.keySet()) {
+            if (matters.test(pending.partition())) {
+                throw Replies.refuse(
+                        ErrorCode.OFFSETS_PENDING,
+                        "A transaction of producer %d holds an offset of %s for %s. It ends within its"
+                                + " transaction.timeout.ms; see `keelson transaction list`.",
+                        pending.producerId(),
+                        host.topics().nameOf(pending.partition()),
+                        group);
+            }
+        }
+    }
+}

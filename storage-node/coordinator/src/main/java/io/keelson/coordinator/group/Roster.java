@@ -1,0 +1,210 @@
+package io.keelson.coordinator.group;
+
+import com.codahale.metrics.Counter;
+import io.keelson.coordinator.journal.Clocks;
+import io.keelson.coordinator.journal.Replies;
+import io.keelson.coordinator.journal.Surroundings;
+import io.keelson.coordinator.journal.Topics;
+import io.keelson.model.PartitionId;
+import io.keelson.model.RefusedException;
+import io.keelson.model.TopicId;
+import io.keelson.model.UserText;
+import io.keelson.proto.peer.v1.MemberRecord;
+import io.keelson.proto.v1.Departure;
+import io.keelson.proto.v1.Enrolment;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.HeartbeatRequest;
+import io.keelson.proto.v1.TopicPartitions;
+import io.keelson.settings.NodeSettings;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Decides who is in a group: by what heartbeats say, and by those that do not come. */
+final class Roster {
+    private static final Logger LOG = LoggerFactory.getLogger(Roster.class);
+    private static final int MAX_REMEMBERED = 200;
+
+    private final GroupTable table;
+    private final Rebalancing rebalancing;
+    private final Surroundings around;
+    private final Clocks clocks;
+    private final Counter removals;
+
+    /** The latest to have left, so that a request to join which was delayed does not bring one back as a ghost. */
+    private final Set<String> departed = new LinkedHashSet<>();
+
+    Roster(GroupTable table, Rebalancing rebalancing, Surroundings around) {
+        this.table = table;
+        this.rebalancing = rebalancing;
+        this.around = around;
+        this.clocks = around.clocks();
+        this.removals = around.metrics().counter("coordinator.group.members.expired");
+    }
+
+    static RefusedException unknownMember(String group) {
+        return Replies.refuse(
+                ErrorCode.UNKNOWN_MEMBER,
+                "This consumer is no longer a member of group %s: it left, was silent for session.timeout.ms, or did"
+                        + " not poll within max.poll.interval.ms. Others may own its partitions. Join again.",
+                UserText.quote(group));
+    }
+
+    void onHeartbeat(HeartbeatRequest request) {
+        Group group = table.find(request.getGroup()).orElse(null);
+        Member member = group == null ? null : group.members.get(request.getMemberId());
+        if (request.getDeparture() != Departure.STAYING) {
+            remember(request.getMemberId());
+            if (group != null && member != null) {
+                leave(group, member, request.getDeparture());
+            }
+        } else if (group != null && member != null && !member.isAway()) {
+            stay(group, member, request);
+        } else if (member == null && request.getMemberEpoch() == 0 && !departed.contains(request.getMemberId())) {
+            join(request);
+        } else {
+            throw unknownMember(request.getGroup());
+        }
+    }
+
+    void removeLapsed() {
+        long nowMillis = clocks.awakeMillis();
+        for (Group group : table.withMembers()) {
+            for (Member member : List.copyOf(group.members.values())) {
+                Optional<String> lapse = member.lapse(nowMillis);
+                if (lapse.isPresent()) {
+                    leave(group, member, member.hasSuccessor() ? Departure.RESTARTING : Departure.LEAVING);
+                    removals.inc();
+                    LOG.info("Removed member {} of {}: {}.", UserText.quote(member.id()), group, lapse.get());
+                }
+            }
+        }
+    }
+
+    private void join(HeartbeatRequest request) {
+        Enrolment enrolment = request.getEnrolment();
+        Enrolments.validate(enrolment, around.settings());
+        Collection<Member> members = table.find(request.getGroup())
+                .map(group -> group.members.values())
+                .orElse(List.of());
+        Optional<Member> predecessor = members.stream()
+                .filter(other -> !enrolment.getInstanceId().isEmpty()
+                        && other.enrolment().getInstanceId().equals(enrolment.getInstanceId()))
+                .findFirst();
+        MemberRecord.Builder record = MemberRecord.newBuilder().setEnrolment(enrolment);
+        predecessor.ifPresentOrElse(
+                Roster::requireAway, () -> requireSeat(request.getGroup(), members.size(), record.build()));
+
+        rebalancing.followTopics();
+        Group group = table.establish(request.getGroup());
+        if (group.members.isEmpty()) {
+            group.notBeforeMillis =
+                    clocks.awakeMillis() + around.settings().get(NodeSettings.GROUP_INITIAL_REBALANCE_DELAY_MS);
+        }
+        int epoch = table.nextEpoch(group);
+        predecessor.ifPresent(former -> {
+            record.addAllGrants(
+                    Grants.NONE.granting(former.grants().all(), epoch).encode());
+            table.putMember(group, former.id(), null);
+        });
+        table.putMember(group, request.getMemberId(), record.setEpoch(epoch).build());
+        LOG.info("Member {} has joined {}.", UserText.quote(request.getMemberId()), group);
+        rebalancing.onEnrolled(group);
+    }
+
+    private static void requireAway(Member predecessor) {
+        if (!predecessor.isAway()) {
+            predecessor.onSuccessor();
+            throw Replies.refuse(
+                    ErrorCode.INSTANCE_ID_IN_USE,
+                    "Another member has group.instance.id %s. This one takes over when that one closes, or has been"
+                            + " silent for %d ms. Give each running consumer its own.",
+                    UserText.quote(predecessor.enrolment().getInstanceId()),
+                    predecessor.enrolment().getSessionTimeoutMillis());
+        }
+    }
+
+    private void requireSeat(String group, int members, MemberRecord record) {
+        if (members >= around.settings().get(NodeSettings.GROUP_MAX_SIZE)) {
+            throw Replies.refuse(
+                    ErrorCode.COORDINATOR_FULL,
+                    "Group %s has %d members. Keep one consumer for many polls, or raise group.max.size.",
+                    UserText.quote(group),
+                    members);
+        }
+        long partitions = members > 0
+                ? 0
+                : Enrolments.topicsOf(record.getEnrolment(), around.host().topics()).stream()
+                        .mapToLong(Topics.Shape::partitions)
+                        .sum();
+        table.requireRoom(group, Member.weightOf(record) + partitions * Member.GRANT_BYTES);
+    }
+
+    private void stay(Group group, Member member, HeartbeatRequest request) {
+        member.onHeard(clocks.awakeMillis());
+        if (request.hasEnrolment()
+                && request.getMemberEpoch() == member.epoch()
+                && !request.getEnrolment().equals(member.enrolment())) {
+            enrolAgain(group, member, request.getEnrolment());
+        }
+        Set<PartitionId> owned = new HashSet<>();
+        for (TopicPartitions topic : request.getOwnedList()) {
+            topic.getPartitionsList()
+                    .forEach(index -> owned.add(new PartitionId(TopicId.from(topic.getTopicId()), index)));
+        }
+        Grants left = member.grants()
+                .without((partition, term) -> term.isRevoked()
+                        && term.revokedEpoch() <= request.getMemberEpoch()
+                        && !owned.contains(partition));
+        if (!left.equals(member.grants())) {
+            table.putMember(group, member.id(), member.with(left).build());
+            rebalancing.advance(group);
+        }
+    }
+
+    /** The epoch rises, so that a delayed heartbeat cannot bring the earlier enrolment back. */
+    private void enrolAgain(Group group, Member member, Enrolment enrolment) {
+        Enrolments.validate(enrolment, around.settings());
+        if (!enrolment.getInstanceId().equals(member.enrolment().getInstanceId())) {
+            throw Replies.refuse(
+                    ErrorCode.INVALID_REQUEST, "A member cannot change its instance id. Leave, and join again.");
+        }
+        MemberRecord.Builder record = member.record().toBuilder().setEnrolment(enrolment);
+        table.requireRoom(group.name, Member.weightOf(record.build()) - Member.weightOf(member.record()));
+        rebalancing.followTopics();
+        table.putMember(
+                group, member.id(), record.setEpoch(table.nextEpoch(group)).build());
+        rebalancing.onEnrolled(group);
+    }
+
+    private void leave(Group group, Member member, Departure departure) {
+        if (departure == Departure.LEAVING || member.enrolment().getInstanceId().isEmpty()) {
+            table.put(
+                    group,
+                    group.record().toBuilder()
+                            .setLeftMillis(clocks.stampMillis())
+                            .build());
+            table.putMember(group, member.id(), null);
+            remember(member.id());
+        } else if (!member.isAway()) {
+            table.putMember(
+                    group,
+                    member.id(),
+                    member.with(member.grants().kept()).setAway(true).build());
+            member.onHeard(clocks.awakeMillis());
+        }
+        rebalancing.advance(group);
+    }
+
+    private void remember(String memberId) {
+        departed.add(memberId);
+        if (departed.size() > MAX_REMEMBERED) {
+            departed.remove(departed.iterator().next());
+        }
+    }
+}

@@ -1,0 +1,118 @@
+package io.keelson.coordinator.transaction;
+
+import io.keelson.coordinator.journal.Clocks;
+import io.keelson.coordinator.journal.Journal;
+import io.keelson.coordinator.journal.Replies;
+import io.keelson.model.Limits;
+import io.keelson.model.Refusal;
+import io.keelson.proto.peer.v1.EndedTransaction;
+import io.keelson.proto.peer.v1.Enlist;
+import io.keelson.proto.peer.v1.LeaderReply;
+import io.keelson.proto.peer.v1.TransactionRecord;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.PartitionRef;
+import io.keelson.proto.v1.TransactionRef;
+import io.keelson.proto.v1.TransactionState;
+import java.util.ArrayList;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/**
+ * Takes partitions into transactions. Those that apply while a record is on its way to the disk share the next one.
+ *
+ * <p>Every answer follows a record of its own, even for a partition that is already in. A deposed coordinator cannot
+ * commit one, and so cannot vouch for a transaction that its successor has ended.
+ */
+final class Enlistment {
+    private final TransactorTable table;
+    private final Journal journal;
+    private final Clocks clocks;
+
+    Enlistment(TransactorTable table, Journal journal, Clocks clocks) {
+        this.table = table;
+        this.journal = journal;
+        this.clocks = clocks;
+    }
+
+    void apply(Enlist request, Consumer<LeaderReply> reply) {
+        String id = request.getTransaction().getTransactionalId();
+        if (journal.decide(() -> table.named(id), reply)) {
+            Transactor transactor = table.named(id);
+            transactor.applicants.add(new Transactor.Applicant(request, reply));
+            proceed(transactor);
+        }
+    }
+
+    /** The next transaction waits until every partition has the last one's marker. */
+    void proceed(Transactor transactor) {
+        Optional<Refusal> trouble = Optional.ofNullable(transactor.announcement).flatMap(Announcement::trouble);
+        if (transactor.isEnlisting || (transactor.isEnding() && trouble.isEmpty())) {
+            return;
+        }
+        List<Transactor.Applicant> applicants = new ArrayList<>(transactor.applicants);
+        transactor.applicants.clear();
+        applicants.removeIf(applicant -> !journal.decide(
+                () -> requireCurrent(transactor, applicant.request().getTransaction()), applicant.reply()));
+        if (applicants.isEmpty()) {
+            return;
+        }
+        Consumer<LeaderReply> replyToAll =
+                reply -> applicants.forEach(applicant -> applicant.reply().accept(reply));
+        if (trouble.isPresent()) {
+            journal.refuse(
+                    Replies.unavailable("The transaction before is still ending. "
+                            + trouble.get().message()),
+                    replyToAll);
+            return;
+        }
+        transactor.isEnlisting = true;
+        journal.carryOut(() -> takeIn(transactor, applicants), reply -> {
+            transactor.isEnlisting = false;
+            replyToAll.accept(reply);
+            proceed(transactor);
+        });
+    }
+
+    void turnAway(Transactor transactor, Refusal why) {
+        List<Transactor.Applicant> applicants = List.copyOf(transactor.applicants);
+        transactor.applicants.clear();
+        applicants.forEach(applicant -> journal.refuse(why, applicant.reply()));
+    }
+
+    private void takeIn(Transactor transactor, List<Transactor.Applicant> applicants) {
+        Set<PartitionRef> partitions = new LinkedHashSet<>(transactor.record.getPartitionsList());
+        applicants.forEach(applicant -> partitions.add(applicant.request().getPartition()));
+        if (partitions.size() > Limits.MAX_COORDINATED_PARTITIONS) {
+            throw Replies.refuse(
+                    ErrorCode.INVALID_REQUEST,
+                    "A transaction may write to %d partitions. Split it up.",
+                    Limits.MAX_COORDINATED_PARTITIONS);
+        }
+        long added = (long) partitions.size() - transactor.record.getPartitionsCount();
+        table.allowance().require(added * Transactor.PARTITION_BYTES, false);
+        TransactionRecord.Builder record =
+                transactor.record.toBuilder().clearPartitions().addAllPartitions(partitions);
+        if (!transactor.isOpen()) {
+            record.setState(TransactionState.OPEN).setStartMillis(clocks.stampMillis());
+        }
+        table.put(transactor.id, record);
+    }
+
+    private void requireCurrent(Transactor transactor, TransactionRef transaction) {
+        table.named(transactor.id); // It may have expired while its applicants waited.
+        EndedTransaction ended = transactor.record.getEnded();
+        if (transactor.hasJustEnded(transaction) && !ended.getSuperseded()) {
+            throw Replies.refuse(
+                    ErrorCode.TRANSACTION_ENDED,
+                    "The transaction of %s has already ended%s. Abort it, and begin another.",
+                    transactor,
+                    ended.getAbortCause().isEmpty() ? "" : ": " + ended.getAbortCause());
+        }
+        if (!transaction.equals(transactor.current())) {
+            throw transactor.fenced();
+        }
+    }
+}
