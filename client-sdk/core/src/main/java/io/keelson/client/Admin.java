@@ -7,12 +7,12 @@ import java.util.Map;
 import java.util.Properties;
 
 /**
- * Administers topics and looks at the cluster. Any thread may call it.
+ * Administers topics, groups and transactions, and looks at the cluster. Any thread may call it.
  *
- * <p>Each method waits for its answer, trying other nodes as needed, for at most {@code default.api.timeout.ms}. It
- * gives up within a few seconds if the cluster has never answered, or has no quorum for a change. A change that fails
- * throws {@link NotWrittenException} or {@link OutcomeUnknownException}, and a look {@link KeelsonException}. A look
- * reflects every change that was acknowledged before it, unless there is no quorum.
+ * <p>Each method waits for its answer, trying other nodes as needed, for at most {@code default.api.timeout.ms} at each
+ * step. It gives up within a few seconds if the cluster has never answered, or has no quorum for a change. A change
+ * that fails throws {@link NotWrittenException} or {@link OutcomeUnknownException}, and a look
+ * {@link KeelsonException}. A look reflects every change that was acknowledged before it, unless there is no quorum.
  *
  * <p>Later versions add methods, so do not implement this interface.
  */
@@ -36,7 +36,7 @@ public interface Admin extends AutoCloseable {
     /** Deletes a topic and all its records. A retry never deletes a newer topic of the same name. */
     ChangeResult deleteTopic(String name);
 
-    /** The names of all topics, sorted. */
+    /** The names of all topics but Keelson's own, sorted. */
     List<String> listTopics();
 
     /** Describes one topic, or throws {@link Reason#UNKNOWN_TOPIC}. */
@@ -47,7 +47,7 @@ public interface Admin extends AutoCloseable {
     /** Describes the topics in the order given, or throws {@link Reason#UNKNOWN_TOPIC} if any is missing. */
     List<TopicDescription> describeTopics(Collection<String> names);
 
-    /** Describes every topic, sorted by name. */
+    /** Describes every topic, Keelson's own too, sorted by name. */
     List<TopicDescription> describeAllTopics();
 
     /** Describes the nodes and the quorum. This works with no quorum too. */
@@ -81,6 +81,41 @@ public interface Admin extends AutoCloseable {
 
     /** Describes what the partitions' leaders hold, sorted. It fails if any partition stays without a leader. */
     List<StorageDescription> describeStorage(Collection<TopicPartition> partitions);
+
+    /** Lists every group, sorted. It fails if any coordinator stays out of reach. */
+    List<GroupListing> listGroups();
+
+    /** Describes a group's members and its lag in each partition, or throws {@link Reason#UNKNOWN_GROUP}. */
+    GroupDescription describeGroup(String groupId);
+
+    /**
+     * Moves a group's offsets, all or none, and returns the moves, sorted. A group that has members throws
+     * {@link Reason#GROUP_NOT_EMPTY}, in a dry run too.
+     */
+    List<OffsetChange> seekGroup(GroupSeek seek);
+
+    /** Deletes a group and its offsets. One that has members throws {@link Reason#GROUP_NOT_EMPTY}. */
+    void deleteGroup(String groupId);
+
+    /** Lists every transactional id, sorted. It fails if any coordinator stays out of reach. */
+    List<TransactionDescription> listTransactions();
+
+    /** Describes a transactional id with its partitions, or throws {@link Reason#UNKNOWN_TRANSACTION}. */
+    TransactionDescription describeTransaction(String transactionalId);
+
+    /**
+     * Aborts the very transaction that was described, and never a later one. Its producer can begin another. Returns
+     * false if it was committed, had not begun, or is too long past for its outcome to be known.
+     */
+    boolean abortTransaction(TransactionDescription transaction);
+
+    /**
+     * Finds those that hang, among the 16 oldest open in each partition. It asks every leader and group, so is slow.
+     */
+    List<HangingTransaction> listHangingTransactions();
+
+    /** Aborts it in its one partition, even if it was committed in others. One that does not hang is refused. */
+    void abortHangingTransaction(HangingTransaction transaction);
 
     /** Stops the client's threads. A call that is waiting throws {@link Reason#CLOSED}. */
     @Override

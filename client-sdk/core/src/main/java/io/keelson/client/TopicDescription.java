@@ -1,5 +1,6 @@
 package io.keelson.client;
 
+import io.keelson.model.InternalTopic;
 import java.util.List;
 
 /**
@@ -17,5 +18,10 @@ public record TopicDescription(
     public TopicDescription {
         partitions = List.copyOf(partitions);
         settings = List.copyOf(settings);
+    }
+
+    /** Whether it is one of Keelson's own, which clients may read and may not write. */
+    public boolean isInternal() {
+        return InternalTopic.named(name).isPresent();
     }
 }

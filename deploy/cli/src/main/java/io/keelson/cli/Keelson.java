@@ -48,6 +48,8 @@ public final class Keelson {
                 new TopicCommand(terminal),
                 new ProduceCommand(terminal),
                 new ConsumeCommand(terminal),
+                new GroupCommand(terminal),
+                new TransactionCommand(terminal),
                 new ClusterCommand(terminal),
                 new LogCommand(terminal),
                 new ChaosCommand(terminal));

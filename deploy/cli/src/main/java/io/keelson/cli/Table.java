@@ -3,6 +3,8 @@ package io.keelson.cli;
 import io.keelson.model.UserText;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.StringJoiner;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -16,7 +18,7 @@ final class Table {
         rows.add(List.of(headings));
     }
 
-    /** A list is written with commas between its elements, and an empty cell as a dash. */
+    /** A list is written with commas between its elements, and an empty or absent value as a dash. */
     void add(Object... cells) {
         rows.add(Stream.of(cells).map(Table::textOf).toList());
     }
@@ -42,6 +44,12 @@ final class Table {
     }
 
     private static String textOf(Object cell) {
+        if (cell instanceof Optional<?> optional) {
+            return optional.map(Table::textOf).orElse("-");
+        }
+        if (cell instanceof OptionalLong number) {
+            return number.isPresent() ? textOf(number.getAsLong()) : "-";
+        }
         String text = cell instanceof List<?> list
                 ? list.stream().map(String::valueOf).collect(Collectors.joining(","))
                 : cell.toString();

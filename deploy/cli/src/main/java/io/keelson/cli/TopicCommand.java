@@ -60,10 +60,15 @@ final class TopicCommand {
 
     @Command(description = "Prints the name of each topic.")
     void list(
+            @Option(names = "--all", description = "Includes Keelson's own topics.") boolean isAll,
             @Option(names = "--json", description = "Prints a JSON array.") boolean asJson,
             @Mixin Connection connection) {
         try (Admin admin = connection.admin(terminal)) {
-            List<String> names = admin.listTopics();
+            List<String> names = isAll
+                    ? admin.describeAllTopics().stream()
+                            .map(TopicDescription::name)
+                            .toList()
+                    : admin.listTopics();
             if (asJson) {
                 ArrayNode json = JsonNodeFactory.instance.arrayNode();
                 names.forEach(json::add);

@@ -32,6 +32,12 @@ class UsageTest {
             topic trim t --before -1                   | nor the word end
             topic trim t --before 1 --partition 0 --all-partitions | not both
             topic compact                              | NAME
+            group seek g                               | --to
+            group seek g --to yesterday                | or a time such as
+            group seek g --to 99999999999999999999     | an offset of at least 0
+            group seek g --to 2031-13-01               | or a time such as
+            group seek g --to latest --partition 1     | needs --topic
+            transaction abort                          | either a transactional id or --hanging
             log dump                                   | PATH
             dev --nodes 0                              | from 1 to 20
             chaos --nodes 2                            | from 3 to 7
@@ -56,6 +62,8 @@ class UsageTest {
                 "topic elect",
                 "topic trim",
                 "topic compact",
+                "group seek",
+                "transaction abort",
                 "log dump",
                 "log verify",
                 "produce",

@@ -8,6 +8,10 @@ import io.keelson.model.Refusal;
 import io.keelson.proto.v1.CompactRequest;
 import io.keelson.proto.v1.DescribeStorageRequest;
 import io.keelson.proto.v1.Failure;
+import io.keelson.proto.v1.ListOffsetsRequest;
+import io.keelson.proto.v1.ListOffsetsResponse;
+import io.keelson.proto.v1.OffsetAnswer;
+import io.keelson.proto.v1.OffsetQuery;
 import io.keelson.proto.v1.PartitionRef;
 import io.keelson.proto.v1.PartitionStorage;
 import io.keelson.proto.v1.PartitionTrim;
@@ -22,7 +26,7 @@ import java.util.SortedMap;
 import java.util.function.Function;
 
 /**
- * One of the storage service's calls, as a {@link LeaderCalls} asks it.
+ * A call about the logs of some partitions, as a {@link LeaderCalls} asks it.
  *
  * @param answers one for each partition of the request, in their order
  * @param refusal that of a request as a whole
@@ -56,6 +60,22 @@ record StorageQuestion<Q, R, T>(
                                 answer(result.hasLogStartOffset(), result.getLogStartOffset(), result.getFailure()))
                         .toList(),
                 response -> Optional.of(response.getFailure()).filter(failure -> response.hasFailure()));
+    }
+
+    static StorageQuestion<ListOffsetsRequest, ListOffsetsResponse, OffsetAnswer> offsets(
+            Map<TopicPartition, OffsetQuery> queries) {
+        return new StorageQuestion<>(
+                Route.LIST_OFFSETS,
+                refs -> {
+                    ListOffsetsRequest.Builder request = ListOffsetsRequest.newBuilder();
+                    refs.forEach((partition, ref) -> request.addQueries(
+                            requireNonNull(queries.get(partition)).toBuilder().setPartition(ref)));
+                    return request.build();
+                },
+                response -> response.getAnswersList().stream()
+                        .map(found -> answer(!found.hasFailure(), found, found.getFailure()))
+                        .toList(),
+                response -> Optional.empty());
     }
 
     private static <Q> StorageQuestion<Q, StorageResponse, PartitionStorage> aboutStorage(

@@ -5,71 +5,77 @@ import static java.util.Objects.requireNonNull;
 import io.keelson.client.Admin;
 import io.keelson.client.ChangeResult;
 import io.keelson.client.ClusterDescription;
-import io.keelson.client.KeelsonException;
+import io.keelson.client.GroupDescription;
+import io.keelson.client.GroupListing;
+import io.keelson.client.GroupSeek;
+import io.keelson.client.HangingTransaction;
 import io.keelson.client.NewTopic;
-import io.keelson.client.NotWrittenException;
-import io.keelson.client.OutcomeUnknownException;
+import io.keelson.client.OffsetChange;
 import io.keelson.client.Reason;
 import io.keelson.client.StorageDescription;
 import io.keelson.client.TopicChange;
 import io.keelson.client.TopicDescription;
 import io.keelson.client.TopicPartition;
+import io.keelson.client.TransactionDescription;
 import io.keelson.client.Trouble;
 import io.keelson.client.TroubleListener;
-import io.keelson.client.WriteException;
 import io.keelson.client.admin.AdminCore;
-import io.keelson.client.session.Reply;
 import io.keelson.settings.Settings;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Admin} that applications get. */
 public final class ThreadedAdmin implements Admin {
     private final ClientThreads threads;
     private final AdminCore core;
+    private final AdminSteps steps;
+    private final GroupAdmin groups;
+    private final TransactionAdmin transactions;
 
     public ThreadedAdmin(Settings settings, @Nullable TroubleListener listener) {
         this.threads = new ClientThreads("admin", settings, listener);
         this.core = new AdminCore(threads.session());
+        this.steps = new AdminSteps(threads, core);
+        this.groups = new GroupAdmin(steps);
+        this.transactions = new TransactionAdmin(steps, groups);
     }
 
     @Override
     public ChangeResult createTopic(NewTopic topic) {
         requireNonNull(topic, "topic");
-        return change(reply -> core.createTopic(topic, reply));
+        return steps.change(reply -> core.createTopic(topic, reply));
     }
 
     @Override
     public ChangeResult alterTopic(TopicChange change) {
         requireNonNull(change, "change");
-        return change(reply -> core.alterTopic(change, reply));
+        return steps.change(reply -> core.alterTopic(change, reply));
     }
 
     @Override
     public ChangeResult deleteTopic(String name) {
         requireNonNull(name, "name");
-        return change(reply -> core.deleteTopic(name, reply));
+        return steps.change(reply -> core.deleteTopic(name, reply));
     }
 
     @Override
     public ChangeResult electUncleanLeader(TopicPartition partition) {
         requireNonNull(partition, "partition");
-        return change(reply -> core.electUncleanLeader(partition, reply));
+        return steps.change(reply -> core.electUncleanLeader(partition, reply));
     }
 
     @Override
     public Map<TopicPartition, Long> trim(Map<TopicPartition, Long> offsets) {
         Map<TopicPartition, Long> copy = Map.copyOf(offsets);
-        return change(reply -> core.trim(copy, reply));
+        return steps.change(reply -> core.trim(copy, reply));
     }
 
     @Override
     public List<StorageDescription> compact(Collection<TopicPartition> partitions) {
         List<TopicPartition> copy = List.copyOf(partitions);
-        return change(reply -> core.compact(copy, reply));
+        return steps.change(reply -> core.compact(copy, reply));
     }
 
     @Override
@@ -80,7 +86,10 @@ public final class ThreadedAdmin implements Admin {
 
     @Override
     public List<String> listTopics() {
-        return describeAllTopics().stream().map(TopicDescription::name).toList();
+        return describeAllTopics().stream()
+                .filter(topic -> !topic.isInternal())
+                .map(TopicDescription::name)
+                .toList();
     }
 
     @Override
@@ -100,21 +109,52 @@ public final class ThreadedAdmin implements Admin {
     }
 
     @Override
-    public void close() {
-        threads.close(new Trouble(Reason.CLOSED, "The admin client is closed."));
+    public List<GroupListing> listGroups() {
+        return groups.list();
     }
 
-    private <T> T change(Consumer<Reply<T>> operation) {
-        threads.ended().ifPresent(why -> {
-            throw new NotWrittenException(why.reason(), why.message());
-        });
-        try {
-            return threads.await(operation);
-        } catch (WriteException answered) {
-            throw answered;
-        } catch (KeelsonException cutShort) {
-            throw new OutcomeUnknownException(
-                    cutShort.reason(), cutShort.getMessage() + " The change may still take effect.");
-        }
+    @Override
+    public GroupDescription describeGroup(String groupId) {
+        return groups.describe(requireNonNull(groupId, "groupId"));
+    }
+
+    @Override
+    public List<OffsetChange> seekGroup(GroupSeek seek) {
+        return new GroupSeeker(steps, groups, requireNonNull(seek, "seek")).run();
+    }
+
+    @Override
+    public void deleteGroup(String groupId) {
+        groups.delete(requireNonNull(groupId, "groupId"));
+    }
+
+    @Override
+    public List<TransactionDescription> listTransactions() {
+        return transactions.list();
+    }
+
+    @Override
+    public TransactionDescription describeTransaction(String transactionalId) {
+        return transactions.describe(requireNonNull(transactionalId, "transactionalId"));
+    }
+
+    @Override
+    public boolean abortTransaction(TransactionDescription transaction) {
+        return transactions.abort(transaction);
+    }
+
+    @Override
+    public List<HangingTransaction> listHangingTransactions() {
+        return transactions.listHanging();
+    }
+
+    @Override
+    public void abortHangingTransaction(HangingTransaction transaction) {
+        transactions.abort(transaction);
+    }
+
+    @Override
+    public void close() {
+        threads.close(new Trouble(Reason.CLOSED, "The admin client is closed."));
     }
 }
