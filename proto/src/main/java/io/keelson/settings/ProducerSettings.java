@@ -8,6 +8,7 @@ import static io.keelson.settings.SettingType.oneOf;
 import io.keelson.batch.Compression;
 import io.keelson.model.Limits;
 import java.util.List;
+import java.util.Optional;
 
 /** What a producer can set, after all of {@link ClientSettings}. */
 public final class ProducerSettings {
@@ -58,7 +59,8 @@ public final class ProducerSettings {
             "max.block.ms",
             longs(0, Long.MAX_VALUE),
             "60000",
-            "How long a send may wait for memory, or to learn of a topic's partitions.");
+            "How long a send may wait for memory or to learn of a topic's partitions, and a "
+                    + "transaction's call for its answer.");
     public static final Setting<Integer> DELIVERY_TIMEOUT_MS = CATALOG.declare(
             "delivery.timeout.ms",
             ints(1, Integer.MAX_VALUE),
@@ -70,6 +72,21 @@ public final class ProducerSettings {
             null,
             "How many batches of each partition may await an answer. The default is 32 with"
                     + " idempotence, and 1 without, so that order holds.");
+
+    public static final Setting<String> TRANSACTIONAL_ID = CATALOG.declare(
+            "transactional.id",
+            new SettingType<>(
+                    "1 to " + Limits.MAX_ID_CHARS + " characters",
+                    id -> Optional.of(id).filter(text -> !text.isEmpty() && text.length() <= Limits.MAX_ID_CHARS)),
+            null,
+            "Makes every send part of a transaction. A producer that starts with this id "
+                    + "fences the last one that had it.");
+    public static final Setting<Integer> TRANSACTION_TIMEOUT_MS = CATALOG.declare(
+            "transaction.timeout.ms",
+            ints(1, Integer.MAX_VALUE),
+            "60000",
+            "How long after its first write a transaction is aborted. The limit is the nodes'"
+                    + " `transaction.max.timeout.ms`.");
 
     private ProducerSettings() {}
 }

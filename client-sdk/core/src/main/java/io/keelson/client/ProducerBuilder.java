@@ -48,7 +48,7 @@ public final class ProducerBuilder<K, V> extends ClientBuilder<ProducerBuilder<K
         return set(ProducerSettings.BUFFER_MEMORY, sizeBytes);
     }
 
-    /** Sets {@code max.block.ms}: how long a send may wait for memory, or to learn of a topic. */
+    /** Sets {@code max.block.ms}: how long a send may wait for memory or for a topic, and a commit for its outcome. */
     public ProducerBuilder<K, V> maxBlock(Duration limit) {
         return set(ProducerSettings.MAX_BLOCK_MS, limit.toMillis());
     }
@@ -56,6 +56,19 @@ public final class ProducerBuilder<K, V> extends ClientBuilder<ProducerBuilder<K
     /** Sets {@code delivery.timeout.ms}: how long a record is retried. */
     public ProducerBuilder<K, V> deliveryTimeout(Duration timeout) {
         return set(ProducerSettings.DELIVERY_TIMEOUT_MS, timeout.toMillis());
+    }
+
+    /**
+     * Sets {@code transactional.id}, after which every send needs a transaction. Give each running producer its own,
+     * and the same one after a restart.
+     */
+    public ProducerBuilder<K, V> transactionalId(String id) {
+        return set(ProducerSettings.TRANSACTIONAL_ID, id);
+    }
+
+    /** Sets {@code transaction.timeout.ms}: how long after its first write a transaction is aborted. */
+    public ProducerBuilder<K, V> transactionTimeout(Duration timeout) {
+        return set(ProducerSettings.TRANSACTION_TIMEOUT_MS, timeout.toMillis());
     }
 
     /** Starts the producer, without waiting for the cluster. Close it when you are done. */

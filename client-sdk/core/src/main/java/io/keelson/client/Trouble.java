@@ -5,4 +5,9 @@ package io.keelson.client;
  *
  * @param message the cause and the remedy, for a person to read
  */
-public record Trouble(Reason reason, String message) {}
+public record Trouble(Reason reason, String message) {
+    /** What the failure says. */
+    public static Trouble of(KeelsonException failure) {
+        return new Trouble(failure.reason(), failure.getMessage());
+    }
+}

@@ -125,6 +125,9 @@ final class Batch {
         } else if (!identity.equals(encodedAs)) {
             encoded = encoded.withProducer(identity.producerId(), identity.epoch(), identity.baseSequence());
         }
+        if (identity.isTransactional() && !encoded.isTransactional()) {
+            encoded.stampTransactional();
+        }
         encodedAs = identity;
         return encoded;
     }

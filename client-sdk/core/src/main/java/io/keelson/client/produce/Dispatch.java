@@ -1,6 +1,5 @@
 package io.keelson.client.produce;
 
-import io.keelson.client.Acks;
 import io.keelson.client.NotWrittenException;
 import io.keelson.client.Receipt;
 import io.keelson.client.TopicPartition;
@@ -26,7 +25,7 @@ final class Dispatch {
     private static final long USUAL_DELIVERY_MILLIS = 100;
 
     private final ClusterSession session;
-    private final Acks acks;
+    private final ProducerOptions options;
     private final ProducerMetrics metrics;
     private final Executor callbacks;
     private final ProducerIds producerIds;
@@ -48,9 +47,9 @@ final class Dispatch {
         }
     }
 
-    Dispatch(ClusterSession session, Acks acks, ProducerMetrics metrics, Executor callbacks) {
+    Dispatch(ClusterSession session, ProducerOptions options, ProducerMetrics metrics, Executor callbacks) {
         this.session = session;
-        this.acks = acks;
+        this.options = options;
         this.metrics = metrics;
         this.callbacks = callbacks;
         this.producerIds = new ProducerIds(session, () -> busyLanes().forEach(Lane::advance));
@@ -65,7 +64,7 @@ final class Dispatch {
     }
 
     ProduceStream streamTo(Address leader) {
-        return streams.computeIfAbsent(leader, address -> new ProduceStream(address, session, acks, metrics));
+        return streams.computeIfAbsent(leader, address -> new ProduceStream(address, session, options, metrics));
     }
 
     List<Lane> busyLanes() {
@@ -150,7 +149,7 @@ final class Dispatch {
         OptionalLong base = delivery.baseOffset;
         callbacks.execute(() -> batch.report(
                 index -> new Receipt(
-                        partition, base.isPresent() ? OptionalLong.of(base.getAsLong() + index) : base, acks),
+                        partition, base.isPresent() ? OptionalLong.of(base.getAsLong() + index) : base, options.acks()),
                 null));
     }
 }

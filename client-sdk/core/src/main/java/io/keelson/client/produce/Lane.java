@@ -31,7 +31,8 @@ import org.jspecify.annotations.Nullable;
  *   <li>Batches are sent in order. After a failure nothing is sent until all attempts are answered, and then only the
  *       first batch, until it is acknowledged.
  *   <li>A batch that is in doubt keeps its identity for good, and can end only as acknowledged or unknown.
- *   <li>A numbered batch that fails leaves a gap. Those behind it get new identities once none of them is in doubt.
+ *   <li>A numbered batch that fails leaves a gap. Those behind it get new identities once none of them is in doubt,
+ *       unless the {@link Numbering} has none to give.
  * </ul>
  */
 final class Lane {
@@ -65,13 +66,14 @@ final class Lane {
             TopicId topicId,
             ClusterSession session,
             ProducerOptions options,
-            Dispatch dispatch) {
+            Dispatch dispatch,
+            Numbering numbering) {
         this.partition = partition;
         this.ref = new PartitionId(topicId, partition.partition()).toProto();
         this.session = session;
         this.options = options;
         this.dispatch = dispatch;
-        this.numbering = new Numbering(dispatch.producerIds());
+        this.numbering = numbering;
         this.backoff = session.backoff(this::advance);
     }
 
@@ -277,14 +279,16 @@ final class Lane {
         if (!hasGap) {
             session.reportLoss(new Trouble(
                     Reason.LOG_DIVERGED,
-                    partition
-                            + " has lost acknowledged records, as after an unclean election. Later records"
-                            + " are still written."));
+                    partition + " has lost acknowledged records, as after an unclean election. "
+                            + (options.transactionalId().isPresent()
+                                    ? "The transaction fails."
+                                    : "Later records are still written.")));
         }
         hasGap = true;
         Trouble why = new Trouble(
                 Reason.LOG_DIVERGED,
                 partition + " lacks an earlier batch of this producer, so an unanswered attempt cannot be settled.");
+        numbering.onFailure(why);
         window.stream().filter(sent -> sent.isInDoubt && !sent.hasEnded).forEach(sent -> fail(sent, why));
         backoff.start();
     }
@@ -326,6 +330,7 @@ final class Lane {
             abandon(delivery);
         }
         hasGap |= options.isIdempotent() && delivery.identity != null;
+        numbering.onFailure(why);
         delivery.hasEnded = true;
         delivery.failure = delivery.isInDoubt
                 ? new OutcomeUnknownException(why.reason(), why.message() + " The record may have been written.")

@@ -1,55 +1,22 @@
 package io.keelson.client.produce;
 
-import io.keelson.batch.RecordBatch;
+import io.keelson.client.Trouble;
 import io.keelson.model.Refusal;
-import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
-/**
- * Hands out the identities of one partition's batches. The epoch is the partition's own, so that to recover from a gap
- * here disturbs no batch of another partition.
- */
-final class Numbering {
-    private final ProducerIds ids;
-    private long producerId = RecordBatch.NO_PRODUCER_ID;
-    private boolean needsId = true;
-    private short epoch;
-    private int nextSequence;
-
-    Numbering(ProducerIds ids) {
-        this.ids = ids;
-    }
-
-    /** The identity of the next batch, or null while a producer id is awaited. */
+/** Hands out the identities of one partition's batches, in order. Runs on the loop. */
+interface Numbering {
+    /** The identity of the next batch, or null if it may not be sent now. */
     @Nullable
-    Identity next(int recordCount) {
-        if (needsId) {
-            OptionalLong id = ids.otherThan(producerId);
-            if (id.isEmpty()) {
-                return null;
-            }
-            producerId = id.getAsLong();
-            needsId = false;
-            epoch = 0;
-        }
-        Identity identity = new Identity(producerId, epoch, nextSequence);
-        nextSequence = RecordBatch.sequenceAfter(nextSequence, recordCount);
-        return identity;
-    }
+    Identity next(int recordCount);
 
-    /** Starts again from sequence 0. The first such batch to be written shuts out all that were numbered before. */
-    void restart() {
-        nextSequence = 0;
-        if (epoch == Short.MAX_VALUE) {
-            needsId = true;
-        } else {
-            epoch++;
-        }
-    }
+    /** Hears that a batch has failed, or that the partition lacks one. It must not call the lane. */
+    void onFailure(Trouble why);
 
-    /** Why there is no producer id, if that is what holds the partition up. */
+    /** Leaves a gap behind. No batch that has an identity is in doubt, and those that remain ask for new ones. */
+    void restart();
+
+    /** Why there is no identity, if a node has said. */
     @Nullable
-    Refusal obstacle() {
-        return needsId ? ids.lastRefusal() : null;
-    }
+    Refusal obstacle();
 }

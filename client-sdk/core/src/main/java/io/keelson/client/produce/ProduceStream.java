@@ -41,6 +41,7 @@ final class ProduceStream implements Link.Listener<ProduceResponse> {
     private final Address address;
     private final ClusterSession session;
     private final Acks acks;
+    private final String transactionalId;
     private final ProducerMetrics metrics;
     private final Backoff redial;
     private final Deferred drain;
@@ -54,10 +55,11 @@ final class ProduceStream implements Link.Listener<ProduceResponse> {
 
     private long nextLossReportMillis = Long.MIN_VALUE;
 
-    ProduceStream(Address address, ClusterSession session, Acks acks, ProducerMetrics metrics) {
+    ProduceStream(Address address, ClusterSession session, ProducerOptions options, ProducerMetrics metrics) {
         this.address = address;
         this.session = session;
-        this.acks = acks;
+        this.acks = options.acks();
+        this.transactionalId = options.transactionalId().orElse("");
         this.metrics = metrics;
         this.drain = new Deferred(session.loop(), this::drain);
         this.redial = session.backoff(this::drain);
@@ -209,6 +211,7 @@ final class ProduceStream implements Link.Listener<ProduceResponse> {
             ready.send(ProduceRequest.newBuilder()
                     .setAcks(
                             acks == Acks.ALL ? io.keelson.proto.v1.Acks.ACKS_ALL : io.keelson.proto.v1.Acks.ACKS_LEADER)
+                    .setTransactionalId(transactionalId)
                     .addAllBatches(frame)
                     .build());
             frame.clear();

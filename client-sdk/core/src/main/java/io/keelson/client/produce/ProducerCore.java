@@ -1,24 +1,19 @@
 package io.keelson.client.produce;
 
-import static java.util.Objects.requireNonNull;
-
 import com.codahale.metrics.MetricRegistry;
-import io.keelson.client.KeelsonException;
+import io.keelson.client.Reason;
 import io.keelson.client.Trouble;
 import io.keelson.client.session.ClusterSession;
-import io.keelson.client.session.Diagnosis;
 import io.keelson.client.session.Reply;
-import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.TreeMap;
-import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A producer that never waits. To send, get the topic's {@link TopicBuffer} and offer it a record. Make it on the
- * session's loop; each method says where it may be called.
+ * A producer that never waits. To send, get the topic's {@link TopicBuffer} and offer it a record. With a transactional
+ * id, get that from the {@link Outbox} of one of its {@link #transactions}. Make it on the session's loop; each method
+ * says where it may be called.
  */
 public final class ProducerCore {
     private static final long CONFIRMATION_CHECK_MILLIS = 5;
@@ -28,9 +23,8 @@ public final class ProducerCore {
     private final Executor callbacks;
     private final BufferBudget budget;
     private final Dispatch dispatch;
-    private final Map<String, TopicLanes> topics = new TreeMap<>();
-    private final Map<String, TopicBuffer> buffers = new ConcurrentHashMap<>();
-    private @Nullable Trouble shutBy;
+    private final @Nullable TransactionCore transactions;
+    private volatile Outbox outbox;
 
     /**
      * Starts the producer.
@@ -48,42 +42,38 @@ public final class ProducerCore {
         this.options = options;
         this.callbacks = callbacks;
         this.budget = new BufferBudget(options.bufferBytes(), onMemoryFreed);
-        this.dispatch = new Dispatch(session, options.acks(), new ProducerMetrics(registry), callbacks);
+        this.dispatch = new Dispatch(session, options, new ProducerMetrics(registry), callbacks);
+        this.outbox = newOutbox(() -> new IdempotentNumbering(dispatch.producerIds()));
+        this.transactions = options.transactionalId()
+                .map(id -> new TransactionCore(session, this, id, options.transactionTimeoutMillis()))
+                .orElse(null);
+        if (transactions != null) {
+            outbox.shut(new Trouble(
+                    Reason.INVALID_REQUEST, "A producer with a transactional.id sends only in a transaction."));
+        }
         registry.registerGauge("producer.buffer.bytes", budget::usedBytes);
         session.onMetadata(this::onMetadata);
         session.observe(dispatch::review);
     }
 
-    /** The topic's buffer, if it has been looked up and not deleted since. Any thread may call this. */
-    public @Nullable TopicBuffer bufferOf(String topic) {
-        return buffers.get(topic);
+    /** Where records go now. Any thread may call this. */
+    public Outbox outbox() {
+        return outbox;
+    }
+
+    /** Present if the producer has a transactional id. Any thread may call this. */
+    public Optional<TransactionCore> transactions() {
+        return Optional.ofNullable(transactions);
     }
 
     /** Gets the topic's buffer, once the topic is known to have that partition. Call this on the loop. */
     public void lookUp(String topic, int partition, long timeoutMillis, Reply<TopicBuffer> reply) {
-        session.lookUp(
-                topic,
-                partition,
-                true,
-                timeoutMillis,
-                Reply.of(
-                        view -> {
-                            if (shutBy != null) {
-                                reply.fail(new KeelsonException(shutBy.reason(), shutBy.message()));
-                                return;
-                            }
-                            TopicBuffer buffer = topics.computeIfAbsent(
-                                            topic, name -> new TopicLanes(view, session, options, dispatch, budget))
-                                    .buffer();
-                            buffers.put(topic, buffer);
-                            reply.succeed(buffer);
-                        },
-                        reply::fail));
+        outbox.lookUp(topic, partition, timeoutMillis, reply);
     }
 
     /** Closes every batch, and runs the task after the callbacks of all earlier sends. Call this on the loop. */
     public void flush(Runnable done) {
-        topics.values().forEach(topic -> topic.buffer().closeAll());
+        outbox.endLinger();
         afterEarlierSends(() -> callbacks.execute(done));
     }
 
@@ -91,7 +81,7 @@ public final class ProducerCore {
     public void requestRoom() {
         session.loop().execute(() -> {
             if (dispatch.hasOnlyOpenBatches()) {
-                topics.values().forEach(topic -> topic.buffer().closeAll());
+                outbox.endLinger();
             }
         });
     }
@@ -106,12 +96,15 @@ public final class ProducerCore {
         return dispatch.trouble();
     }
 
-    /** Refuses later sends, and runs the task once the earlier ones have ended and arrived. Call this on the loop. */
+    /**
+     * Refuses later sends, and runs the task once the earlier ones have ended and arrived. It aborts an open
+     * transaction. Call this on the loop.
+     */
     public void finish(Trouble why, Runnable done) {
-        shutBy = why;
-        topics.values().forEach(topic -> topic.buffer().shut(why));
-        afterEarlierSends(() -> awaitConfirmations(
+        outbox.shut(why);
+        Runnable drain = () -> afterEarlierSends(() -> awaitConfirmations(
                 session.loop().nowMillis() + session.options().requestTimeoutMillis(), done));
+        transactions().ifPresentOrElse(held -> held.finish(why, drain), drain);
     }
 
     /**
@@ -119,13 +112,23 @@ public final class ProducerCore {
      * Call this on the loop.
      */
     public void abort(Trouble why, Runnable done) {
-        shutBy = why;
-        topics.values().forEach(topic -> topic.end(why));
+        transactions().ifPresent(held -> held.close(why));
+        outbox.failAll(why);
         dispatch.close();
         afterEarlierSends(done);
     }
 
-    private void afterEarlierSends(Runnable task) {
+    ProducerMetrics metrics() {
+        return dispatch.metrics();
+    }
+
+    /** The one before must be shut, and have no send that may yet go out. */
+    Outbox replaceOutbox(Supplier<Numbering> numberings) {
+        outbox = newOutbox(numberings);
+        return outbox;
+    }
+
+    void afterEarlierSends(Runnable task) {
         // The news of a batch that another thread has just opened may still be in the loop's queue.
         session.loop().execute(() -> dispatch.afterCurrentBatches(task));
     }
@@ -138,15 +141,12 @@ public final class ProducerCore {
         }
     }
 
+    private Outbox newOutbox(Supplier<Numbering> numberings) {
+        return new Outbox(session, topic -> new TopicLanes(topic, session, options, dispatch, budget, numberings));
+    }
+
     private void onMetadata() {
-        for (String name : List.copyOf(topics.keySet())) {
-            TopicLanes topic = requireNonNull(topics.get(name));
-            session.view().topic(name, topic.buffer().topic().id()).ifPresentOrElse(topic::update, () -> {
-                topics.remove(name);
-                buffers.remove(name);
-                topic.end(Diagnosis.topicDeleted(name));
-            });
-        }
+        outbox.onMetadata();
         dispatch.busyLanes().forEach(Lane::onMetadata);
     }
 }

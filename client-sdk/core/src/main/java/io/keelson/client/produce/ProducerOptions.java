@@ -7,6 +7,7 @@ import io.keelson.client.Reason;
 import io.keelson.model.Limits;
 import io.keelson.settings.ProducerSettings;
 import io.keelson.settings.Settings;
+import java.util.Optional;
 
 /** The values of {@link ProducerSettings} that the core uses, with those that depend on each other worked out. */
 public record ProducerOptions(
@@ -18,7 +19,9 @@ public record ProducerOptions(
         int batchSizeBytes,
         Compression compression,
         long bufferBytes,
-        int deliveryTimeoutMillis) {
+        int deliveryTimeoutMillis,
+        Optional<String> transactionalId,
+        int transactionTimeoutMillis) {
     /**
      * Reads the settings.
      *
@@ -34,6 +37,11 @@ public record ProducerOptions(
         boolean canBeIdempotent = acks == Acks.ALL && retries > 0;
         boolean isIdempotent =
                 settings.find(ProducerSettings.ENABLE_IDEMPOTENCE).orElse(canBeIdempotent);
+        Optional<String> transactionalId = settings.find(ProducerSettings.TRANSACTIONAL_ID);
+        require(
+                transactionalId.isEmpty() || (canBeIdempotent && isIdempotent),
+                "transactional.id needs acks=all, enable.idempotence=true, and retries above 0. "
+                        + "Leave those three out: they are the defaults.");
         require(
                 canBeIdempotent || !isIdempotent,
                 "enable.idempotence needs acks=all, and retries above 0. Change those, or leave"
@@ -52,7 +60,9 @@ public record ProducerOptions(
                 settings.get(ProducerSettings.BATCH_SIZE),
                 settings.get(ProducerSettings.COMPRESSION_TYPE),
                 settings.get(ProducerSettings.BUFFER_MEMORY),
-                deliveryTimeoutMillis);
+                deliveryTimeoutMillis,
+                transactionalId,
+                settings.get(ProducerSettings.TRANSACTION_TIMEOUT_MS));
     }
 
     private static void require(boolean holds, String otherwise) {

@@ -6,6 +6,7 @@ import io.keelson.client.session.ClusterSession;
 import io.keelson.client.session.TopicView;
 import java.util.NavigableMap;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
@@ -14,12 +15,19 @@ final class TopicLanes {
     private final ClusterSession session;
     private final ProducerOptions options;
     private final Dispatch dispatch;
+    private final Supplier<Numbering> numberings;
     private final TopicBuffer buffer;
     private final NavigableMap<Integer, Lane> lanes = new TreeMap<>();
     private @Nullable Trouble endedBy;
 
     TopicLanes(
-            TopicView topic, ClusterSession session, ProducerOptions options, Dispatch dispatch, BufferBudget budget) {
+            TopicView topic,
+            ClusterSession session,
+            ProducerOptions options,
+            Dispatch dispatch,
+            BufferBudget budget,
+            Supplier<Numbering> numberings) {
+        this.numberings = numberings;
         this.session = session;
         this.options = options;
         this.dispatch = dispatch;
@@ -70,6 +78,12 @@ final class TopicLanes {
         TopicView topic = buffer.topic();
         return lanes.computeIfAbsent(
                 batch.partition(),
-                index -> new Lane(new TopicPartition(topic.name(), index), topic.id(), session, options, dispatch));
+                index -> new Lane(
+                        new TopicPartition(topic.name(), index),
+                        topic.id(),
+                        session,
+                        options,
+                        dispatch,
+                        numberings.get()));
     }
 }

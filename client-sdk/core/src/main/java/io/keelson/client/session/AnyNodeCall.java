@@ -72,6 +72,10 @@ public final class AnyNodeCall<Q, R> {
         return lastRefusal;
     }
 
+    public boolean hasEnded() {
+        return ended;
+    }
+
     private void review() {
         if (ended) {
             return;
@@ -112,7 +116,8 @@ public final class AnyNodeCall<Q, R> {
         }
         Refusal refusal = refused.get();
         lastRefusal = refusal;
-        mayHaveTakenEffect |= refusal.code() == ErrorCode.OUTCOME_UNKNOWN;
+        mayHaveTakenEffect |=
+                refusal.code() == ErrorCode.OUTCOME_UNKNOWN || refusal.code() == ErrorCode.COORDINATOR_UNAVAILABLE;
         if (!refusal.isRetriable() || hasWaitedForQuorum(refusal, attemptMillis)) {
             fail(Diagnosis.of(refusal));
         } else {

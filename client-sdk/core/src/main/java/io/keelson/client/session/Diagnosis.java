@@ -40,7 +40,8 @@ public final class Diagnosis {
     public static Trouble topicDeleted(String topic) {
         return new Trouble(
                 Reason.TOPIC_DELETED,
-                "Topic %s was deleted while in use. If it has been created again, it has none of its old records."
+                ("Topic %s was deleted while in use. If it has been created again, it has none of "
+                                + "its old records.")
                         .formatted(UserText.quote(topic)));
     }
 
@@ -176,6 +177,17 @@ public final class Diagnosis {
             case OFFSET_OUT_OF_RANGE -> Reason.OFFSET_OUT_OF_RANGE;
             case LOG_DIVERGED, OUT_OF_ORDER_SEQUENCE -> Reason.LOG_DIVERGED;
             case PRODUCER_FENCED, DUPLICATE_SEQUENCE -> Reason.PRODUCER_FENCED;
+            case UNKNOWN_TRANSACTION -> Reason.UNKNOWN_TRANSACTION;
+            case TRANSACTION_ENDED -> Reason.TRANSACTION_ENDED;
+            case INTERNAL_TOPIC -> Reason.INTERNAL_TOPIC;
+            case COORDINATOR_UNAVAILABLE -> Reason.COORDINATOR_UNAVAILABLE;
+            case COORDINATOR_FULL -> Reason.COORDINATOR_FULL;
+            case UNKNOWN_GROUP -> Reason.UNKNOWN_GROUP;
+            case GROUP_NOT_EMPTY -> Reason.GROUP_NOT_EMPTY;
+            case UNKNOWN_MEMBER -> Reason.UNKNOWN_MEMBER;
+            case PARTITION_NOT_OWNED -> Reason.PARTITION_NOT_OWNED;
+            case INSTANCE_ID_IN_USE -> Reason.INSTANCE_ID_IN_USE;
+            case OFFSETS_PENDING -> Reason.OFFSETS_PENDING;
             default -> Reason.INTERNAL;
         };
     }

@@ -4,8 +4,10 @@ import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.MetricRegistry;
 import io.keelson.batch.RecordHeader;
+import io.keelson.client.GroupMetadata;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.NotWrittenException;
+import io.keelson.client.OffsetAndMetadata;
 import io.keelson.client.PartitionDescription;
 import io.keelson.client.Producer;
 import io.keelson.client.ProducerRecord;
@@ -13,17 +15,23 @@ import io.keelson.client.Reason;
 import io.keelson.client.Receipt;
 import io.keelson.client.SendCallback;
 import io.keelson.client.Serializer;
+import io.keelson.client.TopicPartition;
+import io.keelson.client.TransactionOutcome;
 import io.keelson.client.Trouble;
 import io.keelson.client.TroubleListener;
+import io.keelson.client.produce.Outbox;
 import io.keelson.client.produce.OutgoingRecord;
 import io.keelson.client.produce.ProducerCore;
 import io.keelson.client.produce.ProducerOptions;
 import io.keelson.client.produce.TopicBuffer;
+import io.keelson.client.produce.Transaction;
+import io.keelson.client.session.TopicView;
 import io.keelson.model.UserText;
 import io.keelson.settings.ProducerSettings;
 import io.keelson.settings.Settings;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
@@ -52,6 +60,7 @@ public final class ThreadedProducer<K, V> implements Producer<K, V> {
 
     private final ClientThreads threads;
     private final ProducerCore core;
+    private final @Nullable ThreadedTransactions transactions;
 
     public ThreadedProducer(
             Settings settings, Serializer<K> keys, Serializer<V> values, @Nullable TroubleListener listener) {
@@ -63,6 +72,9 @@ public final class ThreadedProducer<K, V> implements Producer<K, V> {
         this.threads = started;
         this.core = started.compute(
                 () -> new ProducerCore(started.session(), options, metrics, started.callbacks(), memoryFreed::ring));
+        this.transactions = core.transactions()
+                .map(held -> new ThreadedTransactions(started, held, maxBlockMillis))
+                .orElse(null);
         started.onBroken(why -> core.abort(why, memoryFreed::ring));
     }
 
@@ -82,9 +94,17 @@ public final class ThreadedProducer<K, V> implements Producer<K, V> {
     @Override
     public void send(ProducerRecord<K, V> record, SendCallback callback) {
         requireNonNull(callback, "callback");
+        Transaction transaction = null;
         try {
-            enqueue(record.topic(), serialize(record, callback));
+            transaction = transactions == null ? null : transactions.open("send");
+            enqueue(
+                    transaction == null ? core.outbox() : transaction.outbox(),
+                    record.topic(),
+                    serialize(record, callback));
         } catch (KeelsonException refused) {
+            if (transaction != null) {
+                transaction.doom(Trouble.of(refused));
+            }
             core.countRefusal();
             report(
                     callback,
@@ -101,9 +121,35 @@ public final class ThreadedProducer<K, V> implements Producer<K, V> {
     }
 
     @Override
+    public void initTransactions() {
+        transactions().init();
+    }
+
+    @Override
+    public void beginTransaction() {
+        transactions().begin();
+    }
+
+    @Override
+    public void sendOffsetsToTransaction(Map<TopicPartition, OffsetAndMetadata> offsets, GroupMetadata group) {
+        transactions().sendOffsets(Map.copyOf(offsets), requireNonNull(group, "group"));
+    }
+
+    @Override
+    public void commitTransaction() {
+        transactions().commit();
+    }
+
+    @Override
+    public TransactionOutcome abortTransaction() {
+        return transactions().abort();
+    }
+
+    @Override
     public List<PartitionDescription> partitionsFor(String topic) {
-        return lookUp(requireNonNull(topic, "topic"), 0, Deadline.afterMillis(maxBlockMillis))
-                .topic()
+        requireNonNull(topic, "topic");
+        long timeoutMillis = Deadline.afterMillis(maxBlockMillis).leftMillis();
+        return threads.<TopicView>await(reply -> threads.session().lookUp(topic, 0, true, timeoutMillis, reply))
                 .describePartitions();
     }
 
@@ -142,6 +188,13 @@ public final class ThreadedProducer<K, V> implements Producer<K, V> {
         memoryFreed.ring();
     }
 
+    private ThreadedTransactions transactions() {
+        if (transactions == null) {
+            throw new IllegalStateException("This producer has no transactions. Build one with a transactional.id.");
+        }
+        return transactions;
+    }
+
     private OutgoingRecord serialize(ProducerRecord<K, V> record, SendCallback callback) {
         K key = record.key();
         V value = record.value();
@@ -167,16 +220,18 @@ public final class ThreadedProducer<K, V> implements Producer<K, V> {
         }
     }
 
-    private void enqueue(String topic, OutgoingRecord record) {
-        TopicBuffer buffer = core.bufferOf(topic);
+    private void enqueue(Outbox outbox, String topic, OutgoingRecord record) {
+        TopicBuffer buffer = outbox.bufferOf(topic);
         boolean isKnown = buffer != null
                 && record.partition() < buffer.topic().partitions().size();
         if (buffer != null && isKnown && !memoryQueue.isLocked() && buffer.offer(record)) {
             return;
         }
         Deadline deadline = Deadline.afterMillis(maxBlockMillis);
-        TopicBuffer found =
-                buffer != null && isKnown ? buffer : lookUp(topic, Math.max(0, record.partition()), deadline);
+        TopicBuffer found = buffer != null && isKnown
+                ? buffer
+                : threads.await(
+                        reply -> outbox.lookUp(topic, Math.max(0, record.partition()), deadline.leftMillis(), reply));
         // Memory is freed on the callback thread, so that thread cannot wait for it.
         if (!(threads.callbacks().isCurrent() ? found.offer(record) : offerInTurn(found, record, deadline))) {
             String cause = threads.compute(core::trouble)
@@ -185,10 +240,6 @@ public final class ThreadedProducer<K, V> implements Producer<K, V> {
                     .orElse("Send more slowly, or raise buffer.memory or max.block.ms.");
             throw new NotWrittenException(Reason.BUFFER_FULL, "Earlier sends have filled buffer.memory. " + cause);
         }
-    }
-
-    private TopicBuffer lookUp(String topic, int partition, Deadline deadline) {
-        return threads.await(reply -> core.lookUp(topic, partition, deadline.leftMillis(), reply));
     }
 
     private boolean offerInTurn(TopicBuffer buffer, OutgoingRecord record, Deadline deadline) {

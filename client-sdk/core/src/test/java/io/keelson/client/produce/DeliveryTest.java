@@ -182,17 +182,17 @@ class DeliveryTest {
 
     @Test
     void aPartitionThatRunsOutOfEpochsTakesANewId() {
-        Numbering numbering =
-                new Numbering(new ProducerIds(stage.connect(Stage.settings(ClientSettings.CATALOG)), () -> {}));
+        Numbering numbering = new IdempotentNumbering(
+                new ProducerIds(stage.connect(Stage.settings(ClientSettings.CATALOG)), () -> {}));
         stage.loop.runUntil("an id comes", 100, () -> numbering.next(1) != null);
         IntStream.range(0, Short.MAX_VALUE).forEach(i -> numbering.restart());
-        assertThat(numbering.next(1)).isEqualTo(new Identity(100, Short.MAX_VALUE, 0));
+        assertThat(numbering.next(1)).isEqualTo(new Identity(100, Short.MAX_VALUE, 0, false));
 
         numbering.restart();
 
         assertThat(numbering.next(1)).isNull();
         stage.loop.advance(100);
-        assertThat(numbering.next(1)).isEqualTo(new Identity(101, (short) 0, 0));
+        assertThat(numbering.next(1)).isEqualTo(new Identity(101, (short) 0, 0, false));
     }
 
     @Test
@@ -208,7 +208,7 @@ class DeliveryTest {
 
         assertThat(sender.failures.get("a").reason()).isEqualTo(Reason.TOPIC_DELETED);
         assertThat(successor.log).isEmpty();
-        assertThat(sender.core.bufferOf("orders")).isNull();
+        assertThat(sender.core.outbox().bufferOf("orders")).isNull();
     }
 
     @Test
