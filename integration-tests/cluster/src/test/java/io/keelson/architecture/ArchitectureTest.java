@@ -26,7 +26,8 @@ class ArchitectureTest {
     private static final DescribedPredicate<JavaClass> CORES = resideInAnyPackage(
                     "io.keelson.replication..",
                     "io.keelson.quorum..",
-                    "io.keelson.coordinator..", "io.keelson.broker..",
+                    "io.keelson.coordinator..",
+                    "io.keelson.broker..",
                     "io.keelson.log..",
                     "io.keelson.server.api..",
                     "io.keelson.client..")

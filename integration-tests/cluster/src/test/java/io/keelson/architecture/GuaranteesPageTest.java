@@ -45,7 +45,9 @@ class GuaranteesPageTest {
                 if (name.endsWith("Test.java")) {
                     String test = name.substring(0, name.length() - ".java".length());
                     names.add(test);
-                    METHOD.matcher(Files.readString(file)).results().forEach(method -> names.add(test + "." + method.group(1)));
+                    METHOD.matcher(Files.readString(file))
+                            .results()
+                            .forEach(method -> names.add(test + "." + method.group(1)));
                 }
                 return FileVisitResult.CONTINUE;
             }

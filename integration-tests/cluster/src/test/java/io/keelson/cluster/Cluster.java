@@ -36,6 +36,9 @@ import java.util.stream.Stream;
 
 /** Nodes as real processes on free loopback ports, which a test can kill and start again. Ids count from 1. */
 final class Cluster implements AutoCloseable {
+    /** The JVM option for a measurement, which gives the nodes the optimizing compiler back. */
+    static final String FULL_SPEED = "-XX:TieredStopAtLevel=4";
+
     /** The optimizing compiler would only compete with the test for the processors. */
     private static final List<String> JVM_OPTIONS =
             List.of("-XX:TieredStopAtLevel=1", "-Djava.rmi.server.hostname=127.0.0.1");
