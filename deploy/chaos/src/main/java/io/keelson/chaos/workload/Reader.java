@@ -135,9 +135,10 @@ public final class Reader {
     /** A position also moves without records: over a gap, and to the start of the log. */
     private void notePositions() {
         witnesses.forEach((partition, witness) -> assignment.position(partition).ifPresent(position -> {
-            if (seekingStart.remove(partition)) {
+            if (seekingStart.contains(partition)) {
                 noteStart(partition, position.offset());
-                witness.seek(position.offset());
+                // Left to itself, the consumer follows a start that moves again, which would look like a skip.
+                seek(partition, position.offset());
             }
             witness.reached(position.offset());
         }));
