@@ -187,6 +187,11 @@ public final class RecordBatch {
         return (attributes() & CONTROL_BIT) != 0;
     }
 
+    /** The latest timestamp that a search by time can find in it. A marker is no record, so it has none. */
+    public long searchTimestampMillis() {
+        return isMarker() ? Long.MIN_VALUE : maxTimestampMillis();
+    }
+
     /** A gap that holds the same offsets. */
     public RecordBatch asGap() {
         return EmptyBatches.gap(baseOffset(), endOffset(), leaderEpoch());

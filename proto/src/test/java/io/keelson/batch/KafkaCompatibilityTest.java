@@ -12,6 +12,8 @@ import java.util.stream.Stream;
 import java.util.stream.StreamSupport;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.record.TimestampType;
+import org.apache.kafka.common.record.internal.ControlRecordType;
+import org.apache.kafka.common.record.internal.EndTransactionMarker;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.MemoryRecordsBuilder;
 import org.apache.kafka.common.record.internal.MutableRecordBatch;
@@ -19,6 +21,7 @@ import org.apache.kafka.common.record.internal.SimpleRecord;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 import org.xerial.snappy.Snappy;
 
 /** Kafka's own client library is the judge of the batch format. */
@@ -52,6 +55,26 @@ class KafkaCompatibilityTest {
                 .containsExactly(4, 3, 42);
         assertThat(StreamSupport.stream(read.spliterator(), false).map(SimpleRecord::new))
                 .isEqualTo(RECORDS);
+    }
+
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void kafkaReadsAMarker(boolean commits) {
+        Marker marker = new Marker(77, (short) 4, commits, 9, 990, 995);
+        RecordBatch batch = marker.toBatch(NOW);
+        batch.stamp(1000, 2);
+
+        MutableRecordBatch read = MemoryRecords.readableRecords(batch.bytes())
+                .batches()
+                .iterator()
+                .next();
+
+        read.ensureValid();
+        assertThat(List.of(read.isControlBatch(), read.isTransactional())).containsOnly(true);
+        assertThat(List.of(read.producerId(), (long) read.producerEpoch())).containsExactly(77L, 4L);
+        assertThat(EndTransactionMarker.deserialize(read.iterator().next()))
+                .isEqualTo(new EndTransactionMarker(commits ? ControlRecordType.COMMIT : ControlRecordType.ABORT, 9));
+        assertThat(Marker.in(batch)).isEqualTo(marker);
     }
 
     @ParameterizedTest

@@ -196,6 +196,7 @@ public final class Leader {
         }
         return log.syncedEndOffset() < log.endOffset()
                 || !awaitingCommit.isEmpty()
+                || markers().oldestMillis().isPresent()
                 || !inSync.members().stream()
                         .allMatch(id ->
                                 id == self || (followers.isReachable(id) && followers.hasReached(id, log.endOffset())));

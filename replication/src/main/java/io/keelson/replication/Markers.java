@@ -1,6 +1,5 @@
 package io.keelson.replication;
 
-import io.keelson.batch.Marker;
 import io.keelson.model.Answer;
 import io.keelson.model.Refusal;
 import io.keelson.proto.peer.v1.Verdict;
@@ -9,6 +8,7 @@ import io.keelson.replication.log.OpenTransactions;
 import io.keelson.replication.log.ReplicaLog;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.function.Consumer;
 import java.util.function.LongSupplier;
 
@@ -44,7 +44,7 @@ public final class Markers {
                 done.accept(Answer.refused(objection.get()));
                 return;
             }
-            leader.appendOwn(markerFor(verdict).toBatch(wallClock.getAsLong()));
+            leader.appendOwn(transactions().markerFor(verdict, log.endOffset()).toBatch(wallClock.getAsLong()));
         }
         leader.whenCommitted(done);
     }
@@ -57,27 +57,18 @@ public final class Markers {
                         .setProducerId(open.producerId())
                         .setProducerEpoch(open.epoch())
                         .setFirstOffset(open.firstOffset())
-                        .setAgeMillis(Math.max(0, wallClock.getAsLong() - open.startMillis()))
+                        .setAgeMillis(ageMillisOf(open))
                         .build())
                 .toList();
     }
 
-    private Marker markerFor(Verdict verdict) {
-        long producerId = verdict.getProducerId();
-        Optional<OpenTransactions.Open> open = transactions().of(producerId);
-        // An earlier one is open only if its marker or its coordinator's records were lost. This is not its commit.
-        boolean isEarlier = open.isPresent() && !isOpen(producerId, verdict.getProducerEpoch());
-        return new Marker(
-                producerId,
-                (short) (verdict.getProducerEpoch() + 1),
-                verdict.getCommit() && !isEarlier,
-                verdict.getCoordinatorEpoch(),
-                open.map(OpenTransactions.Open::firstOffset).orElse(log.endOffset()),
-                transactions().stream()
-                        .filter(other -> other.producerId() != producerId)
-                        .findFirst()
-                        .map(OpenTransactions.Open::firstOffset)
-                        .orElse(log.endOffset()));
+    /** The age of the oldest that is open. */
+    OptionalLong oldestMillis() {
+        return transactions().stream().mapToLong(this::ageMillisOf).findFirst();
+    }
+
+    private long ageMillisOf(OpenTransactions.Open open) {
+        return Math.max(0, wallClock.getAsLong() - open.startMillis());
     }
 
     private OpenTransactions transactions() {

@@ -188,6 +188,11 @@ final class Replica implements ReplicaLog.Listener {
         }
     }
 
+    /** It is 0 unless this replica leads. */
+    long oldestTransactionMillis() {
+        return leader == null ? 0 : leader.markers().oldestMillis().orElse(0);
+    }
+
     /** Does what is due, and says whether more will be. */
     boolean tick(ReplicaHost host) {
         if (repair.begin(assignment, peers.awakeMillis())) {

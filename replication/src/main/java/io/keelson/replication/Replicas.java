@@ -47,6 +47,7 @@ public final class Replicas {
     private final Map<PartitionId, Replica> replicas = new LinkedHashMap<>();
     private final Set<Replica> busy = new LinkedHashSet<>();
     private List<Alarm> timers = List.of();
+    private volatile long oldestTransactionMillis;
 
     public Replicas(Loop loop, Dialer dialer, ReplicaHost host, Settings node, MetricRegistry registry) {
         this.loop = loop;
@@ -117,6 +118,11 @@ public final class Replicas {
                         Refusal.of(ErrorCode.NOT_LEADER, "This node has no replica of partition %s.", partition));
     }
 
+    /** The age of the oldest transaction that is open in a partition led here, or 0. Any thread may call this. */
+    public long oldestTransactionMillis() {
+        return oldestTransactionMillis;
+    }
+
     public void close() {
         timers.forEach(Alarm::cancel);
         List.copyOf(replicas.keySet()).forEach(this::remove);
@@ -168,12 +174,15 @@ public final class Replicas {
     private void tick() {
         peers.tick();
         long nowMillis = loop.nowMillis();
+        long oldestMillis = 0;
         for (Replica replica : List.copyOf(busy)) {
+            oldestMillis = Math.max(oldestMillis, replica.oldestTransactionMillis());
             boolean hasWork = replica.tick(host);
             if (!petitions.review(replica, nowMillis) && !hasWork) {
                 busy.remove(replica);
             }
         }
+        oldestTransactionMillis = oldestMillis;
         petitions.send();
     }
 }

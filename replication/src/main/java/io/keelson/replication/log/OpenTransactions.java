@@ -1,7 +1,9 @@
 package io.keelson.replication.log;
 
+import io.keelson.batch.Marker;
 import io.keelson.batch.RecordBatch;
 import io.keelson.model.Refusal;
+import io.keelson.proto.peer.v1.Verdict;
 import io.keelson.proto.v1.ErrorCode;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -52,6 +54,24 @@ public final class OpenTransactions {
             }
         }
         return stableOffset;
+    }
+
+    /** The marker that carries out the verdict, if it is appended now, at this offset. */
+    public Marker markerFor(Verdict verdict, long offset) {
+        long producerId = verdict.getProducerId();
+        Optional<Open> own = of(producerId);
+        // An earlier one is open only if its marker or its coordinator's records were lost. This is not its commit.
+        boolean isEarlier =
+                own.filter(each -> each.epoch != verdict.getProducerEpoch()).isPresent();
+        Optional<Open> oldestOther =
+                stream().filter(each -> each.producerId != producerId).findFirst();
+        return new Marker(
+                producerId,
+                (short) (verdict.getProducerEpoch() + 1),
+                verdict.getCommit() && !isEarlier,
+                verdict.getCoordinatorEpoch(),
+                own.map(Open::firstOffset).orElse(offset),
+                oldestOther.map(Open::firstOffset).orElse(offset));
     }
 
     /** Forgets the transactions whose markers are committed. */

@@ -91,7 +91,7 @@ final class BatchCache {
         Optional<RecordBatch> firstReaching(long timestampMillis, long fromOffset) {
             return byBaseOffset.tailMap(fromOffset, true).values().stream()
                     .map(Appended::batch)
-                    .filter(batch -> batch.maxTimestampMillis() >= timestampMillis)
+                    .filter(batch -> batch.searchTimestampMillis() >= timestampMillis)
                     .findFirst();
         }
     }

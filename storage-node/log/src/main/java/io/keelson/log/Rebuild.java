@@ -29,6 +29,8 @@ final class Rebuild implements Wreck.Sink {
     @Override
     public void accept(RecordBatch batch, boolean startsSegment) throws IOException {
         tail.append(batch, appendTimeMillis, startsSegment ? ROLL : GO_ON);
+        // With no high watermark to move, the table would otherwise remember every marker of the log.
+        tail.producers().transactions().onCommitted(batch.endOffset());
         waitingBytes += batch.sizeBytes();
         if (waitingBytes >= GROUP_BYTES) {
             commit();

@@ -41,7 +41,7 @@ public final class Salvage implements AutoCloseable {
         }
     }
 
-    private record Source(String suffix, Outcome outcome) {}
+    private record Source(String suffix, Undecided undecided, Outcome outcome) {}
 
     private final Disk disk;
     private final Path dataFolder;
@@ -88,7 +88,7 @@ public final class Salvage implements AutoCloseable {
         }
         Wreck wreck = wreckOf(name, source.suffix());
         Rebuild rebuild = new Rebuild(draft, wreck.origin(), wallClockMillis);
-        Outcome outcome = wreck.sift(rebuild);
+        Outcome outcome = wreck.sift(source.undecided(), rebuild);
         rebuild.finish();
         draft.closeFiles();
         disk.rename(draft.path(), folderOf(name, Disposal.SALVAGED).path());
@@ -138,15 +138,26 @@ public final class Salvage implements AutoCloseable {
 
     /** A replica that was copying afresh when its leader failed has most of its records in what it set aside. */
     private Source fullestOf(LogName name) throws IOException {
-        Wreck.Sink nowhere = (batch, startsSegment) -> {};
-        Source fullest = new Source("", wreckOf(name, "").sift(nowhere));
+        Source fullest = sourceOf(name, "");
         for (String suffix : List.of(Disposal.LATEST_COPY, Disposal.FIRST_COPY)) {
-            Outcome outcome = wreckOf(name, suffix).sift(nowhere);
-            if (outcome.recordCount() > fullest.outcome().recordCount()) {
-                fullest = new Source(suffix, outcome);
+            Source copy = sourceOf(name, suffix);
+            if (copy.outcome().recordCount() > fullest.outcome().recordCount()) {
+                fullest = copy;
             }
         }
         return fullest;
+    }
+
+    /** A transaction proves to be undecided only after its records have gone by, and then it takes a second reading. */
+    private Source sourceOf(LogName name, String suffix) throws IOException {
+        Wreck wreck = wreckOf(name, suffix);
+        Undecided.Search search = new Undecided.Search(wreck.unabortedEndOffset());
+        Outcome outcome = wreck.sift(Undecided.NONE, search);
+        Undecided undecided = search.result();
+        if (!undecided.equals(Undecided.NONE)) {
+            outcome = wreckOf(name, suffix).sift(undecided, (batch, startsSegment) -> {});
+        }
+        return new Source(suffix, undecided, outcome);
     }
 
     private Wreck wreckOf(LogName name, String suffix) throws IOException {

@@ -114,7 +114,7 @@ record Segment(
                 generation,
                 sizeBytes + batch.sizeBytes(),
                 recordCount + batch.recordCount(),
-                Math.max(maxTimestampMillis, batch.maxTimestampMillis()),
+                Math.max(maxTimestampMillis, batch.searchTimestampMillis()),
                 isEmpty() ? appendTimeMillis : firstAppendMillis,
                 Math.max(lastAppendMillis, appendTimeMillis),
                 isIndexed ? indexEntries + 1 : indexEntries,

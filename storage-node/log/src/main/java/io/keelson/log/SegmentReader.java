@@ -32,7 +32,7 @@ final class SegmentReader {
 
     /** The batch's first record from the offset on whose timestamp is at least the one given. It may decompress. */
     static Optional<TimedOffset> findByTime(RecordBatch batch, long timestampMillis, long fromOffset) {
-        if (batch.maxTimestampMillis() < timestampMillis || batch.endOffset() <= fromOffset) {
+        if (batch.searchTimestampMillis() < timestampMillis || batch.endOffset() <= fromOffset) {
             return Optional.empty();
         }
         for (RecordCursor record = batch.records(); record.advance(); ) {

@@ -69,15 +69,22 @@ final class Wreck {
         return origin;
     }
 
-    /** Call this once. */
-    Salvage.Outcome sift(Sink sink) throws IOException {
+    /** Compaction has removed every aborted record below this offset. */
+    long unabortedEndOffset() {
+        return manifest.map(intact -> Math.max(
+                        intact.marks().compactedEndOffset(), intact.marks().tombstoneEndOffset()))
+                .orElse(0L);
+    }
+
+    /** Call this once. The undecided batches count as lost. */
+    Salvage.Outcome sift(Undecided undecided, Sink sink) throws IOException {
         List<Segment> files = segmentFiles();
         for (int i = 0; i < files.size(); i++) {
             // With no manifest, a rewritten segment may overlap those that it was made from.
             boolean isBounded = i + 1 < files.size()
                     && (manifest.isPresent()
                             || files.get(i).generation() + files.get(i + 1).generation() == 0);
-            siftSegment(files.get(i), isBounded ? files.get(i + 1).baseOffset() : Long.MAX_VALUE, sink);
+            siftSegment(files.get(i), isBounded ? files.get(i + 1).baseOffset() : Long.MAX_VALUE, undecided, sink);
         }
         loseUpTo(syncedEndOffset, sink);
         return new Salvage.Outcome(folder.path(), isDamaged, recordCount, sizeBytes, lost);
@@ -151,7 +158,7 @@ final class Wreck {
         });
     }
 
-    private void siftSegment(Segment segment, long limitOffset, Sink sink) throws IOException {
+    private void siftSegment(Segment segment, long limitOffset, Undecided undecided, Sink sink) throws IOException {
         try (OpenFiles.Pinned file = folder.pin(LogFolder.Kind.SEGMENT, segment)) {
             SegmentSifter sifter = new SegmentSifter(file.file(), segment.baseOffset(), limitOffset);
             boolean isFirst = true;
@@ -161,6 +168,9 @@ final class Wreck {
                     break;
                 }
                 RecordBatch batch = find.get().batch();
+                if (undecided.covers(batch, find.get().baseOffset())) {
+                    continue;
+                }
                 if (find.get().baseOffset() >= endOffset) {
                     keep(batch, find.get().baseOffset(), isFirst, sink);
                     isFirst = false;

@@ -13,7 +13,6 @@ import io.keelson.replication.log.ProducerTable;
 import io.keelson.replication.log.TimedOffset;
 import io.keelson.settings.TopicSettings;
 import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
@@ -26,7 +25,10 @@ import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.Test;
 
-/** Random histories of a compacted log, with crashes at any disk operation, against a plain list of the writes. */
+/**
+ * Random histories of a compacted log, with crashes at any disk operation, against a plain list of the writes. Those
+ * with odd seeds have interleaved transactions.
+ */
 class CleanupModelTest {
     private static final int SEEDS = Integer.getInteger("keelson.seeds", 120);
 
@@ -34,14 +36,20 @@ class CleanupModelTest {
     void replayAlwaysEqualsAMapOfTheWritesAndSurvivorsKeepTheirOrderAndOffsets() {
         long removedRecords = 0;
         long removedTombstones = 0;
+        long removedAborted = 0;
+        long removedMarkers = 0;
         for (int seed = 0; seed < SEEDS; seed++) {
             History history = new History(seed);
             run("seed " + seed, () -> history.play(160, true));
             removedRecords += history.removed(entry -> true);
+            removedAborted += history.removed(history.written.aborted()::contains);
+            removedMarkers += history.removedMarkers();
             removedTombstones += history.removed(entry -> entry.value() == null && history.isLatest(entry));
         }
         assertThat(removedRecords).isGreaterThan(10L * SEEDS);
         assertThat(removedTombstones).isGreaterThan(SEEDS / 2);
+        assertThat(removedAborted).isGreaterThan(SEEDS);
+        assertThat(removedMarkers).isGreaterThan(SEEDS / 2);
     }
 
     @Test
@@ -73,7 +81,8 @@ class CleanupModelTest {
         private final Random random;
         private final int keyCount;
         private final boolean trims;
-        private final List<RecordBatch> written = new ArrayList<>();
+        private final boolean transacts;
+        private final Written written = new Written();
         private final CleanupOrders.Builder orders = CleanupOrders.newBuilder();
 
         private PartitionLog log;
@@ -88,6 +97,7 @@ class CleanupModelTest {
             random = new Random(new SplittableRandom(seed).nextLong());
             keyCount = random.nextBoolean() ? 6 : 60;
             trims = random.nextInt(3) == 0;
+            transacts = seed % 2 == 1;
             node = new TestNode(random.nextLong());
             node.topicSettings = TopicSettings.CATALOG.parse(Map.of(
                     "cleanup.policy",
@@ -116,20 +126,30 @@ class CleanupModelTest {
             recover();
             cleanEverything();
             verify();
+            assertThat(survivors).noneMatch(written.aborted()::contains);
             assertThat(survivors).allMatch(entry -> entry.key() == null || (entry.value() != null && isLatest(entry)));
             assertThat(node.files(".log")).hasSize(log.cleanup().describe().getSegments());
             assertThat(node.files("keys.tmp")).isEmpty();
         }
 
+        long removedMarkers() {
+            return written.batches.stream()
+                            .filter(batch -> batch.isMarker() && batch.baseOffset() >= log.startOffset())
+                            .count()
+                    - node.batchesOf(log).stream()
+                            .filter(batch -> batch.isMarker() && batch.baseOffset() >= log.startOffset())
+                            .count();
+        }
+
         long removed(Predicate<Keyed.Entry> which) {
-            return Keyed.entriesOf(written).stream()
+            return Keyed.entriesOf(written.batches).stream()
                     .filter(entry ->
                             entry.offset() >= log.startOffset() && which.test(entry) && !survivors.contains(entry))
                     .count();
         }
 
         boolean isLatest(Keyed.Entry entry) {
-            return Keyed.entriesOf(written).stream()
+            return written.unaborted().stream()
                     .noneMatch(other -> other.offset() > entry.offset()
                             && other.key() != null
                             && other.key().equals(entry.key()));
@@ -175,6 +195,11 @@ class CleanupModelTest {
 
         private void append() {
             epoch += random.nextInt(10) == 0 ? 1 : 0;
+            long transactor = transacts && random.nextInt(4) > 0 ? 10 + random.nextInt(3) : -1;
+            if (transactor >= 0 && random.nextInt(3) == 0) {
+                end(transactor);
+                return;
+            }
             String[] records = new String[1 + random.nextInt(random.nextInt(20) == 0 ? 400 : 5)];
             Arrays.setAll(records, i -> switch (random.nextInt(12)) {
                 case 0 -> "keyless" + serial++;
@@ -184,10 +209,21 @@ class CleanupModelTest {
             RecordBatch batch = Keyed.builder(random.nextInt(10_000), records)
                     .build(
                             Compression.values()[random.nextInt(Compression.values().length)],
-                            random.nextInt(3),
-                            (short) 0,
+                            transactor < 0 ? random.nextInt(3) : transactor,
+                            written.epochOf(transactor),
                             serial);
-            written.add(batch);
+            if (transactor >= 0) {
+                batch.stampTransactional();
+            }
+            append(batch);
+        }
+
+        private void end(long transactor) {
+            append(Keyed.marker(log, transactor, written.epochOf(transactor), random.nextBoolean()));
+        }
+
+        private void append(RecordBatch batch) {
+            written.batches.add(batch);
             node.append(log, epoch, batch);
         }
 
@@ -199,7 +235,8 @@ class CleanupModelTest {
         private void order() {
             Cleanup cleanup = log.cleanup();
             if (trims && random.nextInt(3) == 0) {
-                orders.setStartOffset(Math.max(orders.getStartOffset(), random.nextLong(committed + 1)));
+                orders.setStartOffset(
+                        Math.max(orders.getStartOffset(), random.nextLong(written.stableOffset(committed) + 1)));
             }
             orders.setCompactionTargetOffset(cleanup.compactionTargetOffset(random.nextBoolean()))
                     .setTombstoneEndOffset(cleanup.expiredTombstoneEndOffset(Long.MAX_VALUE));
@@ -210,12 +247,20 @@ class CleanupModelTest {
         private void read() {
             if (log.startOffset() < committed) {
                 long offset = random.nextLong(log.startOffset(), committed);
-                List<Keyed.Entry> all = Keyed.entriesOf(written);
+                List<Keyed.Entry> all = Keyed.entriesOf(written.batches);
                 log.read(
                         offset,
                         committed,
                         3000,
                         slice -> assertThat(all).containsAll(Keyed.entriesOf(slice.batches())));
+            }
+            if (log.startOffset() < log.stableOffset()) {
+                Set<Keyed.Entry> unaborted = new HashSet<>(written.unaborted());
+                log.readUnaborted(
+                        random.nextLong(log.startOffset(), log.stableOffset()),
+                        log.stableOffset(),
+                        3000,
+                        slice -> assertThat(Keyed.entriesOf(slice.batches())).allMatch(unaborted::contains));
             }
         }
 
@@ -249,6 +294,7 @@ class CleanupModelTest {
         }
 
         private void cleanEverything() {
+            log.producers().transactions().stream().toList().forEach(open -> end(open.producerId()));
             for (int round = 0; round < 3 && node.heard.faults.isEmpty(); round++) {
                 node.pass(20);
                 commit();
@@ -283,32 +329,56 @@ class CleanupModelTest {
 
         private void adoptEnd() {
             assertThat(log.endOffset()).isGreaterThanOrEqualTo(committed);
-            written.removeIf(batch -> batch.endOffset() > log.endOffset());
+            written.batches.removeIf(batch -> batch.endOffset() > log.endOffset());
             orders.clearCompactionTargetOffset();
             EpochHistory epochs = EpochHistory.EMPTY;
             ProducerTable producers = new ProducerTable(Long.MAX_VALUE);
-            for (RecordBatch batch : written) {
+            for (RecordBatch batch : written.batches) {
                 epochs = epochs.after(batch);
                 producers.apply(batch, 0);
             }
             assertThat(log.epochs()).isEqualTo(epochs);
-            for (RecordBatch batch : written) {
+            for (RecordBatch batch : written.batches) {
                 assertThat(log.producers().admit(batch, 100, 0)).isEqualTo(producers.admit(batch, 100, 0));
             }
         }
 
         private void verify() {
             Predicate<Keyed.Entry> isKept = entry -> entry.offset() >= log.startOffset();
-            List<Keyed.Entry> all =
-                    Keyed.entriesOf(written).stream().filter(isKept).toList();
-            survivors =
-                    Keyed.entriesOf(node.batchesOf(log)).stream().filter(isKept).toList();
+            List<RecordBatch> batches = node.batchesOf(log);
+            survivors = Keyed.entriesOf(batches).stream().filter(isKept).toList();
             Set<Keyed.Entry> present = new HashSet<>(survivors);
-            assertThat(Keyed.tableOf(survivors)).isEqualTo(Keyed.tableOf(all));
+            Set<Keyed.Entry> aborted = written.aborted();
+            long stableOffset = written.stableOffset(committed);
+            List<Keyed.Entry> decided = written.unaborted().stream()
+                    .filter(isKept)
+                    .filter(entry -> entry.offset() < stableOffset)
+                    .toList();
+
+            assertThat(Keyed.tableOf(decided.stream().filter(present::contains).toList()))
+                    .isEqualTo(Keyed.tableOf(decided));
             assertThat(survivors)
-                    .isEqualTo(all.stream()
-                            .filter(entry ->
-                                    entry.key() == null || entry.offset() >= committed || present.contains(entry))
+                    .isEqualTo(Keyed.entriesOf(written.batches).stream()
+                            .filter(isKept)
+                            .filter(entry -> present.contains(entry)
+                                    || entry.offset() >= stableOffset
+                                    || (entry.key() == null && !aborted.contains(entry)))
+                            .toList());
+            // After a restart the high watermark may be behind what the log knows to have been committed.
+            assertThat(log.stableOffset()).isBetween(written.stableOffset(log.highWatermark()), stableOffset);
+            assertThat(node.committedEntriesOf(log, random.nextBoolean() ? 1 : 5000))
+                    .isEqualTo(decided.stream()
+                            .filter(entry -> present.contains(entry) && entry.offset() < log.stableOffset())
+                            .toList());
+            assertThat(batches.stream()
+                            .filter(RecordBatch::isMarker)
+                            .map(RecordBatch::baseOffset)
+                            .toList())
+                    .as("the markers of records that are left")
+                    .containsAll(batches.stream()
+                            .filter(batch -> batch.endOffset() > log.startOffset())
+                            .flatMap(batch -> written.markerOf(batch).stream())
+                            .map(RecordBatch::baseOffset)
                             .toList());
             assertThat(survivors.stream()
                             .filter(entry -> entry.key() != null

@@ -7,6 +7,7 @@ import io.keelson.batch.Batches;
 import io.keelson.batch.Compression;
 import io.keelson.batch.RecordBatch;
 import io.keelson.batch.RecordCursor;
+import io.keelson.proto.peer.v1.Verdict;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -28,6 +29,26 @@ final class Keyed {
         return builder(Batches.TIMESTAMP_MILLIS, records).build(Compression.NONE);
     }
 
+    static RecordBatch inTransaction(long producerId, int epoch, String... records) {
+        RecordBatch batch =
+                builder(Batches.TIMESTAMP_MILLIS, records).build(Compression.NONE, producerId, (short) epoch, 0);
+        batch.stampTransactional();
+        return batch;
+    }
+
+    /** For the end of this log. It is later than every record. */
+    static RecordBatch marker(PartitionLog log, long producerId, int epoch, boolean commits) {
+        Verdict verdict = Verdict.newBuilder()
+                .setProducerId(producerId)
+                .setProducerEpoch(epoch)
+                .setCommit(commits)
+                .build();
+        return log.producers()
+                .transactions()
+                .markerFor(verdict, log.endOffset())
+                .toBatch(2 * Batches.TIMESTAMP_MILLIS);
+    }
+
     /** Each record is a millisecond later than the one before. */
     static BatchBuilder builder(long timestampMillis, String... records) {
         BatchBuilder builder = new BatchBuilder(128);
@@ -46,7 +67,7 @@ final class Keyed {
     static List<Entry> entriesOf(List<RecordBatch> batches) {
         List<Entry> entries = new ArrayList<>();
         for (RecordBatch batch : batches) {
-            for (RecordCursor record = batch.records(); record.advance(); ) {
+            for (RecordCursor record = batch.records(); !batch.isMarker() && record.advance(); ) {
                 entries.add(
                         new Entry(record.offset(), text(record.key()), text(record.value()), record.timestampMillis()));
             }

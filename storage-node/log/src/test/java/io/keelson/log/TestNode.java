@@ -219,6 +219,22 @@ final class TestNode {
         return batches;
     }
 
+    /** What a read_committed reader gets, in reads of this size. */
+    List<Keyed.Entry> committedEntriesOf(PartitionLog log, int maxBytes) {
+        List<RecordBatch> batches = new ArrayList<>();
+        for (long offset = log.startOffset(); offset < log.stableOffset(); ) {
+            long from = offset;
+            LogSlice slice = log.mayHaveAborted(from)
+                    ? await(answer -> log.readUnaborted(from, log.stableOffset(), maxBytes, answer))
+                    : read(log, from, log.stableOffset(), maxBytes);
+            batches.addAll(slice.batches());
+            offset = slice.endOffset();
+        }
+        return Keyed.entriesOf(batches).stream()
+                .filter(entry -> entry.offset() >= log.startOffset())
+                .toList();
+    }
+
     List<String> valuesOf(PartitionLog log) {
         return Batches.valuesOf(batchesOf(log));
     }
