@@ -92,14 +92,24 @@ public final class CoordinatorCalls {
                 .build();
         askAll(
                 InternalTopic.TRANSACTIONS,
-                LeaderCall.newBuilder().setListTransactions(ListTransactionsRequest.getDefaultInstance()),
+                LeaderCall.newBuilder()
+                        .setListTransactions(ListTransactionsRequest.getDefaultInstance())
+                        .setNeedsProof(true),
                 listed -> Replies.refusalIn(listed)
                         .or(() -> objectionTo(hanging, listed.getListTransactions()))
                         .ifPresentOrElse(
                                 refusal -> done.accept(Replies.refusing(refusal)), () -> router.ask(verdict, done)));
     }
 
-    private static Optional<Refusal> objectionTo(HangingTransaction hanging, ListTransactionsResponse known) {
+    private Optional<Refusal> objectionTo(HangingTransaction hanging, ListTransactionsResponse known) {
+        PartitionId partition = PartitionId.from(hanging.getPartition());
+        if (!router.topics().has(partition)
+                || router.topics().nameOf(partition.topic()).equals(InternalTopic.TRANSACTIONS.topicName())) {
+            return Optional.of(Refusal.of(
+                    ErrorCode.UNKNOWN_TRANSACTION,
+                    "No transaction can be open in %s. `keelson transaction list` shows those that hang.",
+                    router.topics().nameOf(partition)));
+        }
         return known.getTransactionsList().stream()
                 .map(TransactionInfo::getTransaction)
                 .filter(transaction -> transaction.getProducerId() == hanging.getProducerId()

@@ -82,7 +82,7 @@ public final class RecordCalls {
                                 leader -> takeIn(() -> shard.takeIn(partition, bytes), reply)
                                         .ifPresent(batch -> {
                                             if (batch.isTransactional()) {
-                                                shard.gate()
+                                                shard.coordinators()
                                                         .append(partition, leader, transactionalId, batch, acks, reply);
                                             } else {
                                                 leader.append(batch, acks, reply);

@@ -3,7 +3,6 @@ package io.keelson.broker;
 import com.codahale.metrics.MetricRegistry;
 import io.keelson.batch.RecordBatch;
 import io.keelson.coordinator.Coordinators;
-import io.keelson.coordinator.TransactionGate;
 import io.keelson.log.LogStore;
 import io.keelson.loop.Loop;
 import io.keelson.model.InternalTopic;
@@ -39,7 +38,7 @@ final class Shard {
     private final Replicas replicas;
     private final LeaderRouter router;
     private final Coordinators coordinators;
-    private final TransactionGate gate;
+
     private MetadataImage applied = MetadataImage.EMPTY;
     private boolean closed;
 
@@ -58,7 +57,6 @@ final class Shard {
         this.replicas = new Replicas(loop, lane.dialer(), logs, config.settings(), metrics);
         this.router = router;
         this.coordinators = new Coordinators(loop, config.settings(), router, replicas::leaderOf, metrics);
-        this.gate = new TransactionGate(router);
     }
 
     LeaderRouter router() {
@@ -67,10 +65,6 @@ final class Shard {
 
     Coordinators coordinators() {
         return coordinators;
-    }
-
-    TransactionGate gate() {
-        return gate;
     }
 
     Loop loop() {

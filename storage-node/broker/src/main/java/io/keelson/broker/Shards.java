@@ -34,6 +34,14 @@ final class Shards {
                     new LeaderRouter(config.nodeId(), lane, this, control),
                     environment.metrics()));
         }
+        environment
+                .metrics()
+                .registerGauge(
+                        "broker.transactions.oldest.millis",
+                        () -> shards.stream()
+                                .mapToLong(shard -> shard.replicas().oldestTransactionMillis())
+                                .max()
+                                .orElse(0));
     }
 
     /** Runs the task on the loop that owns the partition. Tasks from one thread run in the order given. */

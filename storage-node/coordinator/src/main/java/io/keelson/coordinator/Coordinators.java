@@ -3,6 +3,7 @@ package io.keelson.coordinator;
 import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.MetricRegistry;
+import io.keelson.batch.RecordBatch;
 import io.keelson.coordinator.journal.Clocks;
 import io.keelson.coordinator.journal.CoordinatorHost;
 import io.keelson.coordinator.journal.Replies;
@@ -16,9 +17,9 @@ import io.keelson.model.Refusal;
 import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.peer.v1.LeaderReply;
 import io.keelson.proto.peer.v1.Verdict;
+import io.keelson.proto.v1.Acks;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.replication.Leader;
-import io.keelson.replication.Markers;
 import io.keelson.settings.Settings;
 import java.util.List;
 import java.util.Map;
@@ -33,10 +34,23 @@ import java.util.function.Function;
 public final class Coordinators {
     private static final long TICK_MILLIS = 100;
 
+    private record LedPartition(PartitionId id, Leader leader) implements TransactionGate.Destination {
+        @Override
+        public boolean isOpen(long producerId, int epoch) {
+            return leader.markers().isOpen(producerId, epoch);
+        }
+
+        @Override
+        public void append(RecordBatch batch, Consumer<Answer<Long>> done) {
+            leader.append(batch, Acks.ACKS_ALL, done);
+        }
+    }
+
     private final Surroundings around;
     private final Function<PartitionId, Answer<Leader>> leaders;
     private final Map<PartitionId, InternalTopic> hosted = new TreeMap<>();
     private final Map<PartitionId, Tenure> tenures = new TreeMap<>();
+    private final TransactionGate gate;
     private Alarm timer = Alarm.NONE;
 
     public Coordinators(
@@ -47,6 +61,18 @@ public final class Coordinators {
             MetricRegistry metrics) {
         this.around = new Surroundings(loop, new Clocks(loop), node, host, metrics);
         this.leaders = leaders;
+        this.gate = new TransactionGate(host);
+    }
+
+    /** Appends a transactional batch, once its coordinator knows of the partition. */
+    public void append(
+            PartitionId partition,
+            Leader leader,
+            String transactionalId,
+            RecordBatch batch,
+            Acks acks,
+            Consumer<Answer<Long>> done) {
+        gate.append(new LedPartition(partition, leader), transactionalId, batch, acks, done);
     }
 
     /** This loop has a replica of the partition, which it may come to lead. */
@@ -67,9 +93,10 @@ public final class Coordinators {
                             if (hosted.containsKey(partition)) {
                                 tenureOf(partition, leader).answer(call, reply);
                             } else if (call.hasVerdict()) {
-                                mark(leader.markers(), call.getVerdict(), reply);
+                                mark(new LedPartition(partition, leader), call.getVerdict(), reply);
                             } else {
-                                refuse.accept(new Refusal(ErrorCode.NOT_LEADER, "That partition has none."));
+                                refuse.accept(
+                                        new Refusal(ErrorCode.NOT_LEADER, "That partition is not a coordinator's."));
                             }
                         },
                         refuse);
@@ -81,17 +108,23 @@ public final class Coordinators {
         List.copyOf(tenures.keySet()).forEach(this::end);
     }
 
-    private static void mark(Markers markers, Verdict verdict, Consumer<LeaderReply> reply) {
-        if (verdict.getCoordinatorEpoch() < 0 && !markers.isOpen(verdict.getProducerId(), verdict.getProducerEpoch())) {
+    private void mark(LedPartition partition, Verdict verdict, Consumer<LeaderReply> reply) {
+        if (verdict.getCoordinatorEpoch() < 0
+                && !partition.isOpen(verdict.getProducerId(), verdict.getProducerEpoch())) {
             reply.accept(Replies.refusing(new Refusal(
                     ErrorCode.UNKNOWN_TRANSACTION,
                     "The partition has no such transaction open. See `keelson transaction list --hanging`.")));
             return;
         }
-        markers.end(
-                verdict,
-                answer -> answer.handle(
-                        offset -> reply.accept(Replies.DONE), refusal -> reply.accept(Replies.refusing(refusal))));
+        gate.onVerdict(partition, verdict);
+        partition
+                .leader()
+                .markers()
+                .end(
+                        verdict,
+                        answer -> answer.handle(
+                                offset -> reply.accept(Replies.DONE),
+                                refusal -> reply.accept(Replies.refusing(refusal))));
     }
 
     private void tick() {

@@ -1,16 +1,15 @@
 package io.keelson.coordinator;
 
-import static java.util.Objects.requireNonNull;
-
 import io.keelson.batch.RecordBatch;
 import io.keelson.coordinator.journal.CoordinatorHost;
 import io.keelson.model.Answer;
 import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
+import io.keelson.proto.peer.v1.Verdict;
 import io.keelson.proto.v1.Acks;
+import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.TransactionRef;
-import io.keelson.replication.Leader;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -20,25 +19,36 @@ import java.util.function.Consumer;
 
 /**
  * Holds a transaction's first writes to a partition until its coordinator has durably taken that partition in, so that
- * no transaction is ever open where no marker will come. If it ends meanwhile, its marker fences the writes. Owned by a
- * data loop.
+ * no transaction is ever open where no marker will come. Owned by a data loop.
  */
-public final class TransactionGate {
-    private record Entrance(Leader leader, long producerId, short producerEpoch) {}
+final class TransactionGate {
+    private static final Refusal ENDED = new Refusal(
+            ErrorCode.TRANSACTION_ENDED,
+            "The transaction ended before this write arrived. Abort it, and begin another.");
+
+    /** A partition that is led here. Two are equal only within one epoch of its leader. */
+    interface Destination {
+        PartitionId id();
+
+        boolean isOpen(long producerId, int epoch);
+
+        void append(RecordBatch batch, Consumer<Answer<Long>> done);
+    }
+
+    private record Entrance(Destination destination, long producerId, int producerEpoch) {}
 
     private record Write(RecordBatch batch, Consumer<Answer<Long>> done) {}
 
     private final CoordinatorHost host;
     private final Map<Entrance, List<Write>> waiting = new HashMap<>();
 
-    public TransactionGate(CoordinatorHost host) {
+    TransactionGate(CoordinatorHost host) {
         this.host = host;
     }
 
     /** Appends a transactional batch, after those of its transaction that came before. */
-    public void append(
-            PartitionId partition,
-            Leader leader,
+    void append(
+            Destination destination,
             String transactionalId,
             RecordBatch batch,
             Acks acks,
@@ -49,28 +59,50 @@ public final class TransactionGate {
             done.accept(Answer.refused(invalid.refusal()));
             return;
         }
-        Entrance entrance = new Entrance(leader, batch.producerId(), batch.producerEpoch());
+        Entrance entrance = new Entrance(destination, batch.producerId(), batch.producerEpoch());
         List<Write> queue = waiting.get(entrance);
         if (queue != null) {
             queue.add(new Write(batch, done));
-        } else if (leader.markers().isOpen(batch.producerId(), batch.producerEpoch())) {
-            leader.append(batch, Acks.ACKS_ALL, done);
+        } else if (destination.isOpen(batch.producerId(), batch.producerEpoch())) {
+            destination.append(batch, done);
         } else {
-            waiting.put(entrance, new ArrayList<>(List.of(new Write(batch, done))));
-            TransactionRef transaction = TransactionRef.newBuilder()
-                    .setTransactionalId(transactionalId)
-                    .setProducerId(batch.producerId())
-                    .setProducerEpoch(batch.producerEpoch())
-                    .build();
-            host.enlist(transaction, partition, refusal -> open(entrance, refusal));
+            enlist(entrance, transactionalId, new Write(batch, done));
         }
     }
 
-    private void open(Entrance entrance, Optional<Refusal> refusal) {
-        for (Write write : requireNonNull(waiting.remove(entrance))) {
-            refusal.ifPresentOrElse(
-                    cause -> write.done.accept(Answer.refused(cause)),
-                    () -> entrance.leader.append(write.batch, Acks.ACKS_ALL, write.done));
+    /**
+     * The coordinator's consent may be on its way still. The marker would fence those writes, but only for as long as
+     * the partition remembers the producer, which a jump of the clock can cut short.
+     */
+    void onVerdict(Destination destination, Verdict verdict) {
+        release(new Entrance(destination, verdict.getProducerId(), verdict.getProducerEpoch()), Optional.of(ENDED));
+    }
+
+    private void enlist(Entrance entrance, String transactionalId, Write first) {
+        List<Write> queue = new ArrayList<>(List.of(first));
+        waiting.put(entrance, queue);
+        TransactionRef transaction = TransactionRef.newBuilder()
+                .setTransactionalId(transactionalId)
+                .setProducerId(entrance.producerId)
+                .setProducerEpoch(entrance.producerEpoch)
+                .build();
+        host.enlist(transaction, entrance.destination.id(), refusal -> {
+            // Otherwise a verdict has emptied it, and any writes that wait now are not the ones that this answers.
+            if (!queue.isEmpty()) {
+                release(entrance, refusal);
+            }
+        });
+    }
+
+    private void release(Entrance entrance, Optional<Refusal> refusal) {
+        List<Write> queue = waiting.remove(entrance);
+        if (queue != null) {
+            for (Write write : queue) {
+                refusal.ifPresentOrElse(
+                        cause -> write.done.accept(Answer.refused(cause)),
+                        () -> entrance.destination.append(write.batch, write.done));
+            }
+            queue.clear();
         }
     }
 }

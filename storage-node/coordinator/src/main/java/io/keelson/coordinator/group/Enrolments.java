@@ -27,6 +27,12 @@ final class Enrolments {
     private static final int MAX_BYTES = 64 << 10;
     private static final int MAX_PATTERN_CHARS = 1000;
     private static final long MAX_PATTERN_STEPS = 400_000;
+    /** Matching recurses over a pattern's instructions, and takes a step for each at every character. */
+    private static final int MAX_PATTERN_INSTRUCTIONS = 1000;
+
+    /** No topic's name has such characters, and RE2/J never finishes folding the case of some. */
+    private static final Pattern BEYOND_ASCII = Pattern.compile("[^ -~]|\\\\[xpP]");
+
     private static final Pattern REPEAT = Pattern.compile("\\{(?:\\d{1,4},)?(\\d{1,4}),?\\}");
 
     private Enrolments() {}
@@ -86,21 +92,32 @@ final class Enrolments {
                 .toList();
     }
 
-    /** RE2 matches in linear time, but spells out each counted repeat, and those multiply when they nest. */
     private static void validatePattern(String pattern) {
+        if (pattern.length() > MAX_PATTERN_CHARS
+                || stepsToCompile(pattern) > MAX_PATTERN_STEPS
+                || compile(pattern).programSize() > MAX_PATTERN_INSTRUCTIONS) {
+            throw Replies.refuse(
+                    ErrorCode.INVALID_REQUEST,
+                    "The pattern %s is too large. Shorten it, and use + or * for long repeats.",
+                    UserText.quote(pattern));
+        }
+    }
+
+    /** An upper bound, since RE2 spells out each counted repeat, and those multiply when they nest. */
+    private static long stepsToCompile(String pattern) {
         long steps = pattern.length();
         for (Matcher repeat = REPEAT.matcher(pattern); steps <= MAX_PATTERN_STEPS && repeat.find(); ) {
             steps *= Math.max(1, Long.parseLong(requireNonNull(repeat.group(1))));
         }
-        if (pattern.length() > MAX_PATTERN_CHARS || steps > MAX_PATTERN_STEPS) {
-            throw Replies.refuse(
-                    ErrorCode.INVALID_REQUEST,
-                    "The pattern %s is too large. Keep it within %d characters, and use + or * for long repeats.",
-                    UserText.quote(pattern),
-                    MAX_PATTERN_CHARS);
-        }
+        return steps;
+    }
+
+    private static Pattern compile(String pattern) {
         try {
-            Pattern.compile(pattern);
+            if (BEYOND_ASCII.matcher(pattern).find()) {
+                throw new PatternSyntaxException("topics have ASCII names, so leave out other characters, \\x and \\p");
+            }
+            return Pattern.compile(pattern);
         } catch (PatternSyntaxException e) {
             throw Replies.refuse(
                     ErrorCode.INVALID_REQUEST,

@@ -7,12 +7,15 @@ import io.keelson.proto.peer.v1.OffsetRecord;
 import io.keelson.proto.v1.Assignor;
 import io.keelson.proto.v1.GroupState;
 import io.keelson.proto.v1.PendingOffset;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One group. Only {@link GroupTable} changes what is durable in it. It exists while it has any record. */
@@ -59,6 +62,21 @@ final class Group {
 
     boolean holdsNothing() {
         return members.isEmpty() && offsets.isEmpty() && pending.isEmpty();
+    }
+
+    /** Of all that its records name. */
+    int highestEpoch() {
+        IntStream ofOffsets = Stream.concat(offsets.values().stream(), pending.values().stream())
+                .mapToInt(OffsetRecord::getGrantEpoch);
+        return IntStream.concat(members.values().stream().mapToInt(Member::epoch), ofOffsets)
+                .reduce(record().getEpoch(), Math::max);
+    }
+
+    boolean hasOneOwnerForEach() {
+        Set<PartitionId> owned = new HashSet<>();
+        return members.values().stream()
+                .flatMap(member -> member.grants().all().stream())
+                .allMatch(owned::add);
     }
 
     /** The one that most members name. */

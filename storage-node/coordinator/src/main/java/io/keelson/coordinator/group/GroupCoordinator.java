@@ -9,6 +9,7 @@ import io.keelson.coordinator.journal.Journal;
 import io.keelson.coordinator.journal.Ledger;
 import io.keelson.coordinator.journal.Replies;
 import io.keelson.coordinator.journal.Surroundings;
+import io.keelson.coordinator.journal.Tally;
 import io.keelson.model.Limits;
 import io.keelson.model.Refusal;
 import io.keelson.proto.peer.v1.GroupRecordKey;
@@ -55,7 +56,10 @@ public final class GroupCoordinator implements Coordinator {
     private final Roster roster;
     private final Offsets offsets;
     private final Set<Enlisting> enlisting = new LinkedHashSet<>();
+    private final Tally groupCount;
+    private final Tally memberCount;
     private long expiredMillis;
+    private boolean isMended;
 
     public GroupCoordinator(Ledger ledger, Surroundings around) {
         this.around = around;
@@ -65,6 +69,8 @@ public final class GroupCoordinator implements Coordinator {
         rebalancing = new Rebalancing(table, around);
         roster = new Roster(table, rebalancing, around);
         offsets = new Offsets(table, journal, around);
+        groupCount = new Tally(around.metrics().counter("coordinator.groups"));
+        memberCount = new Tally(around.metrics().counter("coordinator.group.members"));
         expiredMillis = around.clocks().awakeMillis();
     }
 
@@ -75,6 +81,9 @@ public final class GroupCoordinator implements Coordinator {
 
     @Override
     public void answer(LeaderCall call, Consumer<LeaderReply> reply) {
+        if (!isMended && !journal.decide(this::mend, reply)) {
+            return;
+        }
         LeaderReply.Builder result = LeaderReply.newBuilder();
         switch (call.getKindCase()) {
             case HEARTBEAT -> heartbeat(call.getHeartbeat(), reply);
@@ -105,6 +114,7 @@ public final class GroupCoordinator implements Coordinator {
     @Override
     public void tick() {
         journal.attempt(() -> {
+            mend();
             roster.removeLapsed();
             rebalancing.advanceAll();
             if (around.clocks().awakeMillis() - expiredMillis >= EXPIRY_MILLIS) {
@@ -112,11 +122,24 @@ public final class GroupCoordinator implements Coordinator {
                 offsets.expire();
             }
         });
+        groupCount.set(table.size());
+        memberCount.set(table.withMembers().stream()
+                .mapToInt(group -> group.members.size())
+                .sum());
     }
 
     @Override
     public void close(Refusal why) {
         heartbeats.close(why);
+        groupCount.set(0);
+        memberCount.set(0);
+    }
+
+    private void mend() {
+        if (!isMended) {
+            roster.mend();
+            isMended = true;
+        }
     }
 
     private void heartbeat(HeartbeatRequest request, Consumer<LeaderReply> reply) {

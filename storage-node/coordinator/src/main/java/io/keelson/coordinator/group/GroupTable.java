@@ -50,6 +50,10 @@ final class GroupTable {
         return offset == null ? 0 : OFFSET_BYTES + 2L * offset.getMetadata().length();
     }
 
+    int size() {
+        return groups.size();
+    }
+
     Optional<Group> find(String name) {
         return Optional.ofNullable(groups.get(name));
     }

@@ -38,6 +38,11 @@ final class Member {
         return OVERHEAD_BYTES + 4L * record.getSerializedSize() + (long) GRANT_BYTES * partitions;
     }
 
+    /** Of a member that owns nothing. */
+    static long weightOf(Enrolment enrolment) {
+        return OVERHEAD_BYTES + 4L * enrolment.getSerializedSize();
+    }
+
     String id() {
         return id;
     }

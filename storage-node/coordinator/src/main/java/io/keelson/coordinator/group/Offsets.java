@@ -89,7 +89,7 @@ final class Offsets {
             new LinkedHashMap<>(group.pending).forEach((pending, record) -> {
                 if (pending.isOf(verdict.getProducerId(), verdict.getProducerEpoch())) {
                     if (verdict.getCommit()) {
-                        table.putOffset(group, pending.partition(), record);
+                        takeEffect(group, pending.partition(), record);
                     }
                     table.putPending(group, pending, null);
                 }
@@ -159,6 +159,18 @@ final class Offsets {
         }
     }
 
+    /** A producer numbers its commits apart from the member's own, which must go on from where they were. */
+    private void takeEffect(Group group, PartitionId partition, OffsetRecord pending) {
+        OffsetRecord stored = group.offsets.getOrDefault(partition, OffsetRecord.getDefaultInstance());
+        boolean laterOwnerHasCommitted =
+                pending.getGrantEpoch() != 0 && stored.getGrantEpoch() > pending.getGrantEpoch();
+        if (!laterOwnerHasCommitted) {
+            long sequence = stored.getGrantEpoch() == pending.getGrantEpoch() ? stored.getSequence() : 0;
+            table.putOffset(
+                    group, partition, pending.toBuilder().setSequence(sequence).build());
+        }
+    }
+
     private Map<PartitionId, OffsetRecord> recordsOf(Group group, CommitOffsetsRequest request) {
         Member member = group.members.get(request.getMemberId());
         if (request.getMemberId().isEmpty()) {
@@ -179,7 +191,10 @@ final class Offsets {
             if (member == null) {
                 requireExists(partition);
             } else {
-                record.setGrantEpoch(grantEpochOf(member, partition, request)).setSequence(request.getSequence());
+                record.setGrantEpoch(grantEpochOf(member, partition, request));
+            }
+            if (member != null || request.hasTransaction()) {
+                record.setSequence(request.getSequence());
             }
             records.put(partition, record.build());
         }

@@ -97,8 +97,16 @@ final class Rebalancing {
                 .removeIf(change -> change.getValue().equals(change.getKey().grants()));
         if (!next.isEmpty()) {
             table.nextEpoch(group);
-            next.forEach((member, grants) -> table.putMember(
-                    group, member.id(), member.with(grants).setEpoch(epoch).build()));
+            // Those that are away go first, so that no partition has two owners if only some of the records survive.
+            next.entrySet().stream()
+                    .sorted(Comparator.comparing(change -> !change.getKey().isAway()))
+                    .forEach(change -> table.putMember(
+                            group,
+                            change.getKey().id(),
+                            change.getKey()
+                                    .with(change.getValue())
+                                    .setEpoch(epoch)
+                                    .build()));
         }
         restless.remove(group);
     }

@@ -4,7 +4,6 @@ import com.codahale.metrics.Counter;
 import io.keelson.coordinator.journal.Clocks;
 import io.keelson.coordinator.journal.Replies;
 import io.keelson.coordinator.journal.Surroundings;
-import io.keelson.coordinator.journal.Topics;
 import io.keelson.model.PartitionId;
 import io.keelson.model.RefusedException;
 import io.keelson.model.TopicId;
@@ -17,9 +16,11 @@ import io.keelson.proto.v1.HeartbeatRequest;
 import io.keelson.proto.v1.TopicPartitions;
 import io.keelson.settings.NodeSettings;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import org.slf4j.Logger;
@@ -30,6 +31,8 @@ final class Roster {
     private static final Logger LOG = LoggerFactory.getLogger(Roster.class);
     private static final int MAX_REMEMBERED = 200;
 
+    private record Departed(String group, String memberId) {}
+
     private final GroupTable table;
     private final Rebalancing rebalancing;
     private final Surroundings around;
@@ -37,7 +40,7 @@ final class Roster {
     private final Counter removals;
 
     /** The latest to have left, so that a request to join which was delayed does not bring one back as a ghost. */
-    private final Set<String> departed = new LinkedHashSet<>();
+    private final Set<Departed> departed = new LinkedHashSet<>();
 
     Roster(GroupTable table, Rebalancing rebalancing, Surroundings around) {
         this.table = table;
@@ -58,17 +61,36 @@ final class Roster {
     void onHeartbeat(HeartbeatRequest request) {
         Group group = table.find(request.getGroup()).orElse(null);
         Member member = group == null ? null : group.members.get(request.getMemberId());
+        Departed sender = new Departed(request.getGroup(), request.getMemberId());
         if (request.getDeparture() != Departure.STAYING) {
-            remember(request.getMemberId());
+            remember(sender);
             if (group != null && member != null) {
                 leave(group, member, request.getDeparture());
             }
         } else if (group != null && member != null && !member.isAway()) {
             stay(group, member, request);
-        } else if (member == null && request.getMemberEpoch() == 0 && !departed.contains(request.getMemberId())) {
+        } else if (member == null && request.getMemberEpoch() == 0 && !departed.contains(sender)) {
             join(request);
         } else {
             throw unknownMember(request.getGroup());
+        }
+    }
+
+    /** Has the members of each group join again if its records contradict each other, as they can after a salvage. */
+    void mend() {
+        for (Group group : table.all()) {
+            int epoch = group.highestEpoch();
+            if (epoch > group.record().getEpoch() || !group.hasOneOwnerForEach()) {
+                table.put(
+                        group,
+                        group.record().toBuilder()
+                                .setEpoch(epoch)
+                                .setLeftMillis(clocks.stampMillis())
+                                .build());
+                List.copyOf(group.members.keySet()).forEach(id -> table.putMember(group, id, null));
+                LOG.warn(
+                        "Some records of {} have been lost, so its members must join again. Check its offsets.", group);
+            }
         }
     }
 
@@ -96,9 +118,8 @@ final class Roster {
                 .filter(other -> !enrolment.getInstanceId().isEmpty()
                         && other.enrolment().getInstanceId().equals(enrolment.getInstanceId()))
                 .findFirst();
-        MemberRecord.Builder record = MemberRecord.newBuilder().setEnrolment(enrolment);
-        predecessor.ifPresentOrElse(
-                Roster::requireAway, () -> requireSeat(request.getGroup(), members.size(), record.build()));
+        predecessor.ifPresentOrElse(Roster::requireAway, () -> requireSeat(request.getGroup(), members.size()));
+        requireRoom(request.getGroup(), members, enrolment, predecessor);
 
         rebalancing.followTopics();
         Group group = table.establish(request.getGroup());
@@ -106,6 +127,7 @@ final class Roster {
             group.notBeforeMillis =
                     clocks.awakeMillis() + around.settings().get(NodeSettings.GROUP_INITIAL_REBALANCE_DELAY_MS);
         }
+        MemberRecord.Builder record = MemberRecord.newBuilder().setEnrolment(enrolment);
         int epoch = table.nextEpoch(group);
         predecessor.ifPresent(former -> {
             record.addAllGrants(
@@ -129,7 +151,7 @@ final class Roster {
         }
     }
 
-    private void requireSeat(String group, int members, MemberRecord record) {
+    private void requireSeat(String group, int members) {
         if (members >= around.settings().get(NodeSettings.GROUP_MAX_SIZE)) {
             throw Replies.refuse(
                     ErrorCode.COORDINATOR_FULL,
@@ -137,12 +159,20 @@ final class Roster {
                     UserText.quote(group),
                     members);
         }
-        long partitions = members > 0
-                ? 0
-                : Enrolments.topicsOf(record.getEnrolment(), around.host().topics()).stream()
-                        .mapToLong(Topics.Shape::partitions)
-                        .sum();
-        table.requireRoom(group, Member.weightOf(record) + partitions * Member.GRANT_BYTES);
+    }
+
+    /** Counts the partitions that the enrolment would bring into the group, since a short pattern can match many. */
+    private void requireRoom(String group, Collection<Member> members, Enrolment enrolment, Optional<Member> replaced) {
+        Map<TopicId, Integer> owned = new HashMap<>();
+        members.forEach(
+                member -> member.grants().all().forEach(partition -> owned.merge(partition.topic(), 1, Integer::sum)));
+        long unowned = Enrolments.topicsOf(enrolment, around.host().topics()).stream()
+                .distinct()
+                .mapToLong(topic -> topic.partitions() - owned.getOrDefault(topic.id(), 0))
+                .sum();
+        long freedBytes =
+                replaced.map(member -> Member.weightOf(member.enrolment())).orElse(0L);
+        table.requireRoom(group, Member.weightOf(enrolment) - freedBytes + unowned * Member.GRANT_BYTES);
     }
 
     private void stay(Group group, Member member, HeartbeatRequest request) {
@@ -175,7 +205,7 @@ final class Roster {
                     ErrorCode.INVALID_REQUEST, "A member cannot change its instance id. Leave, and join again.");
         }
         MemberRecord.Builder record = member.record().toBuilder().setEnrolment(enrolment);
-        table.requireRoom(group.name, Member.weightOf(record.build()) - Member.weightOf(member.record()));
+        requireRoom(group.name, group.members.values(), enrolment, Optional.of(member));
         rebalancing.followTopics();
         table.putMember(
                 group, member.id(), record.setEpoch(table.nextEpoch(group)).build());
@@ -190,7 +220,7 @@ final class Roster {
                             .setLeftMillis(clocks.stampMillis())
                             .build());
             table.putMember(group, member.id(), null);
-            remember(member.id());
+            remember(new Departed(group.name, member.id()));
         } else if (!member.isAway()) {
             table.putMember(
                     group,
@@ -201,8 +231,8 @@ final class Roster {
         rebalancing.advance(group);
     }
 
-    private void remember(String memberId) {
-        departed.add(memberId);
+    private void remember(Departed member) {
+        departed.add(member);
         if (departed.size() > MAX_REMEMBERED) {
             departed.remove(departed.iterator().next());
         }

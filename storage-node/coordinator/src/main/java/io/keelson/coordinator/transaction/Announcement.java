@@ -3,8 +3,8 @@ package io.keelson.coordinator.transaction;
 import io.keelson.coordinator.journal.CoordinatorHost;
 import io.keelson.coordinator.journal.Ledger;
 import io.keelson.coordinator.journal.Replies;
+import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
-import io.keelson.model.TopicId;
 import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.peer.v1.TransactionRecord;
 import io.keelson.proto.peer.v1.Verdict;
@@ -89,8 +89,10 @@ final class Announcement {
                             .setVerdict(verdict)
                             .build(),
                     reply -> {
+                        // Only a partition that the coordinator knew was enlisted, so one that is unknown has been
+                        // deleted.
                         Optional<Refusal> failure = Replies.refusalIn(reply)
-                                .filter(any -> !host.topics().isDeleted(TopicId.from(partition.getTopicId())));
+                                .filter(any -> host.topics().has(PartitionId.from(partition)));
                         failure.ifPresent(any -> failed.add(partition));
                         onAnswer(failure);
                     });

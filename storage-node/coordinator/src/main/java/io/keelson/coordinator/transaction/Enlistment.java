@@ -1,9 +1,10 @@
 package io.keelson.coordinator.transaction;
 
-import io.keelson.coordinator.journal.Clocks;
 import io.keelson.coordinator.journal.Journal;
 import io.keelson.coordinator.journal.Replies;
+import io.keelson.coordinator.journal.Surroundings;
 import io.keelson.model.Limits;
+import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
 import io.keelson.proto.peer.v1.EndedTransaction;
 import io.keelson.proto.peer.v1.Enlist;
@@ -29,17 +30,20 @@ import java.util.function.Consumer;
 final class Enlistment {
     private final TransactorTable table;
     private final Journal journal;
-    private final Clocks clocks;
+    private final Surroundings around;
 
-    Enlistment(TransactorTable table, Journal journal, Clocks clocks) {
+    Enlistment(TransactorTable table, Journal journal, Surroundings around) {
         this.table = table;
         this.journal = journal;
-        this.clocks = clocks;
+        this.around = around;
     }
 
     void apply(Enlist request, Consumer<LeaderReply> reply) {
         String id = request.getTransaction().getTransactionalId();
-        if (journal.decide(() -> table.named(id), reply)) {
+        PartitionId partition = PartitionId.from(request.getPartition());
+        if (!around.host().topics().has(partition)) {
+            journal.refuse(Replies.unavailable("It knows of no partition " + partition + "."), reply);
+        } else if (journal.decide(() -> table.named(id), reply)) {
             Transactor transactor = table.named(id);
             transactor.applicants.add(new Transactor.Applicant(request, reply));
             proceed(transactor);
@@ -96,13 +100,14 @@ final class Enlistment {
         TransactionRecord.Builder record =
                 transactor.record.toBuilder().clearPartitions().addAllPartitions(partitions);
         if (!transactor.isOpen()) {
-            record.setState(TransactionState.OPEN).setStartMillis(clocks.stampMillis());
+            record.setState(TransactionState.OPEN)
+                    .setStartMillis(around.clocks().stampMillis());
         }
         table.put(transactor.id, record);
     }
 
     private void requireCurrent(Transactor transactor, TransactionRef transaction) {
-        table.named(transactor.id); // It may have expired while its applicants waited.
+
         EndedTransaction ended = transactor.record.getEnded();
         if (transactor.hasJustEnded(transaction) && !ended.getSuperseded()) {
             throw Replies.refuse(

@@ -8,6 +8,7 @@ import io.keelson.coordinator.journal.Journal;
 import io.keelson.coordinator.journal.Ledger;
 import io.keelson.coordinator.journal.Replies;
 import io.keelson.coordinator.journal.Surroundings;
+import io.keelson.coordinator.journal.Tally;
 import io.keelson.model.Refusal;
 import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.peer.v1.LeaderReply;
@@ -45,6 +46,7 @@ public final class TransactionCoordinator implements Coordinator {
     private final SpareIds spareIds;
     private final Outcomes outcomes;
     private final Enlistment enlistment;
+    private final Tally idCount;
     private long expiredMillis;
 
     /** An id moves to a new producer id rather than give a transaction the epoch {@code maxEpoch}. */
@@ -55,7 +57,8 @@ public final class TransactionCoordinator implements Coordinator {
         table = new TransactorTable(journal, around);
         spareIds = new SpareIds(around.host());
         outcomes = new Outcomes(table, journal, spareIds, maxEpoch, around.metrics());
-        enlistment = new Enlistment(table, journal, clocks);
+        enlistment = new Enlistment(table, journal, around);
+        idCount = new Tally(around.metrics().counter("coordinator.transactional.ids"));
         expiredMillis = clocks.awakeMillis();
     }
 
@@ -90,7 +93,10 @@ public final class TransactionCoordinator implements Coordinator {
                                 .build(),
                         reply);
             case LIST_TRANSACTIONS ->
-                journal.answer(() -> result.setListTransactions(list()).build(), reply);
+                journal.answer(
+                        () -> result.setListTransactions(list(call.getNeedsProof()))
+                                .build(),
+                        reply);
             case DESCRIBE_TRANSACTION ->
                 journal.answer(
                         () -> result.setDescribeTransaction(describe(call.getDescribeTransaction()))
@@ -114,11 +120,14 @@ public final class TransactionCoordinator implements Coordinator {
             expiredMillis = nowMillis;
             journal.attempt(this::expire);
         }
+        idCount.set(table.size());
     }
 
     @Override
     public void close(Refusal why) {
-        // All that waits here waits for a commit or a call, and those end by themselves.
+        // All else that waits here waits for a commit or a call, and those end by themselves.
+        table.all().forEach(transactor -> enlistment.turnAway(transactor, why));
+        idCount.set(0);
     }
 
     /** Makes a decision that may end a transaction. Its reply waits for the markers, unless some are held up. */
@@ -188,13 +197,17 @@ public final class TransactionCoordinator implements Coordinator {
         long expirationMillis = around.settings().get(NodeSettings.TRANSACTIONAL_ID_EXPIRATION_MS);
         for (Transactor transactor : table.all()) {
             if (transactor.record.getState() == TransactionState.IDLE
+                    && transactor.applicants.isEmpty()
                     && clocks.millisSince(transactor.record.getUpdateMillis()) > expirationMillis) {
                 table.delete(transactor);
             }
         }
     }
 
-    private ListTransactionsResponse list() {
+    private ListTransactionsResponse list(boolean needsProof) {
+        if (needsProof) {
+            journal.proveLeadership();
+        }
         ListTransactionsResponse.Builder response = ListTransactionsResponse.newBuilder();
         table.all().forEach(transactor -> response.addTransactions(infoOf(transactor)));
         return response.build();

@@ -37,6 +37,10 @@ final class TransactorTable {
         return allowance;
     }
 
+    int size() {
+        return transactors.size();
+    }
+
     Optional<Transactor> find(String id) {
         return Optional.ofNullable(transactors.get(id));
     }

@@ -5,6 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.Message;
 import io.grpc.MethodDescriptor;
 import io.keelson.proto.v1.DeleteTopicRequest;
+import io.keelson.proto.v1.DescribeGroupRequest;
+import io.keelson.proto.v1.DescribeTransactionRequest;
+import io.keelson.proto.v1.EndTransactionResponse;
+import io.keelson.proto.v1.HeartbeatResponse;
 import io.keelson.proto.v1.ListOffsetsRequest;
 import io.keelson.proto.v1.OffsetQuery;
 import io.keelson.proto.v1.PartitionRef;
@@ -24,7 +28,7 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /** Whatever a task throws halts a real node. Here it fails the test. */
 class SenselessRequestsTest {
-    private static final int STEPS = 2500;
+    private static final int STEPS = 4000;
 
     private final TestNode node = new TestNode(Map.of(
             "auto.create.topics.enable",
@@ -40,7 +44,13 @@ class SenselessRequestsTest {
             "log.cleaner.backoff.ms",
             "200",
             "log.cleaner.delete.retention.ms",
-            "100"));
+            "100",
+            "transaction.max.timeout.ms",
+            "1000",
+            "offsets.topic.num.partitions",
+            "2",
+            "transaction.state.log.num.partitions",
+            "2"));
     private final Map<Route<?, ?>, Client<Message, ?>> streams = new HashMap<>();
     private final List<Client<Message, ?>> calls = new ArrayList<>();
 
@@ -53,7 +63,14 @@ class SenselessRequestsTest {
     void noRequestHaltsTheNodeOrCostsItMemory(long seed) {
         Random random = new Random(seed);
         PartitionRef kept = node.createTopic("kept", 2);
-        Nonsense nonsense = new Nonsense(random, kept);
+        node.call(
+                Route.DESCRIBE_GROUP,
+                DescribeGroupRequest.newBuilder().setGroup("a").build());
+        node.call(
+                Route.DESCRIBE_TRANSACTION,
+                DescribeTransactionRequest.newBuilder().setTransactionalId("a").build());
+        Nonsense nonsense = new Nonsense(
+                random, kept, List.of(node.firstPartitionOf("__groups"), node.firstPartitionOf("__transactions")));
         List<Route<?, ?>> routes = new ArrayList<>();
         ClientApi.endpoints(List.of())
                 .forEach(endpoint ->
@@ -67,18 +84,17 @@ class SenselessRequestsTest {
                 clientOf(route, random).link.send(request);
             }
             node.loop.advance(random.nextInt(8));
+            calls.subList(Math.max(0, calls.size() - 2), calls.size())
+                    .forEach(call -> call.received.forEach(nonsense::learn));
         }
 
         node.await("every call has ended", () -> calls.stream().allMatch(call -> call.closure != null));
-        assertThat(calls.stream().<Object>flatMap(call -> call.received.stream()))
-                .as("the storage calls that got past every check")
-                .anyMatch(response -> response instanceof TrimResponse trim
-                        && trim.getResultsList().stream().anyMatch(result -> result.getLogStartOffset() > 0))
-                .anyMatch(response -> response instanceof StorageResponse storage
-                        && storage.getResultsList().stream()
-                                .anyMatch(result -> result.getStorage().getCompactedEndOffset() > 0));
+        assertThatSomeCallsGotPastEveryCheck();
         streams.values().forEach(SenselessRequestsTest::leave);
-        node.loop.advance(1000);
+        node.loop.advance(2000);
+        assertThat(node.gauge("broker.transactions.oldest.millis"))
+                .as("what hangs")
+                .isEqualTo(0L);
         assertThat(node.produceBytes()).isZero();
         assertThat(node.fetchBytes()).isZero();
 
@@ -92,6 +108,24 @@ class SenselessRequestsTest {
                         .getOffset())
                 .as("the odd records that were accepted, and recovered")
                 .isPositive();
+    }
+
+    private void assertThatSomeCallsGotPastEveryCheck() {
+        assertThat(calls.stream().<Object>flatMap(call -> call.received.stream()))
+                .as("the storage calls that got past every check")
+                .anyMatch(response -> response instanceof TrimResponse trim
+                        && trim.getResultsList().stream().anyMatch(result -> result.getLogStartOffset() > 0))
+                .anyMatch(response -> response instanceof StorageResponse storage
+                        && storage.getResultsList().stream()
+                                .anyMatch(result -> result.getStorage().getCompactedEndOffset() > 0));
+        assertThat(calls.stream().<Object>flatMap(call -> call.received.stream()))
+                .as("the calls that reached a coordinator, and those that saw a transaction's records")
+                .anyMatch(response ->
+                        response instanceof HeartbeatResponse heartbeat && heartbeat.getAssignmentCount() > 0)
+                .anyMatch(response -> response instanceof EndTransactionResponse end && end.getCommitted())
+                .anyMatch(response -> response instanceof StorageResponse storage
+                        && storage.getResultsList().stream()
+                                .anyMatch(result -> result.getStorage().getOpenTransactionsCount() > 0));
     }
 
     /** A stream's client now and then stops reading, starts again, or leaves. */

@@ -144,6 +144,10 @@ final class TestNode {
                         .setPartitions(partitions)
                         .build());
         assertThat(created.hasFailure()).as("%s", created).isFalse();
+        return firstPartitionOf(name);
+    }
+
+    PartitionRef firstPartitionOf(String name) {
         DescribeResponse described = call(
                 Route.DESCRIBE, DescribeRequest.newBuilder().addTopics(name).build());
         return PartitionRef.newBuilder()
@@ -166,6 +170,10 @@ final class TestNode {
                         .setPartition(partition)
                         .setBatch(Batches.of(value).toByteString()))
                 .build();
+    }
+
+    Object gauge(String name) {
+        return metrics.getGauges().get(name).getValue();
     }
 
     long produceBytes() {
