@@ -111,7 +111,7 @@ public final class Writer {
         for (; owedMilliRecords >= 1000; owedMilliRecords -= 1000) {
             TopicPartition partition = load.partitions()
                     .get(context.random().nextInt(load.partitions().size()));
-            TopicBuffer buffer = producer.bufferOf(partition.topic());
+            TopicBuffer buffer = producer.outbox().bufferOf(partition.topic());
             if (buffer != null
                     && partition.partition() < buffer.topic().partitions().size()) {
                 send(buffer, partition);
