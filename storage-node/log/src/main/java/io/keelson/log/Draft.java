@@ -16,8 +16,8 @@ import org.jspecify.annotations.Nullable;
  * names it. For disk jobs.
  */
 final class Draft {
-    /** Forcing a whole segment at once would hold up the commits of every log on the disk. */
-    private static final long FORCE_BYTES = 4 << 20;
+    /** Writing much out at once, as the kernel would in the end, holds up the commits of every log on the disk. */
+    static final long FORCE_BYTES = 4 << 20;
 
     private final LogFolder folder;
     private final List<Segment> sources;

@@ -9,7 +9,7 @@ import java.util.zip.CRC32C;
 /**
  * A log's scratch file, as chains of {@link KeyTable} entries. Each block names the one before it in its chain, so
  * memory holds only a chain's newest block. Blocks have checksums, since a wrong bit here would delete a live record.
- * The file is never synced, and means nothing to a later pass. For disk jobs.
+ * The file means nothing to a later pass. For disk jobs.
  */
 final class Spill {
     static final int ENTRY_BYTES = KeyTable.ENTRY_LONGS * Long.BYTES;
@@ -20,6 +20,7 @@ final class Spill {
     private final LogFolder folder;
     private final FreeSpace space;
     private long sizeBytes;
+    private long forcedBytes;
     private long movedBytes;
 
     Spill(LogFolder folder, FreeSpace space) {
@@ -83,6 +84,10 @@ final class Spill {
             space.takeToClean(block.capacity());
             try (OpenFiles.Pinned scratch = folder.pinScratch()) {
                 scratch.file().write(sizeBytes, List.of(block.flip()));
+                if (sizeBytes - forcedBytes >= Draft.FORCE_BYTES) {
+                    scratch.file().force();
+                    forcedBytes = sizeBytes;
+                }
             }
             block.clear();
             lastPosition = sizeBytes;

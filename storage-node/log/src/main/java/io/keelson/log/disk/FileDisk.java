@@ -1,5 +1,7 @@
 package io.keelson.log.disk;
 
+import static java.util.Objects.requireNonNull;
+
 import static java.nio.file.StandardOpenOption.CREATE;
 import static java.nio.file.StandardOpenOption.READ;
 import static java.nio.file.StandardOpenOption.WRITE;
@@ -27,6 +29,9 @@ public final class FileDisk implements Disk {
      * size, which the thread then keeps for good. In pieces of this size, that memory stays small.
      */
     private static final int PIECE_BYTES = 512 << 10;
+
+    /** Freeing a gigabyte at once can hold up every sync on the file system for hundreds of milliseconds. */
+    private static final long FREEING_STEP_BYTES = 16 << 20;
 
     /** Gathers many small buffers into one write. */
     private static final ThreadLocal<ByteBuffer> STAGING =
@@ -59,7 +64,18 @@ public final class FileDisk implements Disk {
 
     @Override
     public void delete(Path path) throws IOException {
-        Files.deleteIfExists(path);
+        if (!isLargeAndOnlyOurs(path)) {
+            Files.deleteIfExists(path);
+            return;
+        }
+        try (FileChannel file = FileChannel.open(path, WRITE)) {
+            Files.delete(path);
+            // Or a power cut could bring the name back on a shortened file.
+            syncFolder(requireNonNull(path.toAbsolutePath().getParent()));
+            for (long size = file.size() - FREEING_STEP_BYTES; size > 0; size -= FREEING_STEP_BYTES) {
+                file.truncate(size).force(false);
+            }
+        }
     }
 
     @Override
@@ -114,6 +130,15 @@ public final class FileDisk implements Disk {
     @Override
     public long freeBytes(Path folder) throws IOException {
         return Files.getFileStore(folder).getUsableSpace();
+    }
+
+    /** A file with a second name, such as a backup's hard link, must keep its bytes. */
+    private static boolean isLargeAndOnlyOurs(Path path) throws IOException {
+        return Files.isRegularFile(path, LinkOption.NOFOLLOW_LINKS)
+                && Files.size(path) > 2 * FREEING_STEP_BYTES
+                && Files.isWritable(path)
+                && path.getFileSystem().supportedFileAttributeViews().contains("unix")
+                && Files.getAttribute(path, "unix:nlink").equals(1);
     }
 
     /** {@link Files#exists} would take an I/O error for absence. */
