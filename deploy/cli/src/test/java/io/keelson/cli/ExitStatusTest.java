@@ -7,6 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.codahale.metrics.MetricRegistry;
 import io.keelson.cli.lines.TextFormat;
 import io.keelson.client.Acks;
+import io.keelson.client.GroupMetadata;
+import io.keelson.client.OffsetAndMetadata;
 import io.keelson.client.PartitionDescription;
 import io.keelson.client.Producer;
 import io.keelson.client.ProducerRecord;
@@ -14,6 +16,7 @@ import io.keelson.client.Reason;
 import io.keelson.client.Receipt;
 import io.keelson.client.SendCallback;
 import io.keelson.client.TopicPartition;
+import io.keelson.client.TransactionOutcome;
 import io.keelson.client.Trouble;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -24,6 +27,7 @@ import java.net.InetSocketAddress;
 import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -75,6 +79,31 @@ class ExitStatusTest {
 
         @Override
         public void flush() {}
+
+        @Override
+        public void initTransactions() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void beginTransaction() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void sendOffsetsToTransaction(Map<TopicPartition, OffsetAndMetadata> offsets, GroupMetadata group) {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public void commitTransaction() {
+            throw new UnsupportedOperationException();
+        }
+
+        @Override
+        public TransactionOutcome abortTransaction() {
+            throw new UnsupportedOperationException();
+        }
 
         @Override
         public List<PartitionDescription> partitionsFor(String topic) {
