@@ -22,6 +22,41 @@ public final class ConsumerBuilder<K, V> extends ClientBuilder<ConsumerBuilder<K
         return set(ConsumerSettings.AUTO_OFFSET_RESET, reset);
     }
 
+    /** Sets {@code isolation.level}. */
+    public ConsumerBuilder<K, V> isolationLevel(IsolationLevel level) {
+        return set(ConsumerSettings.ISOLATION_LEVEL, level);
+    }
+
+    /** Sets {@code group.id}, which is needed to subscribe and to commit. */
+    public ConsumerBuilder<K, V> groupId(String id) {
+        return set(ConsumerSettings.GROUP_ID, id);
+    }
+
+    /** Sets {@code group.instance.id}, so that the consumer keeps its partitions across a quick restart. */
+    public ConsumerBuilder<K, V> groupInstanceId(String id) {
+        return set(ConsumerSettings.GROUP_INSTANCE_ID, id);
+    }
+
+    /** Sets {@code session.timeout.ms}: how long the group waits for a member that has gone silent. */
+    public ConsumerBuilder<K, V> sessionTimeout(Duration timeout) {
+        return set(ConsumerSettings.SESSION_TIMEOUT_MS, timeout.toMillis());
+    }
+
+    /** Sets {@code max.poll.interval.ms}: how long a member may take over the records of one poll. */
+    public ConsumerBuilder<K, V> maxPollInterval(Duration limit) {
+        return set(ConsumerSettings.MAX_POLL_INTERVAL_MS, limit.toMillis());
+    }
+
+    /** Sets {@code enable.auto.commit}. Turn it off unless each poll's records are dealt with before the next poll. */
+    public ConsumerBuilder<K, V> enableAutoCommit(boolean commits) {
+        return set(ConsumerSettings.ENABLE_AUTO_COMMIT, commits);
+    }
+
+    /** Sets {@code auto.commit.interval.ms}. */
+    public ConsumerBuilder<K, V> autoCommitInterval(Duration interval) {
+        return set(ConsumerSettings.AUTO_COMMIT_INTERVAL_MS, interval.toMillis());
+    }
+
     /** Sets {@code max.poll.records}. */
     public ConsumerBuilder<K, V> maxPollRecords(int count) {
         return set(ConsumerSettings.MAX_POLL_RECORDS, count);

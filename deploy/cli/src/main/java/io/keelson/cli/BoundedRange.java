@@ -45,13 +45,17 @@ final class BoundedRange implements Printer.Range {
                 .map(group -> CompletableFuture.runAsync(() -> range.findEnds(group), ownThread))
                 .toList()
                 .forEach(CompletableFuture::join);
-        if (!range.inexact.isEmpty()) {
-            terminal.say(("Warning: there may be more records in %s, whose leader is new or cut off from the"
-                            + " quorum. Reading those that it knows to be committed.")
-                    .formatted(Listing.of(range.inexact)));
-        }
+        warnOfInexact(range.inexact, terminal);
         consumer.pause(range.unreadable);
         return range;
+    }
+
+    static void warnOfInexact(Collection<TopicPartition> inexact, Terminal terminal) {
+        if (!inexact.isEmpty()) {
+            terminal.say(("Warning: there may be more records in %s, whose leader is new or cut off from the"
+                            + " quorum. Reading those that it knows to be committed.")
+                    .formatted(Listing.of(inexact)));
+        }
     }
 
     @Override

@@ -8,11 +8,13 @@ import io.keelson.client.ConsumerRecord;
 import io.keelson.client.Deserializer;
 import io.keelson.client.Position;
 import io.keelson.client.TopicPartition;
+import io.keelson.model.TopicId;
 import io.keelson.model.UserText;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.NavigableSet;
 import java.util.Optional;
@@ -20,6 +22,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The half of a consumer that holds its partitions and turns batches into records. It never waits. It may live on any
@@ -59,16 +62,29 @@ public final class Assignment<K, V> {
 
     public void assign(Collection<TopicPartition> partitions) {
         NavigableSet<TopicPartition> wanted = new TreeSet<>(partitions);
-        for (TopicPartition partition : List.copyOf(readers.keySet())) {
-            if (!wanted.remove(partition)) {
-                requireNonNull(readers.remove(partition)).drop();
-            }
+        remove(readers.keySet().stream()
+                .filter(partition -> !wanted.contains(partition))
+                .toList());
+        wanted.stream().filter(partition -> !readers.containsKey(partition)).forEach(this::addReader);
+    }
+
+    /** Adds a partition whose start is yet to be decided. Give the id of its topic if a group has granted it. */
+    public Opening add(TopicPartition partition, @Nullable TopicId grantedId) {
+        PartitionReader<K, V> reader = addReader(partition);
+        reader.enter(Opening.Stage.AWAITS_START);
+        if (grantedId != null) {
+            reader.grant(grantedId);
         }
-        for (TopicPartition partition : wanted) {
-            PartitionReader<K, V> reader = new PartitionReader<>(partition, fetcher, keys, values, this::stir);
-            readers.put(partition, reader);
-            stir(reader);
-        }
+        return new Opening(partition, reader);
+    }
+
+    public void remove(Collection<TopicPartition> partitions) {
+        partitions.forEach(
+                partition -> requireNonNull(readers.remove(partition)).drop());
+    }
+
+    public boolean isEmpty() {
+        return readers.isEmpty();
     }
 
     public Set<TopicPartition> partitions() {
@@ -105,6 +121,19 @@ public final class Assignment<K, V> {
         return readerOf(partition).position();
     }
 
+    /** The positions that are known. Each is just after what polls have returned, or where a seek has put it. */
+    public Map<TopicPartition, Position> positions() {
+        Map<TopicPartition, Position> positions = new TreeMap<>();
+        readers.forEach(
+                (partition, reader) -> reader.reached().ifPresent(position -> positions.put(partition, position)));
+        return positions;
+    }
+
+    /** Whether the partition is waiting for its group to settle where it starts. */
+    public boolean awaitsGroup(TopicPartition partition) {
+        return readerOf(partition).stage() != Opening.Stage.OPEN;
+    }
+
     public OptionalLong lag(TopicPartition partition) {
         return readerOf(partition).lag();
     }
@@ -116,7 +145,7 @@ public final class Assignment<K, V> {
      */
     public List<ConsumerRecord<K, V>> poll() {
         if (readers.isEmpty()) {
-            throw new IllegalStateException("The consumer has no partitions. Call assign before poll.");
+            throw new IllegalStateException("The consumer has no partitions. Call assign or subscribe before poll.");
         }
         synchronized (stirred) {
             turns.addAll(stirred);
@@ -144,7 +173,7 @@ public final class Assignment<K, V> {
     private void takeTurns(Harvest<K, V> harvest, Set<PartitionReader<K, V>> served) {
         while (!turns.isEmpty() && !harvest.isFull()) {
             PartitionReader<K, V> reader = turns.iterator().next();
-            if (reader.isPaused()) {
+            if (!reader.mayDeliver()) {
                 reader.findPosition();
                 turns.remove(reader);
                 continue;
@@ -168,6 +197,13 @@ public final class Assignment<K, V> {
         }
     }
 
+    private PartitionReader<K, V> addReader(TopicPartition partition) {
+        PartitionReader<K, V> reader = new PartitionReader<>(partition, fetcher, keys, values, this::stir);
+        readers.put(partition, reader);
+        stir(reader);
+        return reader;
+    }
+
     private void stir(PartitionReader<K, V> reader) {
         synchronized (stirred) {
             stirred.add(reader);
@@ -182,8 +218,8 @@ public final class Assignment<K, V> {
     private PartitionReader<K, V> readerOf(TopicPartition partition) {
         PartitionReader<K, V> reader = readers.get(partition);
         if (reader == null) {
-            throw new IllegalStateException(
-                    UserText.quote(partition.toString()) + " is not assigned to this consumer. Call assign first.");
+            throw new IllegalStateException(UserText.quote(partition.toString())
+                    + " is not assigned to this consumer. Call assign first, or wait until its group assigns it.");
         }
         return reader;
     }

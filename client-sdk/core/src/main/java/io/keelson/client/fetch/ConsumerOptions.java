@@ -1,6 +1,7 @@
 package io.keelson.client.fetch;
 
 import io.keelson.client.OffsetReset;
+import io.keelson.proto.v1.Isolation;
 import io.keelson.settings.ConsumerSettings;
 import io.keelson.settings.Settings;
 import java.util.Locale;
@@ -14,7 +15,8 @@ public record ConsumerOptions(
         int maxWaitMillis,
         int partitionBytes,
         int totalBytes,
-        boolean failsOnMissedTombstones) {
+        boolean failsOnMissedTombstones,
+        Isolation isolation) {
     public static ConsumerOptions from(Settings settings) {
         return new ConsumerOptions(
                 OffsetReset.valueOf(
@@ -24,7 +26,8 @@ public record ConsumerOptions(
                 settings.get(ConsumerSettings.FETCH_MAX_WAIT_MS),
                 settings.get(ConsumerSettings.MAX_PARTITION_FETCH_BYTES),
                 settings.get(ConsumerSettings.FETCH_MAX_BYTES),
-                settings.get(ConsumerSettings.FAIL_ON_MISSED_TOMBSTONES));
+                settings.get(ConsumerSettings.FAIL_ON_MISSED_TOMBSTONES),
+                Isolation.valueOf(settings.get(ConsumerSettings.ISOLATION_LEVEL).toUpperCase(Locale.ROOT)));
     }
 
     /** Where {@code auto.offset.reset} leads, if anywhere. */

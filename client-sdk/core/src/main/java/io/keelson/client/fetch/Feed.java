@@ -12,6 +12,7 @@ import io.keelson.client.session.Backoff;
 import io.keelson.client.session.ClusterSession;
 import io.keelson.client.session.Diagnosis;
 import io.keelson.client.session.Reply;
+import io.keelson.client.session.TopicView;
 import io.keelson.loop.Alarm;
 import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
@@ -19,6 +20,7 @@ import io.keelson.model.RefusedException;
 import io.keelson.model.TopicId;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.FetchResult;
+import io.keelson.proto.v1.Isolation;
 import io.keelson.proto.v1.Subscribe;
 import java.util.List;
 import java.util.Optional;
@@ -30,11 +32,21 @@ import org.jspecify.annotations.Nullable;
 /**
  * One unbroken run of reading in one partition: it finds the topic, then the offset, and then follows the leader. A
  * seek makes a new feed, so nothing that was fetched before it can be mistaken for what comes after. Runs on the loop;
- * only the arrivals and the high watermark are for the thread that polls.
+ * only the arrivals and the end offset are for the thread that polls.
  */
 final class Feed {
-    /** Where to begin: a position, or else a target. With an id, only the topic with that id will do. */
-    record Start(@Nullable TopicId topicId, @Nullable Position position, OffsetTarget target) {}
+    /**
+     * Where to begin: a position, or else a target. With an id, only the topic with that id will do.
+     *
+     * @param isGranted whether a group gave the partition, and so will take it back if its topic is deleted
+     */
+    record Start(
+            @Nullable TopicId topicId,
+            boolean isGranted,
+            @Nullable Position position,
+            OffsetTarget target) {}
+
+    private static final long LOOK_AGAIN_MILLIS = 50;
 
     private final TopicPartition partition;
     private final Start start;
@@ -44,7 +56,7 @@ final class Feed {
     private final Runnable onArrival;
     private final Backoff backoff;
     private final Queue<Arrival> arrivals = new ConcurrentLinkedQueue<>();
-    private volatile long highWatermark = -1;
+    private volatile long endOffset = -1;
 
     private @Nullable TopicId topicId;
     private @Nullable Position next;
@@ -76,13 +88,17 @@ final class Feed {
         return arrivals;
     }
 
-    /** Negative until a leader has said. */
-    long highWatermark() {
-        return highWatermark;
+    /** How far the isolation level lets it read. Negative until a leader has said. */
+    long endOffset() {
+        return endOffset;
     }
 
     void open() {
         prefetch.feeds().add(this);
+        if (start.isGranted()) {
+            awaitGrantedTopic();
+            return;
+        }
         if (start.topicId() != null) {
             bind(start.topicId());
             return;
@@ -141,7 +157,8 @@ final class Feed {
         lastRefusal = null;
         seeksBeginning = false;
         heldUpSinceMillis = Long.MAX_VALUE;
-        highWatermark = Math.max(highWatermark, result.getHighWatermark());
+        boolean stopsAtTransactions = fetcher.options().isolation() == Isolation.READ_COMMITTED;
+        endOffset = Math.max(endOffset, stopsAtTransactions ? result.getLastStableOffset() : result.getHighWatermark());
         int sizeBytes = result.getBatches().size();
         creditBytes -= sizeBytes;
         heldBytes += sizeBytes;
@@ -181,6 +198,25 @@ final class Feed {
         }
     }
 
+    /** The coordinator may know of a topic, or of a later one with its name, before this client does. */
+    private void awaitGrantedTopic() {
+        TopicId id = requireNonNull(start.topicId());
+        Runnable again = () -> pending = session.loop().schedule(LOOK_AGAIN_MILLIS, this::awaitGrantedTopic);
+        Reply<TopicView> reply = Reply.of(
+                topic -> {
+                    if (topic.id().equals(id)) {
+                        bind(id);
+                    } else {
+                        again.run();
+                    }
+                },
+                failure -> again.run());
+        pending = Alarm.NONE;
+        Alarm lookup =
+                session.lookUp(partition.topic(), partition.partition(), false, ClusterSession.FOREVER_MILLIS, reply);
+        pending = pending.equals(Alarm.NONE) ? lookup : pending;
+    }
+
     private void bind(TopicId id) {
         topicId = id;
         deliver(new Arrival.Bound(id));
@@ -189,7 +225,7 @@ final class Feed {
             seeksBeginning = start.target().equals(OffsetTarget.BEGINNING);
             locate(start.target());
         } else if (!next.topicId().map(id.toString()::equals).orElse(true)) {
-            fail(
+            end(
                     new Trouble(
                             Reason.TOPIC_DELETED,
                             ("The position given for %s belongs to a deleted topic, or to another one."
@@ -218,6 +254,7 @@ final class Feed {
     }
 
     private void reportReset(long fromOffset, long toOffset) {
+        fetcher.missed().inc(Math.max(0, toOffset - fromOffset));
         // Compaction may have emptied some of the offsets between.
         String effect = toOffset > fromOffset
                 ? "Up to %s records were missed. Read sooner, or keep records longer.".formatted(toOffset - fromOffset)
@@ -249,6 +286,7 @@ final class Feed {
             Subscribe.Builder request = Subscribe.newBuilder()
                     .setPartition(new PartitionId(topicId, partition.partition()).toProto())
                     .setOffset(next.offset())
+                    .setIsolation(fetcher.options().isolation())
                     .setCreditBytes((int) creditBytes);
             next.leaderEpoch().ifPresent(request::setLastEpoch);
             stream = leader;
@@ -261,6 +299,14 @@ final class Feed {
     }
 
     private void fail(Trouble why, OptionalLong offset) {
+        if (start.isGranted() && (why.reason() == Reason.TOPIC_DELETED || why.reason() == Reason.UNKNOWN_TOPIC)) {
+            stop();
+        } else {
+            end(why, offset);
+        }
+    }
+
+    private void end(Trouble why, OptionalLong offset) {
         stop();
         deliver(new Arrival.Failed(why, offset));
     }

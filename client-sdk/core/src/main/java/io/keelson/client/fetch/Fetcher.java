@@ -21,14 +21,16 @@ public final class Fetcher {
     private final Prefetch prefetch;
     private final OffsetSearches searches;
     private final Counter resets;
+    private final Counter missed;
     private final Counter overtakings;
 
     public Fetcher(ClusterSession session, ConsumerOptions options, MetricRegistry registry) {
         this.session = session;
         this.options = options;
         this.prefetch = new Prefetch(session, options);
-        this.searches = new OffsetSearches(session);
+        this.searches = new OffsetSearches(session, options.isolation());
         this.resets = registry.counter("consumer.offset.resets");
+        this.missed = registry.counter("consumer.records.missed");
         this.overtakings = registry.counter("consumer.tombstones.missed");
         registry.registerGauge("consumer.prefetch.bytes", prefetch::heldBytes);
         session.onMetadata(() -> List.copyOf(prefetch.feeds()).forEach(Feed::onMetadata));
@@ -63,6 +65,10 @@ public final class Fetcher {
 
     Counter resets() {
         return resets;
+    }
+
+    Counter missed() {
+        return missed;
     }
 
     Counter overtakings() {

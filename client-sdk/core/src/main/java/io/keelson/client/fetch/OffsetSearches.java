@@ -13,6 +13,7 @@ import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
 import io.keelson.model.TopicId;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.Isolation;
 import io.keelson.proto.v1.ListOffsetsRequest;
 import io.keelson.proto.v1.ListOffsetsResponse;
 import io.keelson.proto.v1.OffsetAnswer;
@@ -37,11 +38,13 @@ final class OffsetSearches {
     private static final int MAX_QUERIES_PER_CALL = 1000;
 
     private final ClusterSession session;
+    private final Isolation isolation;
     private final Set<Search> searches = new LinkedHashSet<>();
     private final Deferred dispatch;
     private final Backoff backoff;
 
-    OffsetSearches(ClusterSession session) {
+    OffsetSearches(ClusterSession session, Isolation isolation) {
+        this.isolation = isolation;
         this.session = session;
         this.dispatch = new Deferred(session.loop(), this::dispatch);
         this.backoff = session.backoff(this::dispatch);
@@ -103,8 +106,8 @@ final class OffsetSearches {
             ListOffsetsRequest.Builder request = ListOffsetsRequest.newBuilder();
             for (Search search : asked) {
                 search.question = this;
-                request.addQueries(
-                        search.target.queryIn(new PartitionId(search.topicId, search.partition.partition())));
+                request.addQueries(search.target.queryIn(
+                        new PartitionId(search.topicId, search.partition.partition()), isolation));
             }
             new Call<>(this::onResponse, this::onClosed)
                     .start(

@@ -1,6 +1,7 @@
 package io.keelson.client.fetch;
 
 import io.keelson.model.PartitionId;
+import io.keelson.proto.v1.Isolation;
 import io.keelson.proto.v1.OffsetQuery;
 
 /** A place in a log that only its leader can turn into an offset. */
@@ -23,8 +24,9 @@ public record OffsetTarget(Kind kind, long timestampMillis) {
         return new OffsetTarget(Kind.TIME, timestampMillis);
     }
 
-    OffsetQuery queryIn(PartitionId partition) {
-        OffsetQuery.Builder query = OffsetQuery.newBuilder().setPartition(partition.toProto());
+    OffsetQuery queryIn(PartitionId partition, Isolation isolation) {
+        OffsetQuery.Builder query =
+                OffsetQuery.newBuilder().setPartition(partition.toProto()).setIsolation(isolation);
         return switch (kind) {
             case BEGINNING -> query.setBound(OffsetQuery.Bound.EARLIEST).build();
             case END, KNOWN_END -> query.setBound(OffsetQuery.Bound.LATEST).build();

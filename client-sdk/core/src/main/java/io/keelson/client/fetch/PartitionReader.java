@@ -49,6 +49,8 @@ final class PartitionReader<K, V> {
     private long offset = -1;
 
     private int leaderEpoch = -1;
+    private Opening.Stage stage = Opening.Stage.OPEN;
+    private boolean isGranted;
     private boolean paused;
     private boolean dropped;
     private @Nullable Feed feed;
@@ -76,6 +78,27 @@ final class PartitionReader<K, V> {
         return paused || dropped;
     }
 
+    /** One that is withheld still reports a failure. */
+    boolean mayDeliver() {
+        return !isPaused() && (stage == Opening.Stage.OPEN || failure != null);
+    }
+
+    Opening.Stage stage() {
+        return stage;
+    }
+
+    void enter(Opening.Stage next) {
+        stage = next;
+        onArrival.accept(this);
+    }
+
+    /** A group has given it the partition of the topic with this id, and it reads no other. */
+    void grant(TopicId id) {
+        isGranted = true;
+        topicId = id;
+        topicIdText = id.toString();
+    }
+
     void setPaused(boolean paused) {
         this.paused = paused;
     }
@@ -99,7 +122,7 @@ final class PartitionReader<K, V> {
 
     /** Starts to fetch, unless that is under way or has failed. */
     void open() {
-        if (feed != null || failure != null) {
+        if (feed != null || failure != null || stage == Opening.Stage.AWAITS_START) {
             return;
         }
         if (offset < 0 && target == null) {
@@ -110,7 +133,8 @@ final class PartitionReader<K, V> {
                     null);
             return;
         }
-        Feed.Start start = new Feed.Start(topicId, known().orElse(null), target != null ? target : OffsetTarget.END);
+        Feed.Start start =
+                new Feed.Start(topicId, isGranted, known().orElse(null), target != null ? target : OffsetTarget.END);
         Feed opened = new Feed(partition, start, fetcher, () -> onArrival.accept(this));
         feed = opened;
         fetcher.session().loop().execute(opened::open);
@@ -125,6 +149,7 @@ final class PartitionReader<K, V> {
     /** Stops for good. */
     void drop() {
         dropped = true;
+        stage = Opening.Stage.OPEN;
         close();
     }
 
@@ -152,15 +177,19 @@ final class PartitionReader<K, V> {
         if (offset < 0) {
             throwIfFailed();
         }
-        return known();
+        return stage == Opening.Stage.OPEN ? known() : Optional.empty();
+    }
+
+    /** The position, if it is known and its topic is not known to be gone. This starts nothing. */
+    Optional<Position> reached() {
+        takeInNews();
+        return failure != null && failure.reason() == Reason.TOPIC_DELETED ? Optional.empty() : known();
     }
 
     OptionalLong lag() {
         takeInNews();
-        long highWatermark = feed == null ? -1 : feed.highWatermark();
-        return offset < 0 || highWatermark < 0
-                ? OptionalLong.empty()
-                : OptionalLong.of(Math.max(0, highWatermark - offset));
+        long endOffset = feed == null ? -1 : feed.endOffset();
+        return offset < 0 || endOffset < 0 ? OptionalLong.empty() : OptionalLong.of(Math.max(0, endOffset - offset));
     }
 
     boolean isInMidBatch() {
@@ -338,8 +367,9 @@ final class PartitionReader<K, V> {
     }
 
     private void startOver() {
+        stage = Opening.Stage.OPEN;
         takeInNews();
-        if (failure != null && failure.reason() == Reason.TOPIC_DELETED && isFailureKnown) {
+        if (failure != null && failure.reason() == Reason.TOPIC_DELETED && isFailureKnown && !isGranted) {
             // Only a caller who has heard of the deletion can mean a new topic of the same name.
             topicId = null;
         }

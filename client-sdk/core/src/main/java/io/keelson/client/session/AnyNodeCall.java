@@ -15,6 +15,7 @@ import io.keelson.wire.Closure;
 import io.keelson.wire.Route;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,17 +31,17 @@ public final class AnyNodeCall<Q, R> {
 
     private final ClusterSession session;
     private final Route<Q, R> route;
-    private final Q request;
+    private final Supplier<Q> requests;
     private final Function<R, Optional<Failure>> failureOf;
     private final Reply<R> reply;
     private final Backoff backoff;
     private final Runnable observer = this::review;
-    private final long startMillis;
 
     private Alarm deadline = Alarm.NONE;
     private @Nullable Attempt attempt;
     private @Nullable Refusal lastRefusal;
     private long noQuorumSinceMillis = -1;
+    private long heldUpSinceMillis = Long.MAX_VALUE;
     private boolean mayHaveTakenEffect;
     private boolean ended;
 
@@ -52,13 +53,31 @@ public final class AnyNodeCall<Q, R> {
             Q request,
             Function<R, Optional<Failure>> failureOf,
             Reply<R> reply) {
+        this(session, () -> request, route, failureOf, reply);
+    }
+
+    private AnyNodeCall(
+            ClusterSession session,
+            Supplier<Q> requests,
+            Route<Q, R> route,
+            Function<R, Optional<Failure>> failureOf,
+            Reply<R> reply) {
         this.session = session;
         this.route = route;
-        this.request = request;
+        this.requests = requests;
         this.failureOf = failureOf;
         this.reply = reply;
         this.backoff = session.backoff(this::review);
-        this.startMillis = session.loop().nowMillis();
+    }
+
+    /** A call that makes its request anew as it sends each attempt. */
+    public static <Q, R> AnyNodeCall<Q, R> renewing(
+            ClusterSession session,
+            Route<Q, R> route,
+            Supplier<Q> requests,
+            Function<R, Optional<Failure>> failureOf,
+            Reply<R> reply) {
+        return new AnyNodeCall<>(session, requests, route, failureOf, reply);
     }
 
     public void start(long timeoutMillis) {
@@ -80,8 +99,9 @@ public final class AnyNodeCall<Q, R> {
         if (ended) {
             return;
         }
-        if (session.watchedNode().isEmpty()) {
-            session.heldUpSince(startMillis, this::trouble);
+        if (session.watchedNode().isEmpty() || waitsForCoordinator()) {
+            heldUpSinceMillis = Math.min(heldUpSinceMillis, session.loop().nowMillis());
+            session.heldUpSince(heldUpSinceMillis, this::trouble);
         }
         if (session.isHopeless()) {
             fail(trouble());
@@ -93,6 +113,14 @@ public final class AnyNodeCall<Q, R> {
         }
     }
 
+    private boolean waitsForCoordinator() {
+        return lastRefusal != null
+                && switch (lastRefusal.code()) {
+                    case COORDINATOR_UNAVAILABLE, OFFSETS_PENDING, INSTANCE_ID_IN_USE -> true;
+                    default -> false;
+                };
+    }
+
     private void send(Address address) {
         Call<R> call = new Call<>(this::onReply, this::onClosed);
         attempt = new Attempt(address, call, session.loop().nowMillis());
@@ -101,7 +129,7 @@ public final class AnyNodeCall<Q, R> {
                 session.dialer(),
                 address,
                 route,
-                request,
+                requests.get(),
                 session.options().requestTimeoutMillis());
     }
 

@@ -135,7 +135,7 @@ public final class ClusterSession {
     }
 
     /** Tells the listener, unless it has heard enough lately. */
-    private void warn(Trouble trouble) {
+    public void warn(Trouble trouble) {
         long quietMillis = trouble.equals(lastTrouble) ? SAME_TROUBLE_MILLIS : NEW_TROUBLE_MILLIS;
         if (loop.nowMillis() - lastTroubleMillis >= quietMillis) {
             lastTrouble = trouble;

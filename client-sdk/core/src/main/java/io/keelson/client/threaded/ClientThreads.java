@@ -89,12 +89,21 @@ final class ClientThreads {
     }
 
     <T> CompletableFuture<T> submit(Consumer<Reply<T>> operation) {
+        return track(reply -> loop.execute(() -> operation.accept(reply)));
+    }
+
+    /** Starts an operation on this thread. The result fails if the client ends before the operation replies. */
+    <T> CompletableFuture<T> track(Consumer<Reply<T>> operation) {
         CompletableFuture<T> result = new CompletableFuture<>();
         Reply<T> reply = Reply.of(result::complete, result::completeExceptionally);
         waiting.add(reply);
         // Checked after joining the waiters, so that either this or end() fails it.
-        ended().ifPresentOrElse(
-                        why -> reply.fail(exceptionFor(why)), () -> loop.execute(() -> operation.accept(reply)));
+        try {
+            ended().ifPresentOrElse(why -> reply.fail(exceptionFor(why)), () -> operation.accept(reply));
+        } catch (RuntimeException refused) {
+            waiting.remove(reply);
+            throw refused;
+        }
         return result.whenComplete((value, failure) -> waiting.remove(reply));
     }
 
