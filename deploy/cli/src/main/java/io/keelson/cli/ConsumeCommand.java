@@ -1,19 +1,18 @@
 package io.keelson.cli;
 
-import io.keelson.client.ConsumerBuilder;
-import io.keelson.client.EndOffset;
-import io.keelson.client.IsolationLevel;
-import io.keelson.client.KeelsonException;
-import io.keelson.client.WakeupException;
-
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.cli.lines.LineFormat;
 import io.keelson.client.Consumer;
+import io.keelson.client.ConsumerBuilder;
 import io.keelson.client.Deserializers;
+import io.keelson.client.EndOffset;
+import io.keelson.client.IsolationLevel;
+import io.keelson.client.KeelsonException;
 import io.keelson.client.OffsetReset;
 import io.keelson.client.PartitionDescription;
 import io.keelson.client.TopicPartition;
+import io.keelson.client.WakeupException;
 import io.keelson.settings.ConsumerSettings;
 import java.io.IOException;
 import java.time.Duration;
@@ -54,7 +53,10 @@ final class ConsumeCommand implements Callable<Integer> {
     @Parameters(paramLabel = "TOPIC", description = "The topic to read.")
     private String topic = "";
 
-    @Option(names = "--from-beginning", description = "Starts at the first record, and not at the end. With --group, only where the group has no offset.")
+    @Option(
+            names = "--from-beginning",
+            description =
+                    "Starts at the first record, and not at the end. With --group, only where the group has no offset.")
     private boolean fromBeginning;
 
     @Option(names = "--until-end", description = "Stops at what was the end when the command started.")
@@ -159,8 +161,8 @@ final class ConsumeCommand implements Callable<Integer> {
             throw wrongUsage("A group chooses the partitions and their offsets, so leave out --partition and --offset."
                     + " To move a group, use `keelson group seek`.");
         }
-        Consumer<byte[], byte[]> consumer =
-                builder(fromBeginning ? OffsetReset.EARLIEST : OffsetReset.LATEST).build();
+        Consumer<byte[], byte[]> consumer = builder(fromBeginning ? OffsetReset.EARLIEST : OffsetReset.LATEST)
+                .build();
         try (Farewell farewell = new Farewell(consumer);
                 consumer) {
             List<TopicPartition> partitions = namesOf(consumer.partitionsFor(topic));
@@ -181,7 +183,10 @@ final class ConsumeCommand implements Callable<Integer> {
     private Map<TopicPartition, EndOffset> endsOf(Consumer<?, ?> consumer, List<TopicPartition> partitions) {
         Map<TopicPartition, EndOffset> ends = consumer.endOffsets(partitions);
         BoundedRange.warnOfInexact(
-                ends.entrySet().stream().filter(end -> !end.getValue().isExact()).map(Map.Entry::getKey).toList(),
+                ends.entrySet().stream()
+                        .filter(end -> !end.getValue().isExact())
+                        .map(Map.Entry::getKey)
+                        .toList(),
                 terminal);
         return ends;
     }

@@ -3,16 +3,16 @@ package io.keelson.cli;
 import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerRecord;
 import io.keelson.client.EndOffset;
+import io.keelson.client.RebalanceListener;
+import io.keelson.client.TopicPartition;
+import io.keelson.model.UserText;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.keelson.client.RebalanceListener;
 import java.util.Set;
 import java.util.concurrent.TimeUnit;
-import io.keelson.client.TopicPartition;
-import io.keelson.model.UserText;
+import org.jspecify.annotations.Nullable;
 
 /** The records of whichever partitions a group gives the consumer, for ever or up to ends that were noted earlier. */
 final class GroupRange implements Printer.Range, RebalanceListener {
@@ -86,7 +86,7 @@ final class GroupRange implements Printer.Range, RebalanceListener {
         Set<TopicPartition> partitions = consumer.assignment();
         if (partitions.isEmpty()) {
             notice(("Group %s has no partition to spare for this consumer. Run `keelson group"
-                    + " describe` to see who has them.")
+                            + " describe` to see who has them.")
                     .formatted(group));
         } else if (ends == null) {
             notice("Reading %s for group %s.".formatted(Listing.of(partitions), group));
@@ -104,7 +104,9 @@ final class GroupRange implements Printer.Range, RebalanceListener {
     private long endOf(TopicPartition partition) {
         return ends == null
                 ? Long.MAX_VALUE
-                : Optional.ofNullable(ends.get(partition)).map(EndOffset::offset).orElse(0L);
+                : Optional.ofNullable(ends.get(partition))
+                        .map(EndOffset::offset)
+                        .orElse(0L);
     }
 
     private void finish(TopicPartition partition) {

@@ -1,19 +1,18 @@
 package io.keelson.cli;
 
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import io.keelson.client.TopicPartition;
-
 import io.keelson.cli.lines.LineFormat;
 import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerRecord;
 import io.keelson.client.ConsumerRecords;
+import io.keelson.client.TopicPartition;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * Copies records to standard output: in large writes while they keep coming, and at once when they pause. For a
@@ -57,7 +56,8 @@ final class Printer {
         try {
             while (printedRecords < maxRecords && !range.isExhausted()) {
                 ConsumerRecords<byte[], byte[]> records = poll();
-                List<ConsumerRecord<byte[], byte[]>> unwritten = records.stream().toList();
+                List<ConsumerRecord<byte[], byte[]>> unwritten =
+                        records.stream().toList();
                 try {
                     unwritten = write(records, range);
                 } finally {
