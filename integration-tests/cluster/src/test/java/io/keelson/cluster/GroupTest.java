@@ -1,36 +1,36 @@
 package io.keelson.cluster;
 
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import java.util.concurrent.CompletableFuture;
+import static io.keelson.cluster.Member.pollUntil;
+import static io.keelson.cluster.Member.settle;
+import static io.keelson.cluster.Sandbox.await;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerBuilder;
-import java.time.Duration;
 import io.keelson.client.GroupMetadata;
-import java.io.IOException;
-import java.util.stream.IntStream;
-import java.util.List;
-import java.util.Map;
 import io.keelson.client.NewTopic;
 import io.keelson.client.NotWrittenException;
 import io.keelson.client.OffsetAndMetadata;
 import io.keelson.client.OffsetReset;
 import io.keelson.client.Position;
 import io.keelson.client.Reason;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import java.util.Set;
-import org.junit.jupiter.api.Test;
 import io.keelson.client.TopicChange;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.Trouble;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import static io.keelson.cluster.Member.pollUntil;
-import static io.keelson.cluster.Member.settle;
-import static io.keelson.cluster.Sandbox.await;
-import java.util.regex.Pattern;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Consumer groups on three nodes, through the SDK and the command line. Each test's group is named as its topic. */
 class GroupTest {
@@ -171,11 +171,15 @@ class GroupTest {
         try (Member first = new Member(builder, "left", "right");
                 Member second = new Member(builder, "left", "right")) {
             pollUntil("two each", () -> first.partitionCount() == 2 && second.partitionCount() == 2, first, second);
-            assertThat(first.consumer.assignment().stream().map(TopicPartition::partition).distinct()).hasSize(1);
+            assertThat(first.consumer.assignment().stream()
+                            .map(TopicPartition::partition)
+                            .distinct())
+                    .hasSize(1);
 
             first.consumer.subscribe(List.of("left"));
             settle(4, first, second);
-            assertThat(first.consumer.assignment()).noneMatch(partition -> partition.topic().equals("right"));
+            assertThat(first.consumer.assignment())
+                    .noneMatch(partition -> partition.topic().equals("right"));
         }
     }
 
@@ -218,7 +222,11 @@ class GroupTest {
             signal("-CONT", zombie);
             zombie.awaitErr("no partition to spare").terminate();
             assertThat(zombie.out()).isEqualTo("a\n");
-            assertThat(next.consumer.committed(List.of(partition)).get(partition).offset()).isEqualTo(2);
+            assertThat(next.consumer
+                            .committed(List.of(partition))
+                            .get(partition)
+                            .offset())
+                    .isEqualTo(2);
         }
     }
 
@@ -226,12 +234,12 @@ class GroupTest {
     void theSuccessorOfAKilledMemberStartsWhereLatestPutThatOne() {
         TopicPartition partition = create("crash", 1).get(0);
         cluster.write(partition, "old");
-        Run doomed = cluster.keelson(
-                        "consume crash --group crash --set session.timeout.ms=2000 --set"
-                                + " auto.commit.interval.ms=600000")
+        Run doomed = cluster.keelson("consume crash --group crash --set session.timeout.ms=2000 --set"
+                        + " auto.commit.interval.ms=600000")
                 .awaitErr("so it starts at the end");
         try (Member next = new Member(builder("crash").autoOffsetReset(OffsetReset.LATEST), "crash")) {
-            await("a start").until(() -> !next.consumer.committed(List.of(partition)).isEmpty());
+            await("a start")
+                    .until(() -> !next.consumer.committed(List.of(partition)).isEmpty());
             cluster.write(partition, "a");
             doomed.awaitOut("a").kill();
             cluster.write(partition, "b");
@@ -246,13 +254,23 @@ class GroupTest {
         String consume = "consume command --group command --set session.timeout.ms=600000"
                 + " --set auto.commit.interval.ms=600000";
 
-        assertThat(cluster.keelson(consume + " --from-beginning --max 1").succeeds().out()).isEqualTo("a\n");
+        assertThat(cluster.keelson(consume + " --from-beginning --max 1")
+                        .succeeds()
+                        .out())
+                .isEqualTo("a\n");
         cluster.keelson(consume + " --from-beginning").awaitOut("b\nc\n").terminate();
         cluster.write(partition, "d");
         Run full = SANDBOX.startProgram(
-                cluster.environment(), "sh", "-c", "\"$0\" " + consume + " >/dev/full", Sandbox.CHECKOUT.resolve("keelson"));
+                cluster.environment(),
+                "sh",
+                "-c",
+                "\"$0\" " + consume + " >/dev/full",
+                Sandbox.CHECKOUT.resolve("keelson"));
         full.failsWith("Cannot write to standard output");
-        assertThat(cluster.keelson(consume + " --until-end --isolation read_committed").succeeds().out()).isEqualTo("d\n");
+        assertThat(cluster.keelson(consume + " --until-end --isolation read_committed")
+                        .succeeds()
+                        .out())
+                .isEqualTo("d\n");
     }
 
     @Test
@@ -307,12 +325,18 @@ class GroupTest {
         try (Member member = member("failover").read(1)) {
             member.consumer.commitSync();
             cluster.kill(cluster.leaderOf(new TopicPartition("__groups", 0)));
-            assertThat(member.consumer.committed(List.of(partition)).get(partition).offset()).isEqualTo(1);
+            assertThat(member.consumer
+                            .committed(List.of(partition))
+                            .get(partition)
+                            .offset())
+                    .isEqualTo(1);
 
             cluster.write(partition, "b");
             CompletableFuture<Long> committed = new CompletableFuture<>();
-            member.read(2).consumer.commitAsync((offsets, failure) ->
-                    committed.complete(failure == null ? offsets.get(partition).offset() : -1));
+            member.read(2)
+                    .consumer
+                    .commitAsync((offsets, failure) -> committed.complete(
+                            failure == null ? offsets.get(partition).offset() : -1));
             assertThat(committed).succeedsWithin(Sandbox.PATIENCE).isEqualTo(2L);
             assertThat(member.events).containsExactly("assigned [failover-0]");
         } finally {
@@ -330,7 +354,9 @@ class GroupTest {
 
     private static List<TopicPartition> create(String topic, int partitions) {
         cluster.create(NewTopic.named(topic).withPartitions(partitions));
-        return IntStream.range(0, partitions).mapToObj(index -> new TopicPartition(topic, index)).toList();
+        return IntStream.range(0, partitions)
+                .mapToObj(index -> new TopicPartition(topic, index))
+                .toList();
     }
 
     private static void writeToEach(List<TopicPartition> partitions, String value) {
@@ -338,6 +364,11 @@ class GroupTest {
     }
 
     private static void signal(String name, Run run) {
-        SANDBOX.startProgram(Map.of(), "sh", "-c", "kill " + name + " " + run.handle().pid()).succeeds();
+        SANDBOX.startProgram(
+                        Map.of(),
+                        "sh",
+                        "-c",
+                        "kill " + name + " " + run.handle().pid())
+                .succeeds();
     }
 }

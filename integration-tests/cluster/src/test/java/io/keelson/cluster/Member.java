@@ -1,17 +1,17 @@
 package io.keelson.cluster;
 
-import java.util.concurrent.Callable;
-import io.keelson.client.Consumer;
-import io.keelson.client.ConsumerBuilder;
-import java.time.Duration;
-import java.util.List;
-import io.keelson.client.RebalanceListener;
-import java.util.Set;
-import java.util.stream.Stream;
-import io.keelson.client.TopicPartition;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keelson.client.Consumer;
+import io.keelson.client.ConsumerBuilder;
+import io.keelson.client.RebalanceListener;
+import io.keelson.client.TopicPartition;
+import java.time.Duration;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.stream.Stream;
 
 /** A consumer in a group that a test polls by hand, with all that it has read and been told. */
 final class Member implements RebalanceListener, AutoCloseable {
