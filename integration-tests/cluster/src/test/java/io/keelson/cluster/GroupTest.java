@@ -1,5 +1,9 @@
 package io.keelson.cluster;
 
+import io.keelson.client.IsolationLevel;
+import io.keelson.client.Producer;
+import io.keelson.client.ProducerRecord;
+
 import static io.keelson.cluster.Member.pollUntil;
 import static io.keelson.cluster.Member.settle;
 import static io.keelson.cluster.Sandbox.await;
@@ -292,6 +296,53 @@ class GroupTest {
                     .isInstanceOfSatisfying(
                             NotWrittenException.class,
                             failure -> assertThat(failure.reason()).isEqualTo(Reason.GROUP_NOT_EMPTY));
+        }
+    }
+
+    @Test
+    void aReadCommittedMemberTakesAnOpenTransactionAsTheEndAndSkipsAnAbortedOne() {
+        TopicPartition partition = create("isolation", 1).get(0);
+        List<TopicPartition> partitions = List.of(partition);
+        cluster.write(partition, "a");
+        try (Producer<String, String> producer = cluster.producer().transactionalId("isolation").build();
+                Member member = new Member(builder("isolation").isolationLevel(IsolationLevel.READ_COMMITTED), "isolation")) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            producer.send(ProducerRecord.of("isolation", "aborted")).join();
+            cluster.write(partition, "b");
+
+            assertThat(cluster.values(partition)).containsExactly("a", "aborted", "b");
+            assertThat(member.read(1).consumer.currentLag(partition)).hasValue(0);
+            assertThat(member.consumer.endOffsets(partitions).get(partition).offset()).isEqualTo(1);
+            member.consumer.seekToEnd(partitions);
+            assertThat(member.consumer.position(partition).offset()).isEqualTo(1);
+
+            producer.abortTransaction();
+            assertThat(member.read(2).values).containsExactly("a", "b");
+            pollUntil("a position past the marker", () -> member.consumer.position(partition).offset() == 4, member);
+        }
+    }
+
+    @Test
+    void aNewOwnerWaitsForTheTransactionThatHoldsItsOffset() {
+        TopicPartition partition = create("pending", 1).get(0);
+        cluster.write(partition, "a", "b");
+        List<Trouble> troubles = new CopyOnWriteArrayList<>();
+        try (Producer<String, String> producer = cluster.producer().transactionalId("pending").build();
+                Member next = new Member(builder("pending").onTrouble(troubles::add), "pending")) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            try (Member first = new Member(builder("pending").enableAutoCommit(false), "pending").read(2)) {
+                producer.sendOffsetsToTransaction(
+                        Map.of(partition, OffsetAndMetadata.of(Position.at(1))), first.consumer.groupMetadata());
+            }
+            pollUntil(
+                    "a warning",
+                    () -> troubles.stream().anyMatch(trouble -> trouble.reason() == Reason.OFFSETS_PENDING),
+                    next);
+
+            producer.commitTransaction();
+            assertThat(next.read(1).values).containsExactly("b");
         }
     }
 
