@@ -14,6 +14,7 @@
     <module>metadata-quorum</module>
     <module>replication</module>
     <module>client-sdk/core</module>
+    <module>client-sdk/examples</module>
     <module>storage-node/log</module>
     <module>storage-node/coordinator</module>
     <module>storage-node/broker</module>

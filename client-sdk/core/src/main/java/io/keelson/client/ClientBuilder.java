@@ -65,6 +65,12 @@ public abstract sealed class ClientBuilder<B extends ClientBuilder<B>>
         return set(setting.name(), value.toString());
     }
 
+    B copyInto(B blank) {
+        blank.settings.putAll(settings);
+        blank.troubleListener = troubleListener;
+        return blank;
+    }
+
     private void put(Object name, Object value) {
         // Properties.load leaves a file's byte order mark on the first name, or on a comment that it then takes for
         // one.

@@ -87,6 +87,10 @@ public final class ConsumerBuilder<K, V> extends ClientBuilder<ConsumerBuilder<K
                 troubleListener);
     }
 
+    ConsumerBuilder<K, V> copy() {
+        return copyInto(new ConsumerBuilder<>(keys, values));
+    }
+
     @Override
     ConsumerBuilder<K, V> self() {
         return this;

@@ -81,6 +81,10 @@ public final class ProducerBuilder<K, V> extends ClientBuilder<ProducerBuilder<K
                 troubleListener);
     }
 
+    ProducerBuilder<K, V> copy() {
+        return copyInto(new ProducerBuilder<>(keys, values));
+    }
+
     @Override
     ProducerBuilder<K, V> self() {
         return this;
