@@ -1,5 +1,6 @@
 package io.keelson.simulation;
 
+import com.codahale.metrics.Counting;
 import com.codahale.metrics.MetricRegistry;
 import io.keelson.broker.Node;
 import io.keelson.broker.NodeConfig;
@@ -90,7 +91,7 @@ public final class Machine {
     /** A counter's total over all the runs of the node. */
     public long count(String counter) {
         return metricsOfEachRun.stream()
-                .mapToLong(metrics -> metrics.counter(counter).getCount())
+                .mapToLong(metrics -> metrics.getMetrics().get(counter) instanceof Counting counted ? counted.getCount() : 0)
                 .sum();
     }
 

@@ -1,5 +1,6 @@
 package io.keelson.simulation;
 
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -123,12 +124,20 @@ public final class SimulatedPartition {
     /** Whether all are intact and end alike. Those that no clean-up has touched must hold the same bytes. */
     public boolean replicasAgree() {
         List<ReplicaFiles.Stored> logs = storedLogs();
-        return logs.size() == replicas().size()
-                && areAlike(logs.stream().map(log -> List.of(log.endOffset(), log.epochs())))
+        return endAlike(logs)
                 && (cluster.history().allowances().compacts(name())
                         || logs.stream().anyMatch(log -> log.startOffset() > 0)
                         || areAlike(
                                 replicas().stream().map(node -> filesOn(node).contents())));
+    }
+
+    public boolean replicasEndAlike() {
+        return endAlike(storedLogs());
+    }
+
+    private boolean endAlike(List<ReplicaFiles.Stored> logs) {
+        return logs.size() == replicas().size()
+                && areAlike(logs.stream().map(log -> List.of(log.endOffset(), log.epochs())));
     }
 
     private static boolean areAlike(Stream<?> things) {

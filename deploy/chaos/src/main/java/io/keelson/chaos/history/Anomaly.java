@@ -22,6 +22,12 @@ public record Anomaly(Kind kind, String description) {
         REFUSED_BUT_PRESENT,
         /** A partition holds a value that nobody sent to it. */
         NEVER_SENT,
+        /** A transaction that was open or aborted was shown as committed. */
+        ABORTED_READ,
+        /** Only a part of a committed transaction is there. */
+        TORN_TRANSACTION,
+        /** The bank's debits and credits do not add up to zero. */
+        TOTAL_CHANGED,
         /** A committed write stands after one that its writer sent later. */
         REORDERED,
         /** A reader or a replica jumped over offsets. */

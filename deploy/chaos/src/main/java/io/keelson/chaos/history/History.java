@@ -67,7 +67,8 @@ public final class History {
         return replicas;
     }
 
-    Findings noticed() {
+    /** The anomalies that were seen as they happened, before any check. */
+    public Findings noticed() {
         return noticed;
     }
 }

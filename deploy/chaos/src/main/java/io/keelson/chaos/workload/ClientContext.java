@@ -16,7 +16,7 @@ import java.util.random.RandomGenerator;
  */
 public record ClientContext(
         Loop loop, Dialer dialer, RandomGenerator random, History history, TroubleListener troubles) {
-    ClusterSession openSession(Settings settings) {
+    public ClusterSession openSession(Settings settings) {
         return new ClusterSession(loop, dialer, random, SessionOptions.from(settings), troubles);
     }
 }

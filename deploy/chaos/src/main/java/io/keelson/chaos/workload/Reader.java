@@ -31,7 +31,7 @@ import java.util.TreeMap;
  */
 public final class Reader {
     /** What a consumer may throw before it has found its topic. No fault excuses any other error. */
-    private static final Set<Reason> NOT_FOUND_YET =
+    public static final Set<Reason> NOT_FOUND_YET =
             Set.of(Reason.UNREACHABLE, Reason.NO_QUORUM, Reason.UNAVAILABLE, Reason.TIMED_OUT, Reason.UNKNOWN_TOPIC);
 
     private static final long RETRY_MILLIS = 100;

@@ -1,5 +1,7 @@
 package io.keelson.simulation.random;
 
+import java.util.stream.Stream;
+
 import io.keelson.simulation.Machine;
 import io.keelson.simulation.SimulatedCluster;
 import io.keelson.simulation.SimulatedPartition;
@@ -12,7 +14,7 @@ import java.util.Set;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Does a plan's harm at random moments, and undoes each after a while. It favours leaders and the controller. */
+/** Does a plan's harm at random moments, and undoes each after a while. It favours leaders of every kind. */
 final class Nemesis {
     private static final Logger LOG = LoggerFactory.getLogger(Nemesis.class);
 
@@ -137,7 +139,7 @@ final class Nemesis {
     }
 
     private Machine target() {
-        List<Machine> leaders = cluster.partitionsOf(Clients.TOPIC).stream()
+        List<Machine> leaders = Stream.concat(cluster.partitionsOf(Clients.TOPIC).stream(), Banking.coordinatorsOf(cluster).stream())
                 .filter(partition -> partition.state().hasLeader())
                 .map(SimulatedPartition::leader)
                 .toList();

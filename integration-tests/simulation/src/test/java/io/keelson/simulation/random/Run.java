@@ -1,5 +1,10 @@
 package io.keelson.simulation.random;
 
+import java.util.ArrayList;
+import io.keelson.chaos.bank.BankTopics;
+import java.util.List;
+import java.util.Optional;
+
 import io.keelson.chaos.history.Findings;
 import io.keelson.chaos.history.HistoryChecker;
 import io.keelson.chaos.history.Outcome;
@@ -14,10 +19,14 @@ import org.slf4j.LoggerFactory;
 final class Run {
     private static final Logger LOG = LoggerFactory.getLogger(Run.class);
 
+    /** A bank makes a run several times as costly. */
+    private static final int BANK_EVERY_SEEDS = 3;
+
     private final long seed;
     private final Dice dice;
     private final Plan plan;
     private final SimulatedCluster cluster;
+    private final Optional<Banking> banking;
     private final Tally tally = new Tally();
 
     Run(long seed) {
@@ -25,7 +34,15 @@ final class Run {
         this.seed = seed;
         this.dice = new Dice(random.split());
         this.plan = Plan.draw(dice);
-        this.cluster = new SimulatedCluster(random.nextLong(), plan.shape());
+        long clusterSeed = random.nextLong();
+        Optional<Dice> bankDice = Optional.of(new Dice(random.split())).filter(any -> hasBank(seed));
+        this.cluster = new SimulatedCluster(
+                clusterSeed, bankDice.map(its -> Banking.shapeFor(plan, its)).orElse(plan.shape()));
+        this.banking = bankDice.map(its -> new Banking(cluster, its));
+    }
+
+    static boolean hasBank(long seed) {
+        return seed % BANK_EVERY_SEEDS == 0;
     }
 
     /** Throws an {@link AssertionError} that says how to replay it, if anything goes wrong. */
@@ -33,6 +50,7 @@ final class Run {
         try {
             Janitor janitor = new Janitor(cluster, plan, dice.split(), tally);
             harm(janitor);
+            banking.ifPresent(Banking::audit);
             awaitAgreement();
             checkReplicas();
             // Compaction could hide what the first check has seen, and bring out what it could not.
@@ -82,6 +100,7 @@ final class Run {
         cluster.runUntil("no node is stopping", () -> cluster.nodes().stream().noneMatch(Machine::isStopping));
         cluster.heal();
         clients.finish();
+        banking.ifPresent(Banking::close);
         sleeper.repeat();
     }
 
@@ -94,7 +113,9 @@ final class Run {
 
     private Findings checkReplicas() {
         cluster.history().forgetReplicas();
-        for (SimulatedPartition partition : cluster.partitionsOf(Clients.TOPIC)) {
+        List<SimulatedPartition> partitions = new ArrayList<>(cluster.partitionsOf(Clients.TOPIC));
+        partitions.addAll(cluster.partitionsOf(BankTopics.TRANSFERS.get(0).topic()));
+        for (SimulatedPartition partition : partitions) {
             for (Machine node : partition.replicas()) {
                 partition
                         .filesOn(node)
@@ -124,5 +145,6 @@ final class Run {
         tally.add("compactions", cluster.count("log.cleaner.passes"));
         tally.add("segments expired or trimmed", cluster.count("log.deleted.segments"));
         tally.add("fresh starts of followers", cluster.count("replication.fresh.starts"));
+        banking.ifPresent(bank -> bank.count(tally));
     }
 }

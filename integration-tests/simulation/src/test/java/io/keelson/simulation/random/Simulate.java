@@ -45,6 +45,7 @@ public final class Simulate implements Callable<Integer> {
             SimulationLog.turnOn();
         }
         tally.expectEveryFault();
+        Banking.expectEverything(tally);
         AtomicLong next = new AtomicLong(first);
         IntStream.range(0, log ? 1 : Runtime.getRuntime().availableProcessors())
                 .parallel()
