@@ -1,5 +1,10 @@
 package io.keelson.chaos;
 
+import io.keelson.chaos.bank.Audit;
+import io.keelson.chaos.bank.BankTopics;
+import io.keelson.model.InternalTopic;
+import io.keelson.chaos.bank.ReplicaStatement;
+
 import io.keelson.chaos.cluster.LocalCluster;
 import io.keelson.chaos.cluster.NodeDisk;
 import io.keelson.chaos.cluster.NodeProcess;
@@ -40,23 +45,19 @@ public final class ChaosRun {
     private static final long SETUP_POLL_MILLIS = 100;
 
     /** Small segments and short intervals, so that a minute sees what production would in a month. */
-    private static final Map<String, String> NODE_SETTINGS = Map.of(
-            NodeSettings.LOG_SEGMENT_BYTES.name(),
-            "131072",
-            NodeSettings.LOG_RETENTION_CHECK_INTERVAL_MS.name(),
-            "250",
-            NodeSettings.LOG_CLEANER_BACKOFF_MS.name(),
-            "250",
-            NodeSettings.LOG_SCRUB_INTERVAL_MS.name(),
-            "3000",
-            NodeSettings.LOG_SCRUB_BYTES_PER_SECOND.name(),
-            "33554432",
-            NodeSettings.METADATA_LOG_MAX_RECORD_BYTES_BETWEEN_SNAPSHOTS.name(),
-            "8192",
-            NodeSettings.LEADER_IMBALANCE_CHECK_INTERVAL_SECONDS.name(),
-            "5",
-            NodeSettings.AUTO_CREATE_TOPICS_ENABLE.name(),
-            "false");
+    private static final Map<String, String> NODE_SETTINGS = Map.ofEntries(
+            Map.entry(NodeSettings.LOG_SEGMENT_BYTES.name(), "131072"),
+            Map.entry(NodeSettings.LOG_RETENTION_CHECK_INTERVAL_MS.name(), "250"),
+            Map.entry(NodeSettings.LOG_CLEANER_BACKOFF_MS.name(), "250"),
+            Map.entry(NodeSettings.LOG_SCRUB_INTERVAL_MS.name(), "3000"),
+            Map.entry(NodeSettings.LOG_SCRUB_BYTES_PER_SECOND.name(), "33554432"),
+            Map.entry(NodeSettings.METADATA_LOG_MAX_RECORD_BYTES_BETWEEN_SNAPSHOTS.name(), "8192"),
+            Map.entry(NodeSettings.LEADER_IMBALANCE_CHECK_INTERVAL_SECONDS.name(), "5"),
+            Map.entry(NodeSettings.AUTO_CREATE_TOPICS_ENABLE.name(), "false"),
+            Map.entry(NodeSettings.OFFSETS_TOPIC_NUM_PARTITIONS.name(), "1"),
+            Map.entry(NodeSettings.OFFSETS_TOPIC_SEGMENT_BYTES.name(), "16384"),
+            Map.entry(NodeSettings.TRANSACTION_STATE_LOG_NUM_PARTITIONS.name(), "1"),
+            Map.entry(NodeSettings.TRANSACTION_STATE_LOG_SEGMENT_BYTES.name(), "16384"));
 
     private final ChaosPlan plan;
     private final LocalCluster cluster;
@@ -66,6 +67,7 @@ public final class ChaosRun {
     private final Journal journal;
     private final Consumer<String> progress;
     private final List<Fault> faults = new ArrayList<>();
+    private boolean isBankClosed;
 
     private ChaosRun(
             ChaosPlan plan,
@@ -137,6 +139,7 @@ public final class ChaosRun {
 
     private void injectFaults() throws IOException, InterruptedException {
         clients.start();
+        lookout.watchBank();
         recovery.await();
         SplittableRandom random = new SplittableRandom(plan.seed());
         Iterator<FaultKind> schedule = plan.schedule();
@@ -161,12 +164,12 @@ public final class ChaosRun {
         lookout.look();
         long startMillis = clients.elapsedMillis();
         journal.note("injecting " + kind);
-        Injector.Blow blow = new Injector(cluster, lookout, dice).inject(kind);
+        Injector.Blow blow = new Injector(cluster, lookout, clients, dice).inject(kind);
         blow.damage().ifPresent(recovery::expectRepairOf);
         announce(startMillis, kind + ": " + blow.description());
         Thread.sleep(holdMillis);
         journal.note("healing");
-        if (isStaggered) {
+        if (isStaggered && !blow.nodes().isEmpty()) {
             // A harmed node that is back before the others must not win for being first.
             cluster.revive(blow.nodes().subList(0, 1));
         }
@@ -190,6 +193,7 @@ public final class ChaosRun {
         recovery.overlookExits();
         cluster.heal();
         announce(clients.elapsedMillis(), "Waiting for the cluster to recover, then reading everything.");
+        clients.closeBank();
         recovery.await();
         clients.stopWriting();
         recovery.require(
@@ -198,6 +202,10 @@ public final class ChaosRun {
         recovery.require(
                 "the readers did not finish",
                 () -> Recovery.unless(clients.haveReadEverything(), "records are unread"));
+        recovery.require(
+                "the bank did not close",
+                () -> clients.unfinishedBanking().map(what -> "it is not so that " + what).stream().toList());
+        isBankClosed = clients.unfinishedBanking().isEmpty();
         recovery.awaitWhole();
     }
 
@@ -206,22 +214,37 @@ public final class ChaosRun {
         History history = clients.history();
         cluster.terminate(cluster.nodes());
         recovery.anomalies().forEach(anomaly -> history.report(anomaly.kind(), anomaly.description()));
-        for (PartitionDescription partition : lookout.partitions()) {
+        for (PartitionDescription partition : lookout.partitionsOf(topic -> InternalTopic.named(topic).isEmpty())) {
             // These are all the replicas, unless the run is stuck. One that was still being repaired has lost nothing.
             for (int nodeId : Stream.concat(partition.isr().stream(), partition.eligible().stream())
                     .toList()) {
-                Witness replica = history.addReplica(nodeId, partition.topicPartition());
-                Optional<Path> folder = cluster.node(nodeId).disk().folderOf(partition.topicPartition());
-                if (folder.isPresent()) {
-                    replica.sawFolder(new FileDisk(), folder.get(), System.currentTimeMillis());
-                }
+                addReplica(nodeId, partition.topicPartition());
             }
+        }
+        // The books of a bank that could not close have transfers outstanding, which would all count as lost.
+        if (isBankClosed) {
+            Audit.check(clients.books());
         }
         Cleanups cleanups = Cleanups.NONE;
         for (NodeProcess node : cluster.nodes()) {
             cleanups = cleanups.plus(node.logFile());
         }
-        return new Verdict(plan, HistoryChecker.check(history), history, faults, clients.activity(), cleanups);
+        return new Verdict(plan, HistoryChecker.check(history), history, clients.books(), faults, clients.activity(), cleanups);
+    }
+
+    private void addReplica(int nodeId, TopicPartition partition) throws IOException {
+        Optional<Path> folder = cluster.node(nodeId).disk().folderOf(partition);
+        if (BankTopics.OUTPUT.contains(partition)) {
+            ReplicaStatement replica = clients.books().addReplica(nodeId, partition);
+            if (folder.isPresent()) {
+                replica.sawFolder(new FileDisk(), folder.get());
+            }
+        } else {
+            Witness replica = clients.history().addReplica(nodeId, partition);
+            if (folder.isPresent()) {
+                replica.sawFolder(new FileDisk(), folder.get(), System.currentTimeMillis());
+            }
+        }
     }
 
     private void announce(long atMillis, String event) {

@@ -8,9 +8,9 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** How much clean-up the nodes did in a run, by their own logs. */
-public record Cleanups(long compactions, long expiredSegments, long freshStarts) {
-    static final Cleanups NONE = new Cleanups(0, 0, 0);
+/** How much clean-up the nodes did in a run, and how often they took a coordinator's state over, by their own logs. */
+public record Cleanups(long compactions, long expiredSegments, long freshStarts, long takeovers) {
+    static final Cleanups NONE = new Cleanups(0, 0, 0, 0);
 
     private static final Pattern DELETION = Pattern.compile("Deleted (\\d+) segments of ");
 
@@ -24,7 +24,7 @@ public record Cleanups(long compactions, long expiredSegments, long freshStarts)
 
     private Cleanups plus(Cleanups more) {
         return new Cleanups(
-                compactions + more.compactions, expiredSegments + more.expiredSegments, freshStarts + more.freshStarts);
+                compactions + more.compactions, expiredSegments + more.expiredSegments, freshStarts + more.freshStarts, takeovers + more.takeovers);
     }
 
     private static Cleanups toldBy(String line) {
@@ -32,6 +32,6 @@ public record Cleanups(long compactions, long expiredSegments, long freshStarts)
         return new Cleanups(
                 line.contains(": compacted up to offset ") ? 1 : 0,
                 deletion.find() ? Long.parseLong(deletion.group(1)) : 0,
-                line.contains(" starts afresh at offset ") ? 1 : 0);
+                line.contains(" starts afresh at offset ") ? 1 : 0, line.contains("Coordinating __") ? 1 : 0);
     }
 }

@@ -1,5 +1,12 @@
 package io.keelson.chaos;
 
+import io.keelson.chaos.bank.Bank;
+import io.keelson.chaos.bank.Books;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.keelson.chaos.bank.Premises;
+import static java.util.Objects.requireNonNull;
+
 import io.keelson.chaos.history.History;
 import io.keelson.chaos.history.Values;
 import io.keelson.chaos.workload.ClientContext;
@@ -26,7 +33,7 @@ import java.util.function.Consumer;
 import java.util.function.Supplier;
 
 /**
- * The writers and readers of a run, on one loop of their own. The thread that runs the faults calls these methods, and
+ * The writers, the readers and the bank of a run, on one loop of their own. The thread that runs the faults calls these methods, and
  * may look at the history and the activity once it has closed this.
  */
 final class Clients implements AutoCloseable {
@@ -34,6 +41,8 @@ final class Clients implements AutoCloseable {
     private static final int MAX_VALUE_BYTES = 200;
     private static final long SEEK_INTERVAL_MILLIS = 2000;
     private static final long SEEK_RECORDS = 10_000;
+    private static final int TRANSFERS_PER_SECOND = 30;
+    private static final long MEAN_MILLIS_BETWEEN_MISHAPS = 3000;
 
     /** The last gives up so soon that faults leave it with writes that are refused, and with others in doubt. */
     private static final List<Map<String, String>> WRITER_SETTINGS = List.of(
@@ -46,6 +55,7 @@ final class Clients implements AutoCloseable {
     private final Loop loop = loops.loops().get(0);
     private final long startNanos = loop.nowNanos();
     private final History history = new History();
+    private final Books books = new Books(history);
     private final Activity activity = new Activity();
     private final List<Writer> writers = new ArrayList<>();
     private final List<Reader> readers = new ArrayList<>();
@@ -54,6 +64,7 @@ final class Clients implements AutoCloseable {
     private final SplittableRandom random;
     private final Consumer<String> troubles;
     private Alarm seeks = Alarm.NONE;
+    private @Nullable Bank bank;
 
     Clients(String bootstrap, List<TopicPartition> partitions, SplittableRandom random, Consumer<String> troubles) {
         this.bootstrap = bootstrap;
@@ -69,6 +80,8 @@ final class Clients implements AutoCloseable {
             addReader("the tailing reader");
             Reader seeker = addReader("the seeking reader");
             seeks = loop.repeat(SEEK_INTERVAL_MILLIS, () -> seeker.seekBack(SEEK_RECORDS));
+            Premises premises = new Premises(this::contextOf, settings(ConsumerSettings.CATALOG, Map.of()));
+            bank = new Bank(premises, books, TRANSFERS_PER_SECOND, MEAN_MILLIS_BETWEEN_MISHAPS);
         });
     }
 
@@ -80,6 +93,19 @@ final class Clients implements AutoCloseable {
     boolean haveWrittenSince(long elapsedMillis) {
         long nanos = startNanos + TimeUnit.MILLISECONDS.toNanos(elapsedMillis);
         return ask(() -> writers.stream().allMatch(writer -> writer.hasCommittedEverywhereSince(nanos)));
+    }
+
+    int killTellers() {
+        return ask(() -> requireNonNull(bank).killTellers());
+    }
+
+    void closeBank() {
+        run(() -> requireNonNull(bank).close());
+    }
+
+    /** What the bank still waits for, as it closes. */
+    Optional<String> unfinishedBanking() {
+        return ask(() -> requireNonNull(bank).unfinished());
     }
 
     void stopWriting() {
@@ -104,6 +130,10 @@ final class Clients implements AutoCloseable {
 
     History history() {
         return history;
+    }
+
+    Books books() {
+        return books;
     }
 
     Activity activity() {

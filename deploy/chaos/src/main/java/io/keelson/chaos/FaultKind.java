@@ -6,7 +6,9 @@ import java.util.Locale;
 public enum FaultKind {
     KILL_LEADER(Family.PROCESS),
     KILL_CONTROLLER(Family.PROCESS),
+    KILL_COORDINATOR(Family.PROCESS),
     KILL_ALL(Family.PROCESS),
+    KILL_TELLERS(Family.PROCESS),
     TERMINATE(Family.PROCESS),
     PAUSE(Family.PROCESS),
     CUT_LINK(Family.NETWORK),

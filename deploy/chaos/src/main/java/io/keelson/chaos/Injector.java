@@ -18,6 +18,7 @@ import java.util.stream.Stream;
 final class Injector {
     private final LocalCluster cluster;
     private final Lookout lookout;
+    private final Clients clients;
     private final RandomGenerator random;
     private final PartitionDescription partition;
 
@@ -37,7 +38,8 @@ final class Injector {
     }
 
     /** Makes an injector for one fault, by what the lookout last saw. */
-    Injector(LocalCluster cluster, Lookout lookout, RandomGenerator random) {
+    Injector(LocalCluster cluster, Lookout lookout, Clients clients, RandomGenerator random) {
+        this.clients = clients;
         this.cluster = cluster;
         this.lookout = lookout;
         this.random = random;
@@ -48,6 +50,11 @@ final class Injector {
         return switch (kind) {
             case KILL_LEADER -> kill(leader(), "the leader of " + partition.topicPartition());
             case KILL_CONTROLLER -> kill(controller(), "the controller");
+            case KILL_COORDINATOR -> {
+                PartitionDescription coordinated = anyOf(lookout.coordinatorPartitions());
+                yield kill(leaderOf(coordinated), "the coordinator of " + coordinated.topicPartition());
+            }
+            case KILL_TELLERS -> new Blow("killed the bank's %s tellers".formatted(clients.killTellers()), List.of());
             case KILL_ALL -> {
                 cluster.kill(cluster.nodes());
                 yield new Blow("SIGKILL to every node", withAllOthers(anyOf(cluster.nodes())));
@@ -126,7 +133,11 @@ final class Injector {
     }
 
     private NodeProcess leader() {
-        return cluster.node(partition.leader().orElse(partition.replicas().get(0)));
+        return leaderOf(partition);
+    }
+
+    private NodeProcess leaderOf(PartitionDescription led) {
+        return cluster.node(led.leader().orElse(led.replicas().get(0)));
     }
 
     private NodeProcess controller() {

@@ -1,5 +1,10 @@
 package io.keelson.chaos;
 
+import io.keelson.chaos.bank.BankTopics;
+import io.keelson.model.InternalTopic;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
 import io.keelson.chaos.cluster.LocalCluster;
 import io.keelson.chaos.cluster.NodeProcess;
 import io.keelson.client.Admin;
@@ -20,6 +25,7 @@ final class Lookout implements AutoCloseable {
 
     private final LocalCluster cluster;
     private final Admin admin;
+    private final List<String> topicNames = new ArrayList<>(Topics.names());
     private List<PartitionDescription> partitions = List.of();
     private int controllerId = 1;
 
@@ -39,7 +45,7 @@ final class Lookout implements AutoCloseable {
                 return problems;
             }
             Collection<String> existing = admin.listTopics();
-            Topics.ALL.stream()
+            Stream.concat(Topics.ALL.stream(), BankTopics.ALL.stream())
                     .filter(topic -> !existing.contains(topic.name()))
                     .forEach(admin::createTopic);
             return look();
@@ -53,7 +59,7 @@ final class Lookout implements AutoCloseable {
      */
     List<String> look() {
         try {
-            List<TopicDescription> topics = admin.describeTopics(Topics.names());
+            List<TopicDescription> topics = admin.describeTopics(topicNames);
             partitions = topics.stream()
                     .flatMap(topic -> topic.partitions().stream())
                     .toList();
@@ -74,8 +80,25 @@ final class Lookout implements AutoCloseable {
         }
     }
 
+    /** From now on the cluster is whole only with the bank's topics, and those that its coordinators create. */
+    void watchBank() {
+        BankTopics.ALL.forEach(topic -> topicNames.add(topic.name()));
+        Stream.of(InternalTopic.values()).forEach(topic -> topicNames.add(topic.topicName()));
+    }
+
+    /** Those of the writers. */
     List<PartitionDescription> partitions() {
-        return partitions;
+        return partitionsOf(Topics.names()::contains);
+    }
+
+    List<PartitionDescription> coordinatorPartitions() {
+        return partitionsOf(topic -> InternalTopic.named(topic).isPresent());
+    }
+
+    List<PartitionDescription> partitionsOf(Predicate<String> topics) {
+        return partitions.stream()
+                .filter(partition -> topics.test(partition.topicPartition().topic()))
+                .toList();
     }
 
     int controllerId() {

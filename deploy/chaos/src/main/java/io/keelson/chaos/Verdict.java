@@ -1,5 +1,7 @@
 package io.keelson.chaos;
 
+import io.keelson.chaos.bank.Books;
+
 import io.keelson.chaos.history.Findings;
 import io.keelson.chaos.history.History;
 import io.keelson.chaos.history.Outcome;
@@ -11,7 +13,7 @@ import java.util.stream.IntStream;
 
 /** How a run went. */
 public record Verdict(
-        ChaosPlan plan, Findings findings, History history, List<Fault> faults, Activity activity, Cleanups cleanups) {
+        ChaosPlan plan, Findings findings, History history, Books books, List<Fault> faults, Activity activity, Cleanups cleanups) {
     public Verdict {
         faults = List.copyOf(faults);
     }
@@ -33,13 +35,15 @@ public record Verdict(
                 .collect(Collectors.joining(", ", "Anomalies found: ", "."));
     }
 
-    /** The writes by outcome and the reads, and on a second line the clean-up. */
+    /** The writes by outcome and the reads, then a line on the clean-up, and one on the bank. */
     public String counts() {
         Writes writes = history.writes();
         return String.format(
                 Locale.ROOT,
                 "Writes: %,d committed, %,d refused, %,d unknown. Records read: %,d.\n"
-                        + "Clean-up: %,d compactions, %,d tombstones removed, %,d segments expired, %,d fresh starts.",
+                        + "Clean-up: %,d compactions, %,d tombstones removed, %,d segments expired, %,d fresh starts.\n"
+                        + "Bank: %,d transactions committed, %,d aborted, %,d producers fenced, %,d rebalances,"
+                        + " %,d coordinator takeovers.",
                 writes.count(Outcome.COMMITTED),
                 writes.count(Outcome.REFUSED),
                 writes.count(Outcome.UNKNOWN),
@@ -47,7 +51,12 @@ public record Verdict(
                 cleanups.compactions(),
                 findings.removedTombstones(),
                 cleanups.expiredSegments(),
-                cleanups.freshStarts());
+                cleanups.freshStarts(),
+                books.count(Books.Event.COMMIT),
+                books.count(Books.Event.ABORT),
+                books.count(Books.Event.FENCED_TELLER),
+                books.count(Books.Event.REBALANCE),
+                cleanups.takeovers());
     }
 
     /** The longest that a partition committed nothing between the start of that fault and the start of the next. */

@@ -1,5 +1,7 @@
 package io.keelson.chaos;
 
+import io.keelson.chaos.bank.Books;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelson.chaos.history.Anomaly;
@@ -87,6 +89,6 @@ class VerdictTest {
     }
 
     private Verdict verdictOf(Fault... faults) {
-        return new Verdict(PLAN, HistoryChecker.check(history), history, List.of(faults), activity, Cleanups.NONE);
+        return new Verdict(PLAN, HistoryChecker.check(history), history, new Books(history), List.of(faults), activity, Cleanups.NONE);
     }
 }

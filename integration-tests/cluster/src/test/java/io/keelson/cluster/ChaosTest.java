@@ -27,10 +27,11 @@ class ChaosTest {
         }
         List<ProcessHandle> started = chaos.handle().descendants().toList();
 
-        assertThat(chaos.awaitOut("Records read").out())
+        assertThat(chaos.awaitOut("coordinator takeovers").out())
                 .contains("No anomalies", FaultKind.values().length + " faults")
                 .containsPattern("Clean-up: [1-9]\\S* compactions, [1-9]\\S* tombstones removed,"
-                        + " [1-9]\\S* segments expired, [1-9]");
+                        + " [1-9]\\S* segments expired, [1-9]")
+                .containsPattern("Bank: [1-9]\\S* transactions committed, [1-9].* [1-9]\\S* coordinator takeovers");
         chaos.succeeds();
         assertThat(Run.read(report)).contains("No anomalies", "<svg");
         assertThat(folder.toFile().list()).containsExactly("report.html");

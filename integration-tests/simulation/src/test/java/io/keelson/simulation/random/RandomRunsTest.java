@@ -14,7 +14,7 @@ class RandomRunsTest {
     @ValueSource(longs = {1, 2, 3, 4, 5, 6, 7, 8, 9, 10})
     void aClusterUnderRandomFaultsKeepsEveryAcknowledgedWriteAndRecovers(long seed) {
         assertThat(new Run(seed).execute().tally().thingsThatNeverHappened())
-                .doesNotContain("acknowledged writes", "records read");
+                .doesNotContain("acknowledged writes", "records read", "transactions committed", "rebalances");
     }
 
     @Test

@@ -35,14 +35,11 @@ final class Run {
         this.dice = new Dice(random.split());
         this.plan = Plan.draw(dice);
         long clusterSeed = random.nextLong();
-        Optional<Dice> bankDice = Optional.of(new Dice(random.split())).filter(any -> hasBank(seed));
+        Optional<Dice> bankDice = Optional.of(new Dice(random.split())).filter(any -> seed % BANK_EVERY_SEEDS == 0);
         this.cluster = new SimulatedCluster(
                 clusterSeed, bankDice.map(its -> Banking.shapeFor(plan, its)).orElse(plan.shape()));
         this.banking = bankDice.map(its -> new Banking(cluster, its));
-    }
-
-    static boolean hasBank(long seed) {
-        return seed % BANK_EVERY_SEEDS == 0;
+    
     }
 
     /** Throws an {@link AssertionError} that says how to replay it, if anything goes wrong. */
