@@ -164,11 +164,15 @@ public final class SimulatedCluster {
 
     /** The same for any call. */
     <T> T ask(BiConsumer<AdminCore, Reply<T>> call) {
+        return askOnSession((session, reply) -> call.accept(new AdminCore(session), reply));
+    }
+
+    <T> T askOnSession(BiConsumer<ClusterSession, Reply<T>> call) {
         ClientContext client = newClient("admin");
         ClusterSession session = openSession(client);
         AtomicReference<T> result = new AtomicReference<>();
         client.loop()
-                .execute(() -> call.accept(new AdminCore(session), Reply.of(result::set, failure -> {
+                .execute(() -> call.accept(session, Reply.of(result::set, failure -> {
                     throw new AssertionError("The call failed: " + failure);
                 })));
         runUntil("the call is answered", () -> result.get() != null);

@@ -1,5 +1,7 @@
 package io.keelson.simulation;
 
+import io.keelson.proto.v1.Isolation;
+
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -168,8 +170,13 @@ public final class SimulatedPartition {
 
     /** One attempt with {@code acks=all}. A stream that ends first counts as an unknown outcome. */
     public Pending<ProduceResult> produceOnceVia(Machine node, RecordBatch batch) {
+        return produceOnceVia(node, batch, "");
+    }
+
+    Pending<ProduceResult> produceOnceVia(Machine node, RecordBatch batch, String transactionalId) {
         ProduceRequest request = ProduceRequest.newBuilder()
                 .setAcks(Acks.ACKS_ALL)
+                .setTransactionalId(transactionalId)
                 .addBatches(ProduceBatch.newBuilder().setPartition(ref()).setBatch(batch.toByteString()))
                 .build();
         Failure unknown =
@@ -247,6 +254,32 @@ public final class SimulatedPartition {
         Subscribe.Builder subscribe =
                 Subscribe.newBuilder().setPartition(ref()).setOffset(offset).setCreditBytes(1 << 20);
         lastEpoch.ifPresent(subscribe::setLastEpoch);
+        return fetchVia(node, subscribe);
+    }
+
+    /** The values that the leader serves below the stable offset. */
+    public List<String> readCommitted() {
+        List<String> values = new ArrayList<>();
+        FetchResult result = FetchResult.getDefaultInstance();
+        do {
+            result = fetchVia(
+                    leader(),
+                    Subscribe.newBuilder()
+                            .setPartition(ref())
+                            .setOffset(result.getNextOffset())
+                            .setIsolation(Isolation.READ_COMMITTED)
+                            .setCreditBytes(1 << 20));
+            values.addAll(valuesIn(result));
+        } while (result.getNextOffset() < result.getLastStableOffset());
+        return values;
+    }
+
+    private static List<String> valuesIn(FetchResult result) {
+        assertThat(result.hasFailure()).as("refused: %s", result.getFailure()).isFalse();
+        return Batches.valuesOf(RecordBatch.split(result.getBatches().asReadOnlyByteBuffer()));
+    }
+
+    private FetchResult fetchVia(Machine node, Subscribe.Builder subscribe) {
         FetchRequest request = FetchRequest.newBuilder().addSubscribe(subscribe).build();
         return ask(node, Route.FETCH, request, FetchResponse::getResultsList, FetchResult.getDefaultInstance())
                 .await();
@@ -258,10 +291,7 @@ public final class SimulatedPartition {
         FetchResult result;
         do {
             result = fetchVia(node, values.size(), OptionalInt.empty());
-            assertThat(result.hasFailure())
-                    .as("refused: %s", result.getFailure())
-                    .isFalse();
-            values.addAll(Batches.valuesOf(RecordBatch.split(result.getBatches().asReadOnlyByteBuffer())));
+            values.addAll(valuesIn(result));
         } while (result.getNextOffset() < result.getHighWatermark());
         return values;
     }
@@ -297,7 +327,7 @@ public final class SimulatedPartition {
         return cluster.metadata().topic(topic).orElseThrow();
     }
 
-    private PartitionRef ref() {
+    PartitionRef ref() {
         return new PartitionId(topic().id(), index).toProto();
     }
 
