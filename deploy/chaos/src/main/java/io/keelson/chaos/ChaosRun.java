@@ -2,9 +2,7 @@ package io.keelson.chaos;
 
 import io.keelson.chaos.bank.Audit;
 import io.keelson.chaos.bank.BankTopics;
-import io.keelson.model.InternalTopic;
 import io.keelson.chaos.bank.ReplicaStatement;
-
 import io.keelson.chaos.cluster.LocalCluster;
 import io.keelson.chaos.cluster.NodeDisk;
 import io.keelson.chaos.cluster.NodeProcess;
@@ -19,6 +17,7 @@ import io.keelson.dev.DevLayout;
 import io.keelson.dev.DevNode;
 import io.keelson.log.disk.FileDisk;
 import io.keelson.model.CannotRunException;
+import io.keelson.model.InternalTopic;
 import io.keelson.settings.NodeSettings;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -204,7 +203,8 @@ public final class ChaosRun {
                 () -> Recovery.unless(clients.haveReadEverything(), "records are unread"));
         recovery.require(
                 "the bank did not close",
-                () -> clients.unfinishedBanking().map(what -> "it is not so that " + what).stream().toList());
+                () -> clients.unfinishedBanking().map(what -> "it is not so that " + what).stream()
+                        .toList());
         isBankClosed = clients.unfinishedBanking().isEmpty();
         recovery.awaitWhole();
     }
@@ -214,7 +214,8 @@ public final class ChaosRun {
         History history = clients.history();
         cluster.terminate(cluster.nodes());
         recovery.anomalies().forEach(anomaly -> history.report(anomaly.kind(), anomaly.description()));
-        for (PartitionDescription partition : lookout.partitionsOf(topic -> InternalTopic.named(topic).isEmpty())) {
+        for (PartitionDescription partition :
+                lookout.partitionsOf(topic -> InternalTopic.named(topic).isEmpty())) {
             // These are all the replicas, unless the run is stuck. One that was still being repaired has lost nothing.
             for (int nodeId : Stream.concat(partition.isr().stream(), partition.eligible().stream())
                     .toList()) {
@@ -229,7 +230,8 @@ public final class ChaosRun {
         for (NodeProcess node : cluster.nodes()) {
             cleanups = cleanups.plus(node.logFile());
         }
-        return new Verdict(plan, HistoryChecker.check(history), history, clients.books(), faults, clients.activity(), cleanups);
+        return new Verdict(
+                plan, HistoryChecker.check(history), history, clients.books(), faults, clients.activity(), cleanups);
     }
 
     private void addReplica(int nodeId, TopicPartition partition) throws IOException {

@@ -24,7 +24,10 @@ public record Cleanups(long compactions, long expiredSegments, long freshStarts,
 
     private Cleanups plus(Cleanups more) {
         return new Cleanups(
-                compactions + more.compactions, expiredSegments + more.expiredSegments, freshStarts + more.freshStarts, takeovers + more.takeovers);
+                compactions + more.compactions,
+                expiredSegments + more.expiredSegments,
+                freshStarts + more.freshStarts,
+                takeovers + more.takeovers);
     }
 
     private static Cleanups toldBy(String line) {
@@ -32,6 +35,7 @@ public record Cleanups(long compactions, long expiredSegments, long freshStarts,
         return new Cleanups(
                 line.contains(": compacted up to offset ") ? 1 : 0,
                 deletion.find() ? Long.parseLong(deletion.group(1)) : 0,
-                line.contains(" starts afresh at offset ") ? 1 : 0, line.contains("Coordinating __") ? 1 : 0);
+                line.contains(" starts afresh at offset ") ? 1 : 0,
+                line.contains("Coordinating __") ? 1 : 0);
     }
 }

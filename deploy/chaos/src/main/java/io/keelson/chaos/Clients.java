@@ -1,12 +1,10 @@
 package io.keelson.chaos;
 
-import io.keelson.chaos.bank.Bank;
-import io.keelson.chaos.bank.Books;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.keelson.chaos.bank.Premises;
 import static java.util.Objects.requireNonNull;
 
+import io.keelson.chaos.bank.Bank;
+import io.keelson.chaos.bank.Books;
+import io.keelson.chaos.bank.Premises;
 import io.keelson.chaos.history.History;
 import io.keelson.chaos.history.Values;
 import io.keelson.chaos.workload.ClientContext;
@@ -26,15 +24,17 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The writers, the readers and the bank of a run, on one loop of their own. The thread that runs the faults calls these methods, and
- * may look at the history and the activity once it has closed this.
+ * The writers, the readers and the bank of a run, on one loop of their own. The thread that runs the faults calls these
+ * methods, and may look at the history and the activity once it has closed this.
  */
 final class Clients implements AutoCloseable {
     private static final int RECORDS_PER_SECOND_EACH = 600;

@@ -1,10 +1,6 @@
 package io.keelson.chaos;
 
 import io.keelson.chaos.bank.BankTopics;
-import io.keelson.model.InternalTopic;
-import java.util.function.Predicate;
-import java.util.stream.Stream;
-
 import io.keelson.chaos.cluster.LocalCluster;
 import io.keelson.chaos.cluster.NodeProcess;
 import io.keelson.client.Admin;
@@ -13,11 +9,14 @@ import io.keelson.client.KeelsonException;
 import io.keelson.client.NodeDescription;
 import io.keelson.client.PartitionDescription;
 import io.keelson.client.TopicDescription;
+import io.keelson.model.InternalTopic;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Watches the cluster as an operator would. It remembers the last answer, for when none is to be had. */
 final class Lookout implements AutoCloseable {

@@ -1,7 +1,6 @@
 package io.keelson.chaos;
 
 import io.keelson.chaos.bank.Books;
-
 import io.keelson.chaos.history.Findings;
 import io.keelson.chaos.history.History;
 import io.keelson.chaos.history.Outcome;
@@ -13,7 +12,13 @@ import java.util.stream.IntStream;
 
 /** How a run went. */
 public record Verdict(
-        ChaosPlan plan, Findings findings, History history, Books books, List<Fault> faults, Activity activity, Cleanups cleanups) {
+        ChaosPlan plan,
+        Findings findings,
+        History history,
+        Books books,
+        List<Fault> faults,
+        Activity activity,
+        Cleanups cleanups) {
     public Verdict {
         faults = List.copyOf(faults);
     }

@@ -1,9 +1,8 @@
 package io.keelson.chaos;
 
-import io.keelson.chaos.bank.Books;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keelson.chaos.bank.Books;
 import io.keelson.chaos.history.Anomaly;
 import io.keelson.chaos.history.History;
 import io.keelson.chaos.history.HistoryChecker;
@@ -89,6 +88,13 @@ class VerdictTest {
     }
 
     private Verdict verdictOf(Fault... faults) {
-        return new Verdict(PLAN, HistoryChecker.check(history), history, new Books(history), List.of(faults), activity, Cleanups.NONE);
+        return new Verdict(
+                PLAN,
+                HistoryChecker.check(history),
+                history,
+                new Books(history),
+                List.of(faults),
+                activity,
+                Cleanups.NONE);
     }
 }

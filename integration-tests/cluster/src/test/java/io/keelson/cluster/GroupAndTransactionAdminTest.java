@@ -1,40 +1,40 @@
 package io.keelson.cluster;
 
-import io.keelson.client.Admin;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
-import java.time.Duration;
-import java.nio.file.Files;
-import io.keelson.client.GroupListing;
-import io.keelson.client.GroupSeek;
-import java.io.IOException;
-import java.time.Instant;
-import java.util.stream.IntStream;
-import com.fasterxml.jackson.databind.JsonNode;
-import java.util.List;
-import java.util.Map;
-import io.keelson.client.NewTopic;
-import io.keelson.client.NotWrittenException;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import io.keelson.client.OffsetChange;
-import java.util.OptionalLong;
-import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.keelson.client.ProducerRecord;
-import io.keelson.client.Reason;
-import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.Test;
-import io.keelson.client.TopicChange;
-import io.keelson.client.TopicPartition;
-import io.keelson.client.TransactionDescription;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import io.keelson.client.Admin;
 import io.keelson.client.Consumer;
+import io.keelson.client.GroupListing;
+import io.keelson.client.GroupSeek;
 import io.keelson.client.HangingTransaction;
 import io.keelson.client.IsolationLevel;
+import io.keelson.client.NewTopic;
+import io.keelson.client.NotWrittenException;
+import io.keelson.client.OffsetChange;
 import io.keelson.client.Producer;
+import io.keelson.client.ProducerRecord;
+import io.keelson.client.Reason;
+import io.keelson.client.TopicChange;
+import io.keelson.client.TopicPartition;
 import io.keelson.client.TransactionAbortedException;
+import io.keelson.client.TransactionDescription;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The group and transaction commands, and the calls of {@link Admin} beneath them, on a real node. */
 class GroupAndTransactionAdminTest {
@@ -68,8 +68,12 @@ class GroupAndTransactionAdminTest {
         try (Consumer<String, String> member = join("billing", orders)) {
             assertThat(cluster.keelson("group describe billing").succeeds().out())
                     .containsPattern("CURRENT-OFFSET +LOG-END-OFFSET +LAG +LAG-SECONDS +OWNER")
-                    .containsPattern("orders +0 +1150 +1200 +50 +[56]\\d\\d +" + Pattern.quote(member.groupMetadata().memberId()));
-            JsonNode row = JSON.readTree(cluster.keelson("group describe billing --json").succeeds().out()).at("/partitions/0");
+                    .containsPattern("orders +0 +1150 +1200 +50 +[56]\\d\\d +"
+                            + Pattern.quote(member.groupMetadata().memberId()));
+            JsonNode row = JSON.readTree(cluster.keelson("group describe billing --json")
+                            .succeeds()
+                            .out())
+                    .at("/partitions/0");
             assertThat(row.get("lag").asLong()).isEqualTo(50);
             assertThat(cluster.keelson("group list").succeeds().out()).containsPattern("billing +STABLE +1 +1");
         }
@@ -80,7 +84,13 @@ class GroupAndTransactionAdminTest {
         TopicPartition tight = cluster.create(NewTopic.named("tight").withSetting("segment.bytes", "1024"));
         IntStream.range(0, 3).forEach(i -> cluster.write(tight, "x".repeat(900)));
         admin.seekGroup(GroupSeek.toEarliest("slow").in(List.of(tight)));
-        assertThat(admin.describeGroup("slow").partitions().get(0).log().orElseThrow().retentionUsed()).isLessThan(0.1);
+        assertThat(admin.describeGroup("slow")
+                        .partitions()
+                        .get(0)
+                        .log()
+                        .orElseThrow()
+                        .retentionUsed())
+                .isLessThan(0.1);
 
         admin.alterTopic(TopicChange.of("tight").withSetting("retention.bytes", "2200"));
         cluster.keelson("group describe slow").succeeds().awaitErr("Retention is about to delete records of tight-0");
@@ -96,7 +106,10 @@ class GroupAndTransactionAdminTest {
         cluster.keelson("group seek mover --to latest").failsWith("There is no group 'mover'");
         cluster.keelson("group seek mover --to latest --topic moves").succeeds();
 
-        assertThat(cluster.keelson("group seek mover --to earliest --dry-run").succeeds().out()).containsPattern("moves +0 +10 +0");
+        assertThat(cluster.keelson("group seek mover --to earliest --dry-run")
+                        .succeeds()
+                        .out())
+                .containsPattern("moves +0 +10 +0");
         assertThat(offsetOf("mover")).isEqualTo(10);
         cluster.keelson("group seek mover --to 2020-01-01T00:00:00.004Z").succeeds();
         assertThat(offsetOf("mover")).isEqualTo(4);
@@ -126,7 +139,9 @@ class GroupAndTransactionAdminTest {
     void aGroupsNameStaysTextAndInternalTopicsAreOutOfReach() {
         admin.seekGroup(GroupSeek.toLatest("bell\007").in(List.of(fill("names", 1, Instant.now()))));
 
-        assertThat(cluster.keelson("group list").succeeds().out()).contains("bell").doesNotContain("\007");
+        assertThat(cluster.keelson("group list").succeeds().out())
+                .contains("bell")
+                .doesNotContain("\007");
         assertThat(admin.listTopics()).doesNotContain("__groups");
         assertThat(cluster.keelson("topic list --all").succeeds().out()).contains("__groups");
         assertRefused(() -> admin.deleteTopic("__groups"), Reason.INTERNAL_TOPIC);
@@ -136,20 +151,26 @@ class GroupAndTransactionAdminTest {
     @Test
     void anOperatorAbortsTheOpenTransactionAndNeverTheNext() {
         TopicPartition ledger = cluster.create(NewTopic.named("ledger"));
-        try (Producer<String, String> teller = cluster.producer().transactionalId("teller").build()) {
+        try (Producer<String, String> teller =
+                cluster.producer().transactionalId("teller").build()) {
             teller.initTransactions();
             teller.beginTransaction();
             teller.send(ProducerRecord.of("ledger", "first")).join();
             TransactionDescription first = admin.describeTransaction("teller");
-            assertThat(cluster.keelson("transaction describe teller").succeeds().out()).containsPattern("teller +OPEN").containsPattern("ledger +0");
+            assertThat(cluster.keelson("transaction describe teller").succeeds().out())
+                    .containsPattern("teller +OPEN")
+                    .containsPattern("ledger +0");
             assertThat(admin.listHangingTransactions()).isEmpty();
             assertRefused(
-                    () -> admin.abortHangingTransaction(new HangingTransaction(ledger, first.producerId(), first.producerEpoch(), OptionalLong.of(0))),
+                    () -> admin.abortHangingTransaction(new HangingTransaction(
+                            ledger, first.producerId(), first.producerEpoch(), OptionalLong.of(0))),
                     Reason.INVALID_REQUEST);
 
             cluster.keelson("transaction abort teller").succeeds();
 
-            assertThatThrownBy(teller::commitTransaction).isInstanceOf(TransactionAbortedException.class).hasMessageContaining("operator");
+            assertThatThrownBy(teller::commitTransaction)
+                    .isInstanceOf(TransactionAbortedException.class)
+                    .hasMessageContaining("operator");
             teller.abortTransaction();
             teller.beginTransaction();
             teller.send(ProducerRecord.of("ledger", "second")).join();
@@ -163,7 +184,8 @@ class GroupAndTransactionAdminTest {
     @Test
     void aTransactionWhoseCoordinatorHasLostItsRecordsIsFoundAndAborted() throws IOException {
         TopicPartition stuck = cluster.create(NewTopic.named("stuck"));
-        Producer<String, String> lost = cluster.producer().transactionalId("lost").build();
+        Producer<String, String> lost =
+                cluster.producer().transactionalId("lost").build();
         lost.initTransactions();
         lost.beginTransaction();
         lost.send(ProducerRecord.of("stuck", "hangs")).join();
@@ -176,7 +198,8 @@ class GroupAndTransactionAdminTest {
         Files.delete(log.resolveSibling("checkpoint"));
         cluster.startAll();
 
-        assertThat(cluster.keelson("transaction list --hanging").succeeds().out()).containsPattern("stuck +0 +" + producerId + " +0 +0");
+        assertThat(cluster.keelson("transaction list --hanging").succeeds().out())
+                .containsPattern("stuck +0 +" + producerId + " +0 +0");
         cluster.keelson("transaction abort --hanging " + producerId).succeeds();
 
         assertThat(admin.listHangingTransactions()).isEmpty();
@@ -188,16 +211,19 @@ class GroupAndTransactionAdminTest {
         TopicPartition partition = cluster.create(NewTopic.named(topic));
         try (Producer<String, String> producer = cluster.producer().build()) {
             for (int i = 0; i < records; i++) {
-                producer.send(ProducerRecord.<String, String>of(topic, "v").withTimestampMillis(first.toEpochMilli() + i));
+                producer.send(
+                        ProducerRecord.<String, String>of(topic, "v").withTimestampMillis(first.toEpochMilli() + i));
             }
         }
         return partition;
     }
 
     private static Consumer<String, String> join(String group, TopicPartition partition) {
-        Consumer<String, String> member = cluster.consumer().groupId(group).enableAutoCommit(false).build();
+        Consumer<String, String> member =
+                cluster.consumer().groupId(group).enableAutoCommit(false).build();
         member.subscribe(List.of(partition.topic()));
-        Sandbox.await("an assignment").until(() -> !member.poll(Duration.ofMillis(50)).isEmpty());
+        Sandbox.await("an assignment")
+                .until(() -> !member.poll(Duration.ofMillis(50)).isEmpty());
         return member;
     }
 
@@ -206,7 +232,8 @@ class GroupAndTransactionAdminTest {
     }
 
     private static String firstCommitted(TopicPartition partition) {
-        try (Consumer<String, String> reader = cluster.consumer().isolationLevel(IsolationLevel.READ_COMMITTED).build()) {
+        try (Consumer<String, String> reader =
+                cluster.consumer().isolationLevel(IsolationLevel.READ_COMMITTED).build()) {
             reader.assign(List.of(partition));
             return reader.poll(Sandbox.PATIENCE).iterator().next().value();
         }
@@ -214,6 +241,8 @@ class GroupAndTransactionAdminTest {
 
     private static void assertRefused(Runnable call, Reason reason) {
         assertThatThrownBy(call::run)
-                .isInstanceOfSatisfying(NotWrittenException.class, refused -> assertThat(refused.reason()).isEqualTo(reason));
+                .isInstanceOfSatisfying(
+                        NotWrittenException.class,
+                        refused -> assertThat(refused.reason()).isEqualTo(reason));
     }
 }

@@ -1,9 +1,5 @@
 package io.keelson.cluster;
 
-import io.keelson.client.IsolationLevel;
-import io.keelson.client.Producer;
-import io.keelson.client.ProducerRecord;
-
 import static io.keelson.cluster.Member.pollUntil;
 import static io.keelson.cluster.Member.settle;
 import static io.keelson.cluster.Sandbox.await;
@@ -13,11 +9,14 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerBuilder;
 import io.keelson.client.GroupMetadata;
+import io.keelson.client.IsolationLevel;
 import io.keelson.client.NewTopic;
 import io.keelson.client.NotWrittenException;
 import io.keelson.client.OffsetAndMetadata;
 import io.keelson.client.OffsetReset;
 import io.keelson.client.Position;
+import io.keelson.client.Producer;
+import io.keelson.client.ProducerRecord;
 import io.keelson.client.Reason;
 import io.keelson.client.TopicChange;
 import io.keelson.client.TopicPartition;
@@ -304,8 +303,10 @@ class GroupTest {
         TopicPartition partition = create("isolation", 1).get(0);
         List<TopicPartition> partitions = List.of(partition);
         cluster.write(partition, "a");
-        try (Producer<String, String> producer = cluster.producer().transactionalId("isolation").build();
-                Member member = new Member(builder("isolation").isolationLevel(IsolationLevel.READ_COMMITTED), "isolation")) {
+        try (Producer<String, String> producer =
+                        cluster.producer().transactionalId("isolation").build();
+                Member member =
+                        new Member(builder("isolation").isolationLevel(IsolationLevel.READ_COMMITTED), "isolation")) {
             producer.initTransactions();
             producer.beginTransaction();
             producer.send(ProducerRecord.of("isolation", "aborted")).join();
@@ -313,13 +314,17 @@ class GroupTest {
 
             assertThat(cluster.values(partition)).containsExactly("a", "aborted", "b");
             assertThat(member.read(1).consumer.currentLag(partition)).hasValue(0);
-            assertThat(member.consumer.endOffsets(partitions).get(partition).offset()).isEqualTo(1);
+            assertThat(member.consumer.endOffsets(partitions).get(partition).offset())
+                    .isEqualTo(1);
             member.consumer.seekToEnd(partitions);
             assertThat(member.consumer.position(partition).offset()).isEqualTo(1);
 
             producer.abortTransaction();
             assertThat(member.read(2).values).containsExactly("a", "b");
-            pollUntil("a position past the marker", () -> member.consumer.position(partition).offset() == 4, member);
+            pollUntil(
+                    "a position past the marker",
+                    () -> member.consumer.position(partition).offset() == 4,
+                    member);
         }
     }
 
@@ -328,7 +333,8 @@ class GroupTest {
         TopicPartition partition = create("pending", 1).get(0);
         cluster.write(partition, "a", "b");
         List<Trouble> troubles = new CopyOnWriteArrayList<>();
-        try (Producer<String, String> producer = cluster.producer().transactionalId("pending").build();
+        try (Producer<String, String> producer =
+                        cluster.producer().transactionalId("pending").build();
                 Member next = new Member(builder("pending").onTrouble(troubles::add), "pending")) {
             producer.initTransactions();
             producer.beginTransaction();

@@ -91,7 +91,8 @@ public final class Machine {
     /** A counter's total over all the runs of the node. */
     public long count(String counter) {
         return metricsOfEachRun.stream()
-                .mapToLong(metrics -> metrics.getMetrics().get(counter) instanceof Counting counted ? counted.getCount() : 0)
+                .mapToLong(metrics ->
+                        metrics.getMetrics().get(counter) instanceof Counting counted ? counted.getCount() : 0)
                 .sum();
     }
 

@@ -1,8 +1,5 @@
 package io.keelson.simulation;
 
-import io.keelson.proto.v1.Isolation;
-
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -20,6 +17,7 @@ import io.keelson.proto.v1.Failure;
 import io.keelson.proto.v1.FetchRequest;
 import io.keelson.proto.v1.FetchResponse;
 import io.keelson.proto.v1.FetchResult;
+import io.keelson.proto.v1.Isolation;
 import io.keelson.proto.v1.ListOffsetsRequest;
 import io.keelson.proto.v1.ListOffsetsResponse;
 import io.keelson.proto.v1.OffsetAnswer;

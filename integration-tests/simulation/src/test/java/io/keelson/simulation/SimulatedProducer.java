@@ -1,30 +1,30 @@
 package io.keelson.simulation;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.keelson.batch.BatchBuilder;
 import io.keelson.batch.Batches;
+import io.keelson.batch.Compression;
+import io.keelson.batch.RecordBatch;
+import io.keelson.client.admin.CoordinatorQueries;
+import io.keelson.model.TopicId;
 import io.keelson.proto.v1.CommitOffsetsRequest;
 import io.keelson.proto.v1.CommitOffsetsResponse;
 import io.keelson.proto.v1.CommittedOffset;
-import io.keelson.batch.Compression;
-import io.keelson.client.admin.CoordinatorQueries;
 import io.keelson.proto.v1.EndTransactionRequest;
 import io.keelson.proto.v1.EndTransactionResponse;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.Failure;
 import io.keelson.proto.v1.FetchOffsetsRequest;
 import io.keelson.proto.v1.FetchOffsetsResponse;
-import java.util.function.Function;
 import io.keelson.proto.v1.InitTransactionsRequest;
 import io.keelson.proto.v1.InitTransactionsResponse;
-import java.util.List;
 import io.keelson.proto.v1.ProduceResult;
-import io.keelson.batch.RecordBatch;
-import io.keelson.wire.Route;
-import java.util.SplittableRandom;
-import io.keelson.model.TopicId;
 import io.keelson.proto.v1.TransactionRef;
-
-import static java.nio.charset.StandardCharsets.UTF_8;
+import io.keelson.wire.Route;
+import java.util.List;
+import java.util.SplittableRandom;
+import java.util.function.Function;
 
 /** The requests of one transactional id, sent by hand, so that a story can send one late or twice. */
 public final class SimulatedProducer {
@@ -94,6 +94,7 @@ public final class SimulatedProducer {
     }
 
     private <Q, R> R call(Route<Q, R> route, Q request, Function<R, Failure> failureOf) {
-        return cluster.askOnSession((session, reply) -> new CoordinatorQueries(session).ask(route, request, failureOf, reply));
+        return cluster.askOnSession(
+                (session, reply) -> new CoordinatorQueries(session).ask(route, request, failureOf, reply));
     }
 }

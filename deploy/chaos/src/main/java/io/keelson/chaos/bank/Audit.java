@@ -1,5 +1,7 @@
 package io.keelson.chaos.bank;
 
+import io.keelson.chaos.history.Anomaly.Kind;
+import io.keelson.client.TopicPartition;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -7,14 +9,12 @@ import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
 import java.util.Set;
-import io.keelson.client.TopicPartition;
 import java.util.TreeMap;
 
-import io.keelson.chaos.history.Anomaly.Kind;
-
 /**
- * Judges the books of a bank that has closed, and reports to their history. A transaction has taken effect if its teller
- * was told so, or if anybody has seen any of it. Then everybody must see all of it, and no other may hold its transfers.
+ * Judges the books of a bank that has closed, and reports to their history. A transaction has taken effect if its
+ * teller was told so, or if anybody has seen any of it. Then everybody must see all of it, and no other may hold its
+ * transfers.
  */
 public final class Audit {
     private final Books books;
@@ -76,7 +76,8 @@ public final class Audit {
                 continue;
             }
             if (posting.partition().equals(BankTopics.LAST_DEBITS)) {
-                lastDebits.merge(posting.account(), posting, (one, other) -> one.offset() > other.offset() ? one : other);
+                lastDebits.merge(
+                        posting.account(), posting, (one, other) -> one.offset() > other.offset() ? one : other);
             } else {
                 due.add(posting);
             }

@@ -1,24 +1,24 @@
 package io.keelson.chaos.bank;
 
-import io.keelson.client.fetch.Assignment;
-import io.keelson.chaos.workload.ClientContext;
-import io.keelson.client.fetch.ConsumerOptions;
-import io.keelson.client.ConsumerRecord;
-import io.keelson.client.Deserializers;
-import io.keelson.client.fetch.Fetcher;
-import java.util.List;
-import io.keelson.loop.Loop;
-import com.codahale.metrics.MetricRegistry;
-import io.keelson.client.Position;
-import io.keelson.client.ReadException;
-import io.keelson.chaos.workload.Reader;
-import io.keelson.settings.Settings;
-import java.util.SortedMap;
-import io.keelson.client.TopicPartition;
-import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
 
+import com.codahale.metrics.MetricRegistry;
 import io.keelson.chaos.history.Anomaly.Kind;
+import io.keelson.chaos.workload.ClientContext;
+import io.keelson.chaos.workload.Reader;
+import io.keelson.client.ConsumerRecord;
+import io.keelson.client.Deserializers;
+import io.keelson.client.Position;
+import io.keelson.client.ReadException;
+import io.keelson.client.TopicPartition;
+import io.keelson.client.fetch.Assignment;
+import io.keelson.client.fetch.ConsumerOptions;
+import io.keelson.client.fetch.Fetcher;
+import io.keelson.loop.Loop;
+import io.keelson.settings.Settings;
+import java.util.List;
+import java.util.SortedMap;
+import java.util.TreeMap;
 
 /** Reads the bank's output from its beginning with {@code read_committed}, and keeps a statement of each partition. */
 final class Auditor {

@@ -1,35 +1,35 @@
 package io.keelson.chaos.bank;
 
-import java.util.ArrayList;
-import io.keelson.client.fetch.Assignment;
-import java.util.function.BooleanSupplier;
+import com.codahale.metrics.MetricRegistry;
+import io.keelson.chaos.history.Values;
 import io.keelson.chaos.workload.ClientContext;
-import io.keelson.client.session.ClusterSession;
-import java.util.function.Consumer;
-import io.keelson.client.fetch.ConsumerOptions;
-import io.keelson.client.admin.CoordinatorQueries;
+import io.keelson.chaos.workload.Load;
+import io.keelson.chaos.workload.Writer;
 import io.keelson.client.Deserializers;
+import io.keelson.client.OffsetAndMetadata;
+import io.keelson.client.TopicPartition;
+import io.keelson.client.admin.CoordinatorQueries;
+import io.keelson.client.fetch.Assignment;
+import io.keelson.client.fetch.ConsumerOptions;
 import io.keelson.client.fetch.Fetcher;
 import io.keelson.client.group.GroupOptions;
 import io.keelson.client.group.GroupReader;
-import java.util.List;
+import io.keelson.client.session.ClusterSession;
+import io.keelson.client.session.Reply;
+import io.keelson.loop.Loop;
 import io.keelson.proto.v1.ListTransactionsRequest;
 import io.keelson.proto.v1.ListTransactionsResponse;
-import io.keelson.chaos.workload.Load;
-import io.keelson.loop.Loop;
-import java.util.Map;
-import com.codahale.metrics.MetricRegistry;
-import org.jspecify.annotations.Nullable;
-import io.keelson.client.OffsetAndMetadata;
-import java.util.Optional;
-import java.util.function.Predicate;
-import io.keelson.client.session.Reply;
-import io.keelson.wire.Route;
-import io.keelson.settings.Settings;
-import io.keelson.client.TopicPartition;
 import io.keelson.proto.v1.TransactionState;
-import io.keelson.chaos.history.Values;
-import io.keelson.chaos.workload.Writer;
+import io.keelson.settings.Settings;
+import io.keelson.wire.Route;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The whole workload: a customer who sends transfers, the tellers, and auditors. Make it once its {@link BankTopics}
@@ -98,7 +98,8 @@ public final class Bank {
     private void askForOffsets(Runnable next) {
         GroupReader<byte[], byte[]> onlooker = onlooker();
         inquire(
-                (Reply<Map<TopicPartition, OffsetAndMetadata>> reply) -> onlooker.committed(BankTopics.TRANSFERS, reply),
+                (Reply<Map<TopicPartition, OffsetAndMetadata>> reply) ->
+                        onlooker.committed(BankTopics.TRANSFERS, reply),
                 offsets -> BankTopics.TRANSFERS.stream()
                         .allMatch(input -> offsets.containsKey(input)
                                 && offsets.get(input).offset() >= books.acknowledgedEndOffset(input)),

@@ -1,11 +1,11 @@
 package io.keelson.chaos.bank;
 
-import java.util.stream.IntStream;
-import java.util.List;
 import io.keelson.client.NewTopic;
-import java.util.stream.Stream;
 import io.keelson.client.TopicPartition;
 import io.keelson.settings.TopicSettings;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** Where a bank's records go. */
 public final class BankTopics {

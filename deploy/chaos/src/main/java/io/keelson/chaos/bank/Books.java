@@ -1,14 +1,13 @@
 package io.keelson.chaos.bank;
 
+import io.keelson.chaos.history.Anomaly.Kind;
+import io.keelson.chaos.history.History;
+import io.keelson.client.TopicPartition;
 import java.util.ArrayList;
 import java.util.EnumMap;
 import java.util.HashMap;
-import io.keelson.chaos.history.History;
 import java.util.List;
 import java.util.Map;
-import io.keelson.client.TopicPartition;
-
-import io.keelson.chaos.history.Anomaly.Kind;
 
 /** All that the tellers sent and were told, and what was seen of it. It belongs to the thread of its history. */
 public final class Books {

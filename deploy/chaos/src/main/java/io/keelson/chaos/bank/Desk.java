@@ -3,11 +3,11 @@ package io.keelson.chaos.bank;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import java.util.random.RandomGenerator;
-import java.util.TreeMap;
 
 /**
  * A place for a teller, on a machine of its own. Its tellers are static members or not, and all have one transactional
@@ -62,16 +62,26 @@ final class Desk {
     /** Either of the session and the transaction may time out first. */
     private Map<String, String> drawSettings() {
         Map<String, String> given = new TreeMap<>(Map.of(
-                "group.id", Bank.GROUP,
-                "enable.auto.commit", "false",
-                "auto.offset.reset", "earliest",
-                "isolation.level", "read_committed",
-                "session.timeout.ms", anyOf("1000", "1500"),
-                "max.poll.interval.ms", anyOf("1500", "10000"),
-                "max.poll.records", anyOf("5", "50", "500"),
-                "transactional.id", transactionalId,
-                "transaction.timeout.ms", anyOf("800", "1500", "3000"),
-                "max.block.ms", anyOf("700", "60000")));
+                "group.id",
+                Bank.GROUP,
+                "enable.auto.commit",
+                "false",
+                "auto.offset.reset",
+                "earliest",
+                "isolation.level",
+                "read_committed",
+                "session.timeout.ms",
+                anyOf("1000", "1500"),
+                "max.poll.interval.ms",
+                anyOf("1500", "10000"),
+                "max.poll.records",
+                anyOf("5", "50", "500"),
+                "transactional.id",
+                transactionalId,
+                "transaction.timeout.ms",
+                anyOf("800", "1500", "3000"),
+                "max.block.ms",
+                anyOf("700", "60000")));
         given.put("linger.ms", anyOf("0", "5", "50"));
         given.put("request.timeout.ms", anyOf("1000", "30000"));
         if (isStatic) {

@@ -1,22 +1,22 @@
 package io.keelson.chaos.bank;
 
-import io.keelson.model.Address;
 import io.keelson.loop.Alarm;
-import java.util.ArrayDeque;
-import java.util.concurrent.atomic.AtomicBoolean;
+import io.keelson.loop.Loop;
+import io.keelson.model.Address;
 import io.keelson.wire.Closure;
-import java.util.Deque;
 import io.keelson.wire.Dialer;
 import io.keelson.wire.Link;
+import io.keelson.wire.Route;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.LinkedHashSet;
 import java.util.List;
-import io.keelson.loop.Loop;
-import io.keelson.wire.Route;
 import java.util.Set;
+import java.util.concurrent.atomic.AtomicBoolean;
 
 /**
- * A process within a process: a loop and a dialer whose user can be frozen as by SIGSTOP, or killed as by SIGKILL, while
- * the loop beneath goes on. Call it on that loop.
+ * A process within a process: a loop and a dialer whose user can be frozen as by SIGSTOP, or killed as by SIGKILL,
+ * while the loop beneath goes on. Call it on that loop.
  */
 final class Life implements Loop, Dialer {
     private final Loop loop;

@@ -1,8 +1,8 @@
 package io.keelson.chaos.bank;
 
+import io.keelson.client.TopicPartition;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
-import io.keelson.client.TopicPartition;
 
 /** One record that a transaction sends. Its key is the account, and its value is its number and the amount. */
 final class Posting {
@@ -64,7 +64,10 @@ final class Posting {
     }
 
     byte[] value() {
-        return ByteBuffer.allocate(2 * Integer.BYTES).putInt(number).putInt(amount).array();
+        return ByteBuffer.allocate(2 * Integer.BYTES)
+                .putInt(number)
+                .putInt(amount)
+                .array();
     }
 
     @Override

@@ -1,11 +1,11 @@
 package io.keelson.chaos.bank;
 
 import io.keelson.chaos.workload.ClientContext;
-import java.util.function.Function;
-import java.util.Map;
 import io.keelson.settings.Settings;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Function;
 
 /**
  * Where a bank runs.

@@ -1,22 +1,21 @@
 package io.keelson.chaos.bank;
 
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import io.keelson.log.disk.DamageException;
-import java.util.Deque;
-import io.keelson.log.disk.Disk;
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.List;
-import java.util.Map;
 import io.keelson.batch.Marker;
-import java.nio.file.Path;
 import io.keelson.batch.RecordBatch;
 import io.keelson.batch.RecordCursor;
-import io.keelson.model.RefusedException;
-import io.keelson.log.StoredLog;
-
 import io.keelson.chaos.history.Anomaly.Kind;
+import io.keelson.log.StoredLog;
+import io.keelson.log.disk.DamageException;
+import io.keelson.log.disk.Disk;
+import io.keelson.model.RefusedException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
 
 /**
  * Works out what a replica has committed from its batches alone, without the node's indexes: the next marker of a
@@ -67,8 +66,6 @@ public final class ReplicaStatement {
         }
         statement.reached(Long.MAX_VALUE);
     }
-
-    
 
     private void report(Kind kind, String what) {
         books.report(kind, "%s: %s %s".formatted(statement.partition(), statement.witness(), what));

@@ -1,13 +1,13 @@
 package io.keelson.chaos.bank;
 
-import io.keelson.loop.Alarm;
-import java.util.ArrayList;
 import io.keelson.chaos.workload.ClientContext;
+import io.keelson.loop.Alarm;
+import io.keelson.loop.Loop;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import io.keelson.loop.Loop;
-import java.util.random.RandomGenerator;
 
 /** Keeps every desk staffed, and now and then kills a teller, freezes one or lets one go. Call it on its loop. */
 final class Staff {
@@ -102,7 +102,9 @@ final class Staff {
         loop.schedule(millis, teller.life()::thaw);
         if (random.nextBoolean()) {
             // It is taken for dead, and wakes to find another in its place.
-            desks.stream().filter(desk -> desk.tellers().equals(List.of(teller))).forEach(Desk::hire);
+            desks.stream()
+                    .filter(desk -> desk.tellers().equals(List.of(teller)))
+                    .forEach(Desk::hire);
         }
     }
 }

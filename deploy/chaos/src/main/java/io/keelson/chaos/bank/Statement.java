@@ -1,11 +1,10 @@
 package io.keelson.chaos.bank;
 
+import io.keelson.chaos.history.Anomaly.Kind;
+import io.keelson.client.TopicPartition;
 import java.util.Arrays;
 import java.util.BitSet;
 import org.jspecify.annotations.Nullable;
-import io.keelson.client.TopicPartition;
-
-import io.keelson.chaos.history.Anomaly.Kind;
 
 /** The postings that one reader or one replica shows as committed in one partition. It judges each as it comes. */
 final class Statement {

@@ -1,49 +1,49 @@
 package io.keelson.chaos.bank;
 
-import java.util.ArrayDeque;
-import io.keelson.client.fetch.Assignment;
-import java.util.function.BooleanSupplier;
-import io.keelson.chaos.workload.ClientContext;
-import io.keelson.client.session.ClusterSession;
-import io.keelson.client.fetch.ConsumerOptions;
-import io.keelson.client.ConsumerRecord;
-import java.util.Deque;
-import io.keelson.client.Deserializers;
-import java.util.EnumSet;
-import io.keelson.client.fetch.Fetcher;
-import io.keelson.client.GroupMetadata;
-import io.keelson.client.group.GroupOptions;
-import io.keelson.client.group.GroupReader;
-import java.util.HashSet;
-import io.keelson.client.KeelsonException;
-import java.util.List;
-import java.util.Map;
-import com.codahale.metrics.MetricRegistry;
-import io.keelson.client.NotWrittenException;
-import io.keelson.client.OffsetAndMetadata;
-import java.util.Optional;
-import java.util.OptionalInt;
-import io.keelson.client.produce.OutgoingRecord;
-import io.keelson.client.Position;
-import io.keelson.client.produce.ProducerCore;
-import io.keelson.client.produce.ProducerOptions;
-import io.keelson.settings.ProducerSettings;
-import java.util.random.RandomGenerator;
-import io.keelson.client.Reason;
-import io.keelson.client.session.Reply;
-import java.util.Set;
-import io.keelson.settings.Settings;
-import io.keelson.client.group.Subscription;
-import io.keelson.client.produce.TopicBuffer;
-import io.keelson.client.TopicPartition;
-import io.keelson.client.produce.Transaction;
-import io.keelson.client.TransactionAbortedException;
-import io.keelson.client.produce.TransactionCore;
-import io.keelson.client.TransactionOutcome;
-import java.util.TreeMap;
 import static io.keelson.model.Invariant.check;
 
+import com.codahale.metrics.MetricRegistry;
 import io.keelson.chaos.history.Anomaly.Kind;
+import io.keelson.chaos.workload.ClientContext;
+import io.keelson.client.ConsumerRecord;
+import io.keelson.client.Deserializers;
+import io.keelson.client.GroupMetadata;
+import io.keelson.client.KeelsonException;
+import io.keelson.client.NotWrittenException;
+import io.keelson.client.OffsetAndMetadata;
+import io.keelson.client.Position;
+import io.keelson.client.Reason;
+import io.keelson.client.TopicPartition;
+import io.keelson.client.TransactionAbortedException;
+import io.keelson.client.TransactionOutcome;
+import io.keelson.client.fetch.Assignment;
+import io.keelson.client.fetch.ConsumerOptions;
+import io.keelson.client.fetch.Fetcher;
+import io.keelson.client.group.GroupOptions;
+import io.keelson.client.group.GroupReader;
+import io.keelson.client.group.Subscription;
+import io.keelson.client.produce.OutgoingRecord;
+import io.keelson.client.produce.ProducerCore;
+import io.keelson.client.produce.ProducerOptions;
+import io.keelson.client.produce.TopicBuffer;
+import io.keelson.client.produce.Transaction;
+import io.keelson.client.produce.TransactionCore;
+import io.keelson.client.session.ClusterSession;
+import io.keelson.client.session.Reply;
+import io.keelson.settings.ProducerSettings;
+import io.keelson.settings.Settings;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.EnumSet;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.OptionalInt;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BooleanSupplier;
+import java.util.random.RandomGenerator;
 
 /**
  * A member of the bank's group. It keeps the rules of the SDK's exactly-once loop: a transaction holds the output of
@@ -176,7 +176,8 @@ final class Teller {
         if (failure.reason() == Reason.PRODUCER_FENCED && hasRival.getAsBoolean()) {
             books.note(Books.Event.FENCED_TELLER);
         } else {
-            books.report(Kind.STUCK, "%s was stopped by %s: %s".formatted(name, failure.reason(), failure.getMessage()));
+            books.report(
+                    Kind.STUCK, "%s was stopped by %s: %s".formatted(name, failure.reason(), failure.getMessage()));
         }
         leave();
     }
@@ -252,7 +253,8 @@ final class Teller {
             records.forEach(
                     record -> offsets.put(record.topicPartition(), OffsetAndMetadata.of(record.nextPosition())));
             Runnable next = random.nextInt(2 * ABORT_ONE_IN) == 0 ? this::abort : this::commit;
-            transaction.sendOffsets(offsets, member, timeoutMillis, Reply.of(sent -> dawdleThen(next), this::onFailure));
+            transaction.sendOffsets(
+                    offsets, member, timeoutMillis, Reply.of(sent -> dawdleThen(next), this::onFailure));
         }
 
         private void commit() {

@@ -1,23 +1,22 @@
 package io.keelson.chaos.bank;
 
-import java.util.ArrayList;
+import static org.assertj.core.api.Assertions.assertThat;
+
 import io.keelson.batch.BatchBuilder;
 import io.keelson.batch.Compression;
+import io.keelson.batch.Marker;
+import io.keelson.batch.RecordBatch;
+import io.keelson.chaos.history.Anomaly.Kind;
 import io.keelson.chaos.history.Content;
 import io.keelson.chaos.history.History;
+import io.keelson.chaos.history.Values;
+import io.keelson.client.TopicPartition;
+import java.util.ArrayList;
 import java.util.List;
-import io.keelson.batch.Marker;
 import java.util.OptionalLong;
-import io.keelson.batch.RecordBatch;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
-import io.keelson.client.TopicPartition;
-import io.keelson.chaos.history.Values;
-
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.keelson.chaos.history.Anomaly.Kind;
 
 /** Each test breaks one promise by hand, and requires that the audit names it. */
 class AuditTest {

@@ -1,26 +1,26 @@
 package io.keelson.simulation.random;
 
-import io.keelson.client.admin.AdminCore;
 import io.keelson.chaos.bank.Audit;
 import io.keelson.chaos.bank.Bank;
 import io.keelson.chaos.bank.BankTopics;
 import io.keelson.chaos.bank.Books;
-import io.keelson.chaos.workload.ClientContext;
-import io.keelson.simulation.ClusterShape;
-import java.util.EnumMap;
-import io.keelson.chaos.history.Findings;
-import io.keelson.model.InternalTopic;
-import java.util.List;
-import io.keelson.loop.Loop;
-import io.keelson.simulation.Machine;
-import java.util.Map;
 import io.keelson.chaos.bank.Premises;
+import io.keelson.chaos.history.Findings;
+import io.keelson.chaos.workload.ClientContext;
 import io.keelson.client.Reason;
+import io.keelson.client.TopicPartition;
+import io.keelson.client.admin.AdminCore;
 import io.keelson.client.session.Reply;
+import io.keelson.loop.Loop;
+import io.keelson.model.InternalTopic;
+import io.keelson.simulation.ClusterShape;
+import io.keelson.simulation.Machine;
 import io.keelson.simulation.SimulatedCluster;
 import io.keelson.simulation.SimulatedPartition;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
 import java.util.stream.Stream;
-import io.keelson.client.TopicPartition;
 
 /** The bank of a run: it opens once its topics exist, and its coordinators have few partitions and tiny segments. */
 final class Banking {
@@ -76,7 +76,10 @@ final class Banking {
     void close() {
         cluster.runUntil("the bank has opened", () -> bank != null);
         loop.execute(bank::close);
-        cluster.timeline().runUntil(SimulatedCluster.PATIENCE_MILLIS, () -> bank.unfinished().isEmpty());
+        cluster.timeline()
+                .runUntil(
+                        SimulatedCluster.PATIENCE_MILLIS,
+                        () -> bank.unfinished().isEmpty());
         bank.unfinished().ifPresent(what -> cluster.runUntil(what + whatElseWentWrong(), 0, () -> false));
     }
 
@@ -92,7 +95,8 @@ final class Banking {
         for (TopicPartition name : BankTopics.OUTPUT) {
             SimulatedPartition partition = cluster.partition(name.topic(), name.partition());
             for (Machine node : partition.replicas()) {
-                books.addReplica(node.id(), name).sawLog(partition.storedOn(node).batches());
+                books.addReplica(node.id(), name)
+                        .sawLog(partition.storedOn(node).batches());
             }
         }
         Audit.check(books);

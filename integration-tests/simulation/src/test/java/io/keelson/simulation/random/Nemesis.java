@@ -1,7 +1,5 @@
 package io.keelson.simulation.random;
 
-import java.util.stream.Stream;
-
 import io.keelson.simulation.Machine;
 import io.keelson.simulation.SimulatedCluster;
 import io.keelson.simulation.SimulatedPartition;
@@ -11,6 +9,7 @@ import io.keelson.simulation.world.Timeline;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -139,7 +138,8 @@ final class Nemesis {
     }
 
     private Machine target() {
-        List<Machine> leaders = Stream.concat(cluster.partitionsOf(Clients.TOPIC).stream(), Banking.coordinatorsOf(cluster).stream())
+        List<Machine> leaders = Stream.concat(
+                        cluster.partitionsOf(Clients.TOPIC).stream(), Banking.coordinatorsOf(cluster).stream())
                 .filter(partition -> partition.state().hasLeader())
                 .map(SimulatedPartition::leader)
                 .toList();

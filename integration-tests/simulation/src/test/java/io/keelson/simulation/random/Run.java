@@ -1,16 +1,15 @@
 package io.keelson.simulation.random;
 
-import java.util.ArrayList;
 import io.keelson.chaos.bank.BankTopics;
-import java.util.List;
-import java.util.Optional;
-
 import io.keelson.chaos.history.Findings;
 import io.keelson.chaos.history.HistoryChecker;
 import io.keelson.chaos.history.Outcome;
 import io.keelson.simulation.Machine;
 import io.keelson.simulation.SimulatedCluster;
 import io.keelson.simulation.SimulatedPartition;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
 import java.util.SplittableRandom;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -39,7 +38,6 @@ final class Run {
         this.cluster = new SimulatedCluster(
                 clusterSeed, bankDice.map(its -> Banking.shapeFor(plan, its)).orElse(plan.shape()));
         this.banking = bankDice.map(its -> new Banking(cluster, its));
-    
     }
 
     /** Throws an {@link AssertionError} that says how to replay it, if anything goes wrong. */

@@ -1,22 +1,22 @@
 package io.keelson.simulation.stories;
 
-import io.keelson.simulation.ClusterShape;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keelson.batch.RecordBatch;
+import io.keelson.model.InternalTopic;
 import io.keelson.proto.v1.EndTransactionResponse;
 import io.keelson.proto.v1.ErrorCode;
-import java.util.stream.IntStream;
-import io.keelson.model.InternalTopic;
-import java.util.List;
-import io.keelson.simulation.Machine;
-import java.util.Map;
 import io.keelson.proto.v1.ProduceResult;
-import io.keelson.batch.RecordBatch;
+import io.keelson.proto.v1.TransactionRef;
+import io.keelson.simulation.ClusterShape;
+import io.keelson.simulation.Machine;
 import io.keelson.simulation.SimulatedCluster;
 import io.keelson.simulation.SimulatedPartition;
 import io.keelson.simulation.SimulatedProducer;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import io.keelson.proto.v1.TransactionRef;
-
-import static org.assertj.core.api.Assertions.assertThat;
 
 /** Requests come late or twice, and coordinators and replicas are away at the worst moment. */
 class TransactionStoriesTest {
@@ -73,13 +73,15 @@ class TransactionStoriesTest {
 
         absent.kill();
         EndTransactionResponse answer = teller.end(first, true);
-        cluster.runUntilSeen("the debit has its marker", () -> debits.readCommitted().contains("debit"));
+        cluster.runUntilSeen(
+                "the debit has its marker", () -> debits.readCommitted().contains("debit"));
         assertThat(credits.storedOn(absent).batches()).noneMatch(RecordBatch::isMarker);
         coordinator.kill();
         absent.start();
 
-        cluster.runUntilSeen("the credit has its marker", () -> credits.storedOn(absent).batches().stream()
-                .anyMatch(RecordBatch::isMarker));
+        cluster.runUntilSeen(
+                "the credit has its marker",
+                () -> credits.storedOn(absent).batches().stream().anyMatch(RecordBatch::isMarker));
         assertThat(teller.end(first, false)).isEqualTo(answer);
         assertThat(credits.readCommitted()).containsExactly("credit");
     }
@@ -94,14 +96,17 @@ class TransactionStoriesTest {
         assertThat(teller.fetchOffset("tellers", debits).getFailure().getCode()).isEqualTo(ErrorCode.OFFSETS_PENDING);
 
         teller.end(second, true);
-        cluster.runUntilSeen("no offset is pending", () -> !teller.fetchOffset("tellers", debits).hasFailure());
-        assertThat(teller.fetchOffset("tellers", debits).getOffsets(0).getOffset()).isEqualTo(9);
+        cluster.runUntilSeen(
+                "no offset is pending",
+                () -> !teller.fetchOffset("tellers", debits).hasFailure());
+        assertThat(teller.fetchOffset("tellers", debits).getOffsets(0).getOffset())
+                .isEqualTo(9);
     }
 
     @Test
     void aReplicaThatIsAwayWhileAnAbortIsCompactedStillLearnsOfIt() {
-        SimulatedPartition balances =
-                cluster.createPartition("balances", 3, 2, Map.of("cleanup.policy", "compact", "delete.retention.ms", "100"));
+        SimulatedPartition balances = cluster.createPartition(
+                "balances", 3, 2, Map.of("cleanup.policy", "compact", "delete.retention.ms", "100"));
         Machine absent = balances.followers().stream()
                 .filter(node -> node != coordinatorOf(InternalTopic.TRANSACTIONS))
                 .findFirst()
