@@ -286,7 +286,8 @@ public final class NodeSettings {
             "transactional.id.expiration.ms",
             longs(1000, Long.MAX_VALUE),
             "604800000",
-            "A transactional id is forgotten after this long without a transaction.");
+            "A transactional id is forgotten after this long without a transaction. A coordinator that is half full"
+                    + " forgets the longest idle sooner, after `transaction.max.timeout.ms`.");
     public static final Setting<Long> TRANSACTION_COORDINATOR_MAX_BYTES = CATALOG.declare(
             "transaction.coordinator.max.bytes",
             longs(1024, 1L << 30),

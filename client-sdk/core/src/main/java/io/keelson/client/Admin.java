@@ -100,7 +100,7 @@ public interface Admin extends AutoCloseable {
     /** Lists every transactional id, sorted. It fails if any coordinator stays out of reach. */
     List<TransactionDescription> listTransactions();
 
-    /** Describes a transactional id with its partitions, or throws {@link Reason#UNKNOWN_TRANSACTION}. */
+    /** Describes a transactional id with its partitions, or throws {@link Reason#UNKNOWN_TRANSACTIONAL_ID}. */
     TransactionDescription describeTransaction(String transactionalId);
 
     /**

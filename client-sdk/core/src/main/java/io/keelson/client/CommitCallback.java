@@ -7,5 +7,5 @@ import org.jspecify.annotations.Nullable;
 @FunctionalInterface
 public interface CommitCallback {
     /** The failure is null if the offsets were committed. Do not commit them again: later ones may have followed. */
-    void onCompletion(Map<TopicPartition, OffsetAndMetadata> offsets, @Nullable KeelsonException failure);
+    void onOutcome(Map<TopicPartition, OffsetAndMetadata> offsets, @Nullable KeelsonException failure);
 }

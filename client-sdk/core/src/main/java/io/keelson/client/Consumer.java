@@ -177,7 +177,10 @@ public interface Consumer<K, V> extends AutoCloseable {
      */
     List<PartitionDescription> partitionsFor(String topic);
 
-    /** Makes the call that is waiting, or else the next that could wait, throw {@link WakeupException}. */
+    /**
+     * Makes the call that is waiting, or else the next that could wait, throw {@link WakeupException}. A commit that it
+     * cuts short may still take effect. It does not end {@link #unsubscribe}, {@link #close} or a listener's calls.
+     */
     void wakeup();
 
     /** This consumer's metrics, for a reporter of your choice. {@code docs/clients.md} lists them. */

@@ -1,10 +1,13 @@
 package io.keelson.client;
 
+import io.keelson.client.group.GroupOptions;
 import io.keelson.client.threaded.ClientSetup;
 import io.keelson.client.threaded.ThreadedConsumer;
 import io.keelson.settings.ConsumerSettings;
 import io.keelson.settings.Settings;
 import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Sets up a {@link Consumer}. */
@@ -79,9 +82,14 @@ public final class ConsumerBuilder<K, V> extends ClientBuilder<ConsumerBuilder<K
 
     /** Starts the consumer, without waiting for the cluster. Close it when you are done. */
     public Consumer<K, V> build() {
+        return build(GroupOptions::from);
+    }
+
+    Consumer<K, V> build(Function<Settings, Optional<GroupOptions>> group) {
         Settings parsed = ClientSetup.parse(ConsumerSettings.CATALOG, settings);
         return new ThreadedConsumer<>(
                 parsed,
+                group.apply(parsed),
                 ClientSetup.deserializer(keys, parsed, ConsumerSettings.KEY_DESERIALIZER),
                 ClientSetup.deserializer(values, parsed, ConsumerSettings.VALUE_DESERIALIZER),
                 troubleListener);

@@ -2,6 +2,7 @@ package io.keelson.client;
 
 import static java.util.Objects.requireNonNull;
 
+import io.keelson.client.group.GroupOptions;
 import io.keelson.client.threaded.LoopSetup;
 import io.keelson.client.threaded.TransactionalLoop;
 import java.time.Duration;
@@ -50,7 +51,11 @@ public interface ExactlyOnceLoop {
         ProducerBuilder<L, W> writer = producer.copy();
         Duration timeout = LoopSetup.complete(reader.settings, writer.settings);
         return new TransactionalLoop<>(
-                reader::build, List.copyOf(topics), writer::build, requireNonNull(processor), timeout);
+                () -> reader.build(GroupOptions::forExactlyOnce),
+                List.copyOf(topics),
+                writer::build,
+                requireNonNull(processor),
+                timeout);
     }
 
     /**
@@ -63,6 +68,9 @@ public interface ExactlyOnceLoop {
      */
     void run();
 
-    /** Makes {@link #run} return, once it has committed the records that it has processed. Any thread may call this. */
+    /**
+     * Makes {@link #run} return, after one try to commit the records that it has processed. If that fails, the next
+     * loop processes them again. Any thread may call this.
+     */
     void stop();
 }

@@ -2,8 +2,8 @@ package io.keelson.client;
 
 /**
  * The write may have taken effect, or may yet. To send a record again may repeat it, so either look for it first, or
- * give it a key by which its readers can drop a repeat. From a commit, it means that the transaction may have
- * committed: {@link Producer#abortTransaction} finds out.
+ * give it a key by which its readers can drop a repeat. After {@link Producer#commitTransaction}, call
+ * {@link Producer#abortTransaction} to find out.
  */
 public final class OutcomeUnknownException extends WriteException {
     private static final long serialVersionUID = 1;

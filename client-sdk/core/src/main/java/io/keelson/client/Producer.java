@@ -74,7 +74,7 @@ public interface Producer<K, V> extends AutoCloseable {
     /**
      * Opens a transaction, without asking the cluster.
      *
-     * @throws KeelsonException with {@link Reason#PRODUCER_FENCED} or {@link Reason#UNKNOWN_TRANSACTION} once the
+     * @throws KeelsonException with {@link Reason#PRODUCER_FENCED} or {@link Reason#UNKNOWN_TRANSACTIONAL_ID} once the
      *     producer is known to have lost its id; close it
      */
     void beginTransaction();

@@ -43,7 +43,7 @@ public enum Reason {
     /** The partition has seen a later incarnation of this producer, or another has taken its transactional id. */
     PRODUCER_FENCED,
     /** The transactional id has never been used, or has expired. Make a new producer. */
-    UNKNOWN_TRANSACTION,
+    UNKNOWN_TRANSACTIONAL_ID,
     /** The transaction timed out, or an operator aborted it. Abort it, and begin another. */
     TRANSACTION_ENDED,
     /** Only Keelson itself may do that to one of its own topics. */

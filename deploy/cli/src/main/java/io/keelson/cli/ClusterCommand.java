@@ -49,7 +49,7 @@ final class ClusterCommand {
             return health.isHealthy() ? ExitCode.OK : ExitCode.SOFTWARE;
         } catch (KeelsonException failure) {
             if (asJson) {
-                terminal.print(Health.verdict(List.of(failure.getMessage())).toString());
+                terminal.print(Json.text(Health.verdict(List.of(failure.getMessage()))));
             }
             throw failure;
         }

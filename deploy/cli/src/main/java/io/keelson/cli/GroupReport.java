@@ -35,7 +35,7 @@ final class GroupReport {
     static String json(List<GroupListing> groups) {
         ArrayNode json = JsonNodeFactory.instance.arrayNode();
         groups.forEach(group -> json.add(json(group)));
-        return json.toString();
+        return Json.text(json);
     }
 
     static String text(GroupDescription group) {
@@ -106,7 +106,7 @@ final class GroupReport {
                             progress.owner().map(MemberDescription::memberId).orElse(null))
                     .put("metadata", progress.metadata());
         }
-        return json.toString();
+        return Json.text(json);
     }
 
     static List<String> warnings(GroupDescription group) {
@@ -159,7 +159,7 @@ final class GroupReport {
                 .put("partition", change.topicPartition().partition())
                 .put("currentOffset", boxed(change.oldOffset()))
                 .put("newOffset", change.newOffset()));
-        return json.toString();
+        return Json.text(json);
     }
 
     static @Nullable Long boxed(OptionalLong value) {

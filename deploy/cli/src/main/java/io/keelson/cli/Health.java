@@ -96,7 +96,7 @@ record Health(ClusterDescription cluster, List<PartitionDescription> partitions)
                     .put("rack", node.rack().orElse(null));
             rolesOf(node).forEach(row.putArray("roles")::add);
         }
-        return json.toString();
+        return Json.text(json);
     }
 
     /** The fields that a script finds even when no node answers. */

@@ -72,7 +72,7 @@ final class TopicCommand {
             if (asJson) {
                 ArrayNode json = JsonNodeFactory.instance.arrayNode();
                 names.forEach(json::add);
-                terminal.print(json.toString());
+                terminal.print(Json.text(json));
             } else {
                 names.forEach(terminal::print);
             }

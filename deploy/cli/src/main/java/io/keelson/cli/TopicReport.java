@@ -57,6 +57,6 @@ final class TopicReport {
         }
         ObjectNode settings = json.putObject("settings");
         topic.settings().forEach(setting -> settings.put(setting.name(), setting.value()));
-        return json.toString();
+        return Json.text(json);
     }
 }

@@ -46,7 +46,7 @@ final class TransactionCommand {
             } else if (asJson) {
                 ArrayNode json = JsonNodeFactory.instance.arrayNode();
                 admin.listTransactions().forEach(transaction -> json.add(json(transaction)));
-                terminal.print(json.toString());
+                terminal.print(Json.text(json));
             } else {
                 terminal.print(text(admin.listTransactions()));
             }
@@ -69,7 +69,7 @@ final class TransactionCommand {
             }
             terminal.print(
                     asJson
-                            ? json.toString()
+                            ? Json.text(json)
                             : text(List.of(transaction)) + (partitions.isEmpty() ? "" : "\n\n" + table));
         }
     }
@@ -144,7 +144,7 @@ final class TransactionCommand {
                     .put("producerEpoch", each.producerEpoch())
                     .put("firstOffset", GroupReport.boxed(each.firstOffset()));
         }
-        terminal.print(asJson ? json.toString() : table.toString());
+        terminal.print(asJson ? Json.text(json) : table.toString());
     }
 
     private static String text(List<TransactionDescription> transactions) {

@@ -12,7 +12,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.ThreadFactory;
-import java.util.concurrent.TimeUnit;
 import java.util.function.Consumer;
 
 /** Threads that each run a {@link Loop} and the sockets of its links, so that a message needs no hand-off. */
@@ -20,7 +19,7 @@ public final class EventLoops implements AutoCloseable {
     private static final long CLOSE_TIMEOUT_MILLIS = 2000;
 
     private final EventLoopGroup group;
-    private final Map<Loop, GrpcDialer> dialers = new LinkedHashMap<>();
+    private final Map<NettyLoop, GrpcDialer> dialers = new LinkedHashMap<>();
 
     private EventLoops(EventLoopGroup group, Consumer<Throwable> onFatal) {
         this.group = group;
@@ -57,10 +56,9 @@ public final class EventLoops implements AutoCloseable {
     /** Closes every dialled link and ends the threads. Waits for that, unless called on one of them. */
     @Override
     public void close() {
-        dialers.forEach((loop, dialer) -> loop.execute(dialer::close));
-        var stopped = group.shutdownGracefully(0, CLOSE_TIMEOUT_MILLIS, TimeUnit.MILLISECONDS);
+        dialers.forEach((loop, dialer) -> loop.close(dialer::close, CLOSE_TIMEOUT_MILLIS));
         if (!ownsCurrentThread()) {
-            stopped.awaitUninterruptibly(2 * CLOSE_TIMEOUT_MILLIS);
+            group.terminationFuture().awaitUninterruptibly(2 * CLOSE_TIMEOUT_MILLIS);
         }
     }
 }

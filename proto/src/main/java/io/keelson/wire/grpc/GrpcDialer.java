@@ -10,6 +10,7 @@ import io.keelson.wire.Link;
 import io.keelson.wire.Route;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
@@ -22,7 +23,9 @@ final class GrpcDialer implements Dialer {
     private static final int WINDOW_BYTES = 4 << 20;
 
     private final NettyLoop loop;
-    private final Set<ManagedChannel> streaming = new HashSet<>();
+    /** Those that have not terminated, and so still need the loop's thread. */
+    private final Set<ManagedChannel> channels = new HashSet<>();
+
     private final Map<Address, ManagedChannel> shared = new HashMap<>();
 
     GrpcDialer(NettyLoop loop) {
@@ -42,11 +45,7 @@ final class GrpcDialer implements Dialer {
             };
         } else {
             channel = connect(address);
-            streaming.add(channel);
-            release = answered -> {
-                streaming.remove(channel);
-                channel.shutdownNow();
-            };
+            release = answered -> channel.shutdownNow();
         }
         var link =
                 new DialledLink<>(loop, channel.newCall(route.method(), CallOptions.DEFAULT), route.isUnary(), release);
@@ -54,13 +53,15 @@ final class GrpcDialer implements Dialer {
         return link;
     }
 
-    void close() {
-        streaming.forEach(ManagedChannel::shutdownNow);
-        shared.values().forEach(ManagedChannel::shutdownNow);
+    /** Closes every connection, and returns whether all have ended. */
+    boolean close() {
+        List.copyOf(channels).forEach(ManagedChannel::shutdownNow);
+        return channels.stream().allMatch(ManagedChannel::isTerminated);
     }
 
     private ManagedChannel connect(Address address) {
-        return NettyChannelBuilder.forAddress(address.host(), address.port())
+        channels.removeIf(ManagedChannel::isTerminated);
+        ManagedChannel channel = NettyChannelBuilder.forAddress(address.host(), address.port())
                 .overrideAuthority("keelson")
                 .eventLoopGroup(loop.thread())
                 .channelType(Sockets.dialling())
@@ -72,5 +73,7 @@ final class GrpcDialer implements Dialer {
                 .flowControlWindow(WINDOW_BYTES)
                 .maxInboundMessageSize(Limits.MAX_NODE_MESSAGE_BYTES)
                 .build();
+        channels.add(channel);
+        return channel;
     }
 }

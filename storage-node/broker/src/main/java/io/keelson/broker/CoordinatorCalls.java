@@ -106,7 +106,7 @@ public final class CoordinatorCalls {
         if (!router.topics().has(partition)
                 || router.topics().nameOf(partition.topic()).equals(InternalTopic.TRANSACTIONS.topicName())) {
             return Optional.of(Refusal.of(
-                    ErrorCode.UNKNOWN_TRANSACTION,
+                    ErrorCode.UNKNOWN_TRANSACTIONAL_ID,
                     "No transaction can be open in %s. `keelson transaction list` shows those that hang.",
                     router.topics().nameOf(partition)));
         }

@@ -83,7 +83,8 @@ final class LeaderRouter implements CoordinatorHost {
         } else if (state.leader() == nodeId) {
             answerHere(call, done);
         } else {
-            new Forwarded(partition, state, done).start(call);
+            new Forwarded(partition, state, done)
+                    .start(call.toBuilder().setSenderId(nodeId).build());
         }
     }
 

@@ -112,7 +112,7 @@ public final class Coordinators {
         if (verdict.getCoordinatorEpoch() < 0
                 && !partition.isOpen(verdict.getProducerId(), verdict.getProducerEpoch())) {
             reply.accept(Replies.refusing(new Refusal(
-                    ErrorCode.UNKNOWN_TRANSACTION,
+                    ErrorCode.UNKNOWN_TRANSACTIONAL_ID,
                     "The partition has no such transaction open. See `keelson transaction list --hanging`.")));
             return;
         }

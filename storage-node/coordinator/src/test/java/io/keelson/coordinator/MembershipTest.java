@@ -113,6 +113,28 @@ class MembershipTest extends Stage {
     }
 
     @Test
+    void aSuccessorAllowsForTheRenewalsOfTheCoordinatorThatItReplaced() {
+        join("a");
+        groups.failOver();
+        loop.advance(SESSION_MILLIS + 1900);
+        assertThat(memberIds()).containsExactly("a");
+
+        loop.advance(300);
+        assertThat(memberIds()).isEmpty();
+    }
+
+    @Test
+    void aMemberThatIsCutOffKeepsARevokedPartitionForItsWholeSession() {
+        member("a", enrolment().setRebalanceTimeoutMillis(500)).beat().get();
+        TestMember b = join("b");
+
+        pass(SESSION_MILLIS, b);
+        assertThat(b.owned).isEmpty();
+        pass(100, b);
+        assertThat(b.owned).hasSize(4);
+    }
+
+    @Test
     void aMemberThatClingsToAPartitionIsRemovedThoughItsHeartbeatsGoOn() {
         TestMember a = join("a");
         TestMember b = join("b");

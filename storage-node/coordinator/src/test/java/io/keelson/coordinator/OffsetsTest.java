@@ -105,6 +105,17 @@ class OffsetsTest extends Stage {
     }
 
     @Test
+    void theCommitsOfAClientThatIsNoMemberKeepTheirOrderAndDoNotBindAnother() {
+        commit(commitOf(orders(0), 20).setCommitter(7).setSequence(2)).get();
+        groups.failOver();
+
+        commit(commitOf(orders(0), 10).setCommitter(7).setSequence(1)).get();
+        assertThat(offsetOf(orders(0))).isEqualTo(20);
+        commit(commitOf(orders(0), 5).setCommitter(8).setSequence(1)).get();
+        assertThat(offsetOf(orders(0))).isEqualTo(5);
+    }
+
+    @Test
     void aLiveGroupCannotBeMovedOrDeletedAndADryRunChangesNothing() {
         LeaderCall.Builder deletion =
                 call().setDeleteGroup(DeleteGroupRequest.newBuilder().setGroup(GROUP));

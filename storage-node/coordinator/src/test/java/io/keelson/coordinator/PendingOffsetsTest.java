@@ -35,6 +35,20 @@ class PendingOffsetsTest extends Stage {
     }
 
     @Test
+    void aGroupThatIsThereGoesOnCommittingInTransactionsWhenItsCoordinatorIsOverItsLimit() {
+        commit(commitOf(a, orders(0), 10)).get();
+        configure("group.coordinator.max.bytes", 1024);
+        assertThat(commit(commitOf(a, orders(1), 10).setTransaction(transaction))
+                        .error())
+                .isEqualTo(ErrorCode.COORDINATOR_FULL);
+
+        commit(commitOf(a, orders(0), 20).setTransaction(transaction)).get();
+        end(transaction, true);
+
+        assertThat(offsetOf(orders(0))).isEqualTo(20);
+    }
+
+    @Test
     void anAbandonedTransactionReleasesItsOffsets() {
         commit(commitOf(a, orders(0), 20).setTransaction(transaction)).get();
         loop.advance(TRANSACTION_MILLIS - 100);

@@ -266,6 +266,23 @@ class TransactionsTest extends Stage {
     }
 
     @Test
+    void aCrowdedCoordinatorForgetsItsLongestIdleIdsToMakeRoom() {
+        configure("transaction.coordinator.max.bytes", 10_000);
+        configure("transactional.id.expiration.ms", Long.MAX_VALUE);
+        configure("transaction.max.timeout.ms", TRANSACTION_MILLIS);
+        IntStream.range(0, 50).forEach(i -> askToInit("flood" + i, 1));
+        loop.advance(1000);
+        TransactionRef recent = end(first, true).getNext();
+        loop.advance(TRANSACTION_MILLIS - 2000);
+        assertThat(askToInit("newcomer", 1).error()).isEqualTo(ErrorCode.COORDINATOR_FULL);
+
+        loop.advance(15_000);
+
+        assertThat(askToInit("newcomer", 1).error()).isNull();
+        assertThat(enlist(recent, orders(0)).error()).isNull();
+    }
+
+    @Test
     void aFloodOfIdsIsRefusedWhileThoseThatAreThereGoOnAndIdleOnesExpire() {
         configure("transaction.coordinator.max.bytes", 10_000);
         assertThat(IntStream.range(0, 50)
@@ -278,7 +295,7 @@ class TransactionsTest extends Stage {
         loop.advance(PAST_EXPIRY_MILLIS);
 
         assertThat(count("coordinator.transactional.ids")).isZero();
-        assertThat(enlist(second, orders(0)).error()).isEqualTo(ErrorCode.UNKNOWN_TRANSACTION);
+        assertThat(enlist(second, orders(0)).error()).isEqualTo(ErrorCode.UNKNOWN_TRANSACTIONAL_ID);
         assertThat(init(1).getProducerId()).isNotEqualTo(first.getProducerId());
     }
 

@@ -35,9 +35,11 @@ import java.util.TreeMap;
 
 /**
  * One consumer's commits, which take effect and end in the order in which they were made. One request is in flight, and
- * the commits that arrive meanwhile share the next, so committing after every poll builds no backlog. Runs on the loop.
+ * the commits that arrive meanwhile share the next, so only an outage builds a backlog. Runs on the loop.
  */
 final class Commits {
+    static final int MAX_QUEUED_OFFSETS = 100_000;
+
     private static final class Entry {
         final Commit commit;
         final long startMillis;
@@ -53,17 +55,20 @@ final class Commits {
 
     private final ClusterSession session;
     private final String groupId;
+    private final long committer;
     private final Counter successes;
     private final Counter failures;
     private final Histogram latency;
     private final Deferred dispatch;
     private final Deque<Entry> queue = new ArrayDeque<>();
+    private int queuedOffsets;
     private boolean isSending;
     private long sequence;
 
     Commits(ClusterSession session, String groupId, MetricRegistry registry) {
         this.session = session;
         this.groupId = groupId;
+        this.committer = session.random().nextLong();
         this.successes = registry.counter("consumer.commits");
         this.failures = registry.counter("consumer.commits.failed");
         this.latency = registry.histogram("consumer.commit.millis");
@@ -71,6 +76,18 @@ final class Commits {
     }
 
     void add(Commit commit) {
+        if (queuedOffsets >= MAX_QUEUED_OFFSETS) {
+            // Out of turn, since a failure that waited for its turn would hold its offsets too.
+            failures.inc();
+            commit.reply()
+                    .fail(new NotWrittenException(
+                            Reason.BUFFER_FULL,
+                            ("Earlier commits with %s offsets are still waiting for the group's coordinator. Check the"
+                                            + " cluster's health. A later commit covers this one.")
+                                    .formatted(queuedOffsets)));
+            return;
+        }
+        queuedOffsets += commit.offsets().size();
         queue.add(new Entry(commit, session.loop().nowMillis()));
         dispatch.request();
     }
@@ -131,6 +148,7 @@ final class Commits {
                 .setGroup(groupId)
                 .setMemberId(first.commit.committer().memberId())
                 .setMemberEpoch(first.commit.committer().memberEpoch())
+                .setCommitter(committer)
                 .setSequence(++sequence);
         for (Map.Entry<TopicPartition, OffsetAndMetadata> entry : offsets.entrySet()) {
             TopicPartition partition = entry.getKey();
@@ -193,7 +211,9 @@ final class Commits {
     }
 
     private void finishFirst() {
-        queue.removeFirst().followers.forEach(Runnable::run);
+        Entry finished = queue.removeFirst();
+        queuedOffsets -= finished.commit.offsets().size();
+        finished.followers.forEach(Runnable::run);
     }
 
     private void proceed() {

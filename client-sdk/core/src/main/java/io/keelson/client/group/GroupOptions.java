@@ -16,6 +16,7 @@ import java.util.Optional;
  * The values of {@link ConsumerSettings} that concern a group.
  *
  * @param terms the member's enrolment, without its subscription
+ * @param commitsStarts whether a start that {@code latest} chose is committed before anything is delivered
  */
 public record GroupOptions(
         String groupId,
@@ -23,9 +24,18 @@ public record GroupOptions(
         int heartbeatMillis,
         boolean commitsAutomatically,
         int autoCommitMillis,
-        boolean resetsToLatest) {
+        boolean commitsStarts) {
     /** Empty without a {@code group.id}. */
     public static Optional<GroupOptions> from(Settings settings) {
+        return from(settings, settings.get(ConsumerSettings.ENABLE_AUTO_COMMIT));
+    }
+
+    /** The same for a consumer whose offsets the SDK commits in transactions. */
+    public static Optional<GroupOptions> forExactlyOnce(Settings settings) {
+        return from(settings, true);
+    }
+
+    private static Optional<GroupOptions> from(Settings settings, boolean sdkCommits) {
         String clientId = settings.find(ClientSettings.CLIENT_ID).orElse("");
         Enrolment terms = Enrolment.newBuilder()
                 .setAssignor(Assignor.valueOf(
@@ -46,7 +56,7 @@ public record GroupOptions(
                         Math.max(1, Math.min(settings.get(ConsumerSettings.HEARTBEAT_INTERVAL_MS), longestMillis)),
                         settings.get(ConsumerSettings.ENABLE_AUTO_COMMIT),
                         settings.get(ConsumerSettings.AUTO_COMMIT_INTERVAL_MS),
-                        ConsumerOptions.from(settings).reset() == OffsetReset.LATEST));
+                        sdkCommits && ConsumerOptions.from(settings).reset() == OffsetReset.LATEST));
     }
 
     int sessionMillis() {

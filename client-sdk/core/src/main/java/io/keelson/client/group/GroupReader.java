@@ -73,7 +73,7 @@ public final class GroupReader<K, V> {
         this.assignment = assignment;
         this.onNews = onNews;
         this.commits = new Commits(session, options.groupId(), registry);
-        this.starts = new Starts(options, this::fetch, this::commitUnasked, onNews);
+        this.starts = new Starts(session, options, this::fetch, this::commitUnasked, onNews);
         this.rebalances = registry.counter("consumer.group.rebalances");
         this.losses = registry.counter("consumer.group.losses");
         this.memberIdStem = "%016x-".formatted(session.random().nextLong());

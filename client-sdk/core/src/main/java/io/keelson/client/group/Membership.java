@@ -178,7 +178,7 @@ final class Membership {
 
     private void onFailure(KeelsonException failure) {
         call = null;
-        if (failure.reason() != Reason.UNREACHABLE && Outages.explain(failure)) {
+        if (Outages.areWorthWaitingOut(failure, session)) {
             backoff.start();
             return;
         }

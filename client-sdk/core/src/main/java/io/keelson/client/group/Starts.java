@@ -3,9 +3,9 @@ package io.keelson.client.group;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.OffsetAndMetadata;
 import io.keelson.client.ReadException;
-import io.keelson.client.Reason;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.fetch.Opening;
+import io.keelson.client.session.ClusterSession;
 import io.keelson.client.session.Reply;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,10 +21,11 @@ import java.util.function.BiConsumer;
  * Starts newly assigned partitions: at the group's offset, or else at the beginning if they were added under the group,
  * or else as {@code auto.offset.reset} says. Owned by the polling thread.
  *
- * <p>Under automatic commits, a start that {@code latest} chose is committed before anything is delivered. After a
- * crash, the next owner would otherwise take a later end, and skip the records between.
+ * <p>Where the SDK makes the commits, a start that {@code latest} chose is committed before anything is delivered.
+ * After a crash, the next owner would otherwise take a later end, and skip the records between.
  */
 final class Starts {
+    private final ClusterSession session;
     private final BiConsumer<List<TopicPartition>, Reply<StoredOffsets>> fetch;
     private final BiConsumer<Map<TopicPartition, OffsetAndMetadata>, Reply<Map<TopicPartition, OffsetAndMetadata>>>
             commit;
@@ -38,13 +39,15 @@ final class Starts {
     private final List<Opening> uncommitted = new ArrayList<>();
 
     Starts(
+            ClusterSession session,
             GroupOptions options,
             BiConsumer<List<TopicPartition>, Reply<StoredOffsets>> fetch,
             BiConsumer<Map<TopicPartition, OffsetAndMetadata>, Reply<Map<TopicPartition, OffsetAndMetadata>>> commit,
             Runnable onNews) {
+        this.session = session;
         this.fetch = fetch;
         this.commit = commit;
-        this.commitsDefaults = options.commitsAutomatically() && options.resetsToLatest();
+        this.commitsDefaults = options.commitsStarts();
         this.onNews = onNews;
     }
 
@@ -79,9 +82,10 @@ final class Starts {
     private void ask(List<Opening> openings) {
         fetch.accept(
                 openings.stream().map(Opening::partition).toList(),
-                Reply.of(
-                        stored -> post(() -> openings.forEach(opening -> start(opening, stored))),
-                        failure -> post(() -> onUnanswered(openings, failure))));
+                Reply.of(stored -> post(() -> openings.forEach(opening -> start(opening, stored))), failure -> {
+                    boolean keepsTrying = Outages.areWorthWaitingOut(failure, session);
+                    post(() -> onUnanswered(openings, failure, keepsTrying));
+                }));
     }
 
     private void start(Opening opening, StoredOffsets stored) {
@@ -96,10 +100,8 @@ final class Starts {
         }
     }
 
-    private void onUnanswered(List<Opening> openings, KeelsonException failure) {
+    private void onUnanswered(List<Opening> openings, KeelsonException failure, boolean keepsTrying) {
         unasked.addAll(openings);
-        // A cluster that has never answered fails each question at once, and a wrong address must not go unnoticed.
-        boolean keepsTrying = Outages.explain(failure) && failure.reason() != Reason.UNREACHABLE;
         Optional<Opening> waiting =
                 openings.stream().filter(Opening::awaitsStart).findFirst();
         if (!keepsTrying && waiting.isPresent()) {

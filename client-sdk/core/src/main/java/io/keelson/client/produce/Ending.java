@@ -128,7 +128,7 @@ final class Ending {
     private void onFailure(KeelsonException failure) {
         mayHaveCommitted |= wish == TransactionOutcome.COMMITTED && failure instanceof OutcomeUnknownException;
         trouble = Trouble.of(failure);
-        if (failure.reason() == Reason.PRODUCER_FENCED || failure.reason() == Reason.UNKNOWN_TRANSACTION) {
+        if (failure.reason() == Reason.PRODUCER_FENCED || failure.reason() == Reason.UNKNOWN_TRANSACTIONAL_ID) {
             ousted = trouble;
         }
         onAnswered();

@@ -83,6 +83,10 @@ public final class ClusterSession {
         return view;
     }
 
+    public boolean hasEverAnswered() {
+        return contacts.hasEverAnswered();
+    }
+
     public Diagnosis diagnosis() {
         return diagnosis;
     }

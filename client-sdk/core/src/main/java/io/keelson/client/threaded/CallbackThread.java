@@ -1,5 +1,6 @@
 package io.keelson.client.threaded;
 
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
@@ -36,8 +37,10 @@ final class CallbackThread implements Executor {
         }
     }
 
-    /** The thread ends once it has run what is queued. */
-    void close() {
+    /** The thread ends once it has run what is queued, which completes the result. */
+    CompletableFuture<?> close() {
+        CompletableFuture<?> drained = CompletableFuture.runAsync(() -> {}, executor);
         executor.shutdown();
+        return drained;
     }
 }

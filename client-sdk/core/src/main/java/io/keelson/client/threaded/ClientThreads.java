@@ -21,6 +21,8 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Consumer;
@@ -33,6 +35,9 @@ import org.slf4j.LoggerFactory;
 /** The loop and the callback thread of one client, and the bridge by which other threads call its core and wait. */
 final class ClientThreads {
     private static final Logger LOG = LoggerFactory.getLogger(ClientThreads.class);
+
+    /** How long a close waits for callbacks, even if it has run out of time. */
+    private static final long LAST_CALLBACKS_MILLIS = 5000;
 
     private final String name;
     private final EventLoops loops;
@@ -117,6 +122,27 @@ final class ClientThreads {
         }
     }
 
+    /**
+     * Waits for a step of closing, and returns whether it was done. A thread that was interrupted to make it stop must
+     * still take that step, so only a further interrupt ends the wait.
+     */
+    static boolean awaitWhileClosing(CompletableFuture<?> step, Deadline deadline) {
+        boolean wasInterrupted = Thread.interrupted();
+        try {
+            step.get(deadline.leftNanos(), TimeUnit.NANOSECONDS);
+            return true;
+        } catch (InterruptedException interrupted) {
+            wasInterrupted = true;
+            return false;
+        } catch (ExecutionException | TimeoutException notDone) {
+            return false;
+        } finally {
+            if (wasInterrupted) {
+                Thread.currentThread().interrupt();
+            }
+        }
+    }
+
     /** Restores the thread's interrupt flag, and gives the error to throw. */
     static KeelsonException interrupted() {
         Thread.currentThread().interrupt();
@@ -140,13 +166,16 @@ final class ClientThreads {
         waiting.forEach(reply -> reply.fail(exceptionFor(why)));
     }
 
-    /** Ends the client, its links and its threads. */
+    /** Ends the client, its links and its threads, and lets the last callbacks run. */
     void close(Trouble why) {
         end(why);
         if (stopped.compareAndSet(false, true)) {
             loop.execute(session::close);
             loops.close();
-            callbacks.close();
+            CompletableFuture<?> reported = callbacks.close();
+            if (!callbacks.isCurrent()) {
+                awaitWhileClosing(reported, Deadline.afterMillis(LAST_CALLBACKS_MILLIS));
+            }
         }
     }
 

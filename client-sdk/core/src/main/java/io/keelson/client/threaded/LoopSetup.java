@@ -19,7 +19,7 @@ public final class LoopSetup {
     private LoopSetup() {}
 
     /**
-     * Adds to the settings, and returns the transaction timeout.
+     * Adds to the settings, and returns how long the loop may take over a poll before it is aborted or removed.
      *
      * @throws KeelsonException if one is wrong, or would break the guarantee
      */
@@ -39,8 +39,9 @@ public final class LoopSetup {
                 .orElseGet(() -> UUID.randomUUID().toString());
         producer.putIfAbsent(ProducerSettings.TRANSACTIONAL_ID.name(), group + "/" + instance);
         producer.putIfAbsent(ProducerSettings.TRANSACTION_TIMEOUT_MS.name(), TRANSACTION_TIMEOUT_MILLIS);
-        return Duration.ofMillis(ProducerOptions.from(ClientSetup.parse(ProducerSettings.CATALOG, producer))
-                .transactionTimeoutMillis());
+        ProducerOptions writing = ProducerOptions.from(ClientSetup.parse(ProducerSettings.CATALOG, producer));
+        return Duration.ofMillis(
+                Math.min(writing.transactionTimeoutMillis(), reading.get(ConsumerSettings.MAX_POLL_INTERVAL_MS)));
     }
 
     private static void insist(Map<String, String> settings, Setting<?> setting, String value) {

@@ -5,9 +5,6 @@ import io.keelson.client.group.GroupReader;
 import io.keelson.client.group.Rebalance;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
@@ -77,29 +74,15 @@ final class Rebalances {
             try {
                 locked(group::beginLeaving).ifPresent(rebalance -> rebalance.tell(listener));
             } finally {
-                await(
-                        locked(() -> threads.<Boolean>track(reply -> departure.accept(() -> reply.succeed(true)))),
-                        deadline);
+                CompletableFuture<Boolean> departed =
+                        locked(() -> threads.track(reply -> departure.accept(() -> reply.succeed(true))));
+                if (!ClientThreads.awaitWhileClosing(departed, deadline)) {
+                    LOG.warn("The cluster has not confirmed a consumer's last commits and departure. Records may be"
+                            + " read again, and its group may wait for session.timeout.ms.");
+                }
             }
         } finally {
             lock.unlock();
-        }
-    }
-
-    /** A thread that was interrupted to make it stop must still hand its partitions over. */
-    private static void await(CompletableFuture<?> departed, Deadline deadline) {
-        boolean wasInterrupted = Thread.interrupted();
-        try {
-            departed.get(deadline.leftNanos(), TimeUnit.NANOSECONDS);
-        } catch (InterruptedException interrupted) {
-            wasInterrupted = true;
-        } catch (ExecutionException | TimeoutException unconfirmed) {
-            LOG.warn("The cluster has not confirmed a consumer's last commits and departure. Records may be read"
-                    + " again, and its group may wait for session.timeout.ms.");
-        } finally {
-            if (wasInterrupted) {
-                Thread.currentThread().interrupt();
-            }
         }
     }
 

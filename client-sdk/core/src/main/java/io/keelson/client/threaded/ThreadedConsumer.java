@@ -71,7 +71,11 @@ public final class ThreadedConsumer<K, V> implements Consumer<K, V> {
     private final Rebalances rebalances;
 
     public ThreadedConsumer(
-            Settings settings, Deserializer<K> keys, Deserializer<V> values, @Nullable TroubleListener listener) {
+            Settings settings,
+            Optional<GroupOptions> groupOptions,
+            Deserializer<K> keys,
+            Deserializer<V> values,
+            @Nullable TroubleListener listener) {
         ConsumerOptions options = ConsumerOptions.from(settings);
         ClientThreads started = new ClientThreads("consumer", settings, listener);
         this.threads = started;
@@ -79,7 +83,7 @@ public final class ThreadedConsumer<K, V> implements Consumer<K, V> {
         this.fetcher = started.compute(() -> new Fetcher(started.session(), options, metrics));
         Assignment<K, V> partitions = new Assignment<>(fetcher, keys, values, metrics, doorbell::ring);
         this.assignment = partitions;
-        this.group = GroupOptions.from(settings)
+        this.group = groupOptions
                 .map(terms -> started.compute(
                         () -> new GroupReader<>(started.session(), terms, partitions, metrics, doorbell::ring)))
                 .orElse(null);
@@ -182,7 +186,7 @@ public final class ThreadedConsumer<K, V> implements Consumer<K, V> {
         change(() -> commit(copy)
                 .whenComplete((committed, wrapper) -> threads.callbacks().execute(() -> {
                     try {
-                        callback.onCompletion(copy, wrapper == null ? null : (KeelsonException) wrapper.getCause());
+                        callback.onOutcome(copy, wrapper == null ? null : (KeelsonException) wrapper.getCause());
                     } catch (RuntimeException thrown) {
                         LOG.error("A commit's callback threw", thrown);
                     }

@@ -33,9 +33,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
-import java.util.concurrent.TimeoutException;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -45,9 +43,6 @@ import org.slf4j.LoggerFactory;
 public final class ThreadedProducer<K, V> implements Producer<K, V> {
     private static final Logger LOG = LoggerFactory.getLogger(ThreadedProducer.class);
     private static final Trouble CLOSED = new Trouble(Reason.CLOSED, "The producer was closed.");
-
-    /** How long a close that has run out of time still waits for the callbacks of the sends that it fails. */
-    private static final long LAST_CALLBACKS_MILLIS = 5000;
 
     private final Serializer<K> keys;
     private final Serializer<V> values;
@@ -166,24 +161,19 @@ public final class ThreadedProducer<K, V> implements Producer<K, V> {
     @Override
     public void close(Duration timeout) {
         Deadline deadline = Deadline.after(timeout);
-        boolean canWait = !threads.callbacks().isCurrent();
+
         CompletableFuture<Boolean> finished = threads.submit(reply -> {
             core.finish(CLOSED, () -> reply.succeed(true));
             // Senders that wait for memory now find the producer closed.
             memoryFreed.ring();
         });
-        if (canWait) {
-            awaitQuietly(finished, deadline);
+        if (!threads.callbacks().isCurrent()) {
+            ClientThreads.awaitWhileClosing(finished, deadline);
         }
-        // The loop must have handed every outcome to the callback thread before it stops.
-        CompletableFuture<Boolean> reported = new CompletableFuture<>();
-        CompletableFuture<Boolean> handedOver = threads.submit(reply -> core.abort(CLOSED, () -> {
-            threads.callbacks().execute(() -> reported.complete(true));
-            reply.succeed(true);
-        }));
-        if (handedOver.exceptionally(alreadyEnded -> false).join() && canWait) {
-            awaitQuietly(reported, Deadline.afterMillis(LAST_CALLBACKS_MILLIS));
-        }
+        // The sends that are left fail. The loop must have handed every outcome to the callback thread before it stops.
+        threads.<Boolean>submit(reply -> core.abort(CLOSED, () -> reply.succeed(true)))
+                .exceptionally(alreadyEnded -> false)
+                .join();
         threads.close(CLOSED);
         memoryFreed.ring();
     }
@@ -277,17 +267,6 @@ public final class ThreadedProducer<K, V> implements Producer<K, V> {
             callback.onOutcome(null, failure);
         } catch (RuntimeException thrown) {
             LOG.error("A send's callback threw", thrown);
-        }
-    }
-
-    /** A close goes on whatever ends the wait. */
-    private static void awaitQuietly(CompletableFuture<Boolean> done, Deadline deadline) {
-        try {
-            done.get(deadline.leftNanos(), TimeUnit.NANOSECONDS);
-        } catch (InterruptedException interrupted) {
-            Thread.currentThread().interrupt();
-        } catch (ExecutionException | TimeoutException cutShort) {
-            // The sends that are left are failed, and their callbacks say why.
         }
     }
 }

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,7 +53,7 @@ public final class TransactionalLoop<K, V, L, W> implements ExactlyOnceLoop {
             Reason.BUFFER_FULL,
             Reason.COORDINATOR_UNAVAILABLE,
             Reason.TRANSACTION_ENDED,
-            Reason.UNKNOWN_TRANSACTION,
+            Reason.UNKNOWN_TRANSACTIONAL_ID,
             Reason.UNKNOWN_MEMBER,
             Reason.PARTITION_NOT_OWNED);
 
@@ -62,6 +63,7 @@ public final class TransactionalLoop<K, V, L, W> implements ExactlyOnceLoop {
     private final Processor<K, V, L, W> processor;
     private final Duration processingLimit;
     private final AtomicBoolean hasRun = new AtomicBoolean();
+    private final Map<TopicPartition, Long> committedOffsets = new HashMap<>();
     private volatile boolean isStopped;
 
     public TransactionalLoop(
@@ -69,7 +71,7 @@ public final class TransactionalLoop<K, V, L, W> implements ExactlyOnceLoop {
             List<String> topics,
             Supplier<Producer<L, W>> producers,
             Processor<K, V, L, W> processor,
-            Duration transactionTimeout) {
+            Duration timeout) {
         if (topics.isEmpty()) {
             throw new IllegalArgumentException("An exactly-once loop needs a topic to read.");
         }
@@ -78,7 +80,7 @@ public final class TransactionalLoop<K, V, L, W> implements ExactlyOnceLoop {
         this.producers = producers;
         this.processor = processor;
         // Or a poll that takes longer than the timeout to process would be aborted every time.
-        this.processingLimit = transactionTimeout.dividedBy(2);
+        this.processingLimit = timeout.dividedBy(2);
     }
 
     @Override
@@ -88,11 +90,12 @@ public final class TransactionalLoop<K, V, L, W> implements ExactlyOnceLoop {
         }
         try (Consumer<K, V> consumer = consumers.get()) {
             consumer.subscribe(topics);
-            while (!isStopped) {
+            for (boolean isFirst = true; !isStopped; isFirst = false) {
                 // Closing it aborts whatever an exception has left open, before the consumer hands its partitions on.
                 try (Producer<L, W> producer = producers.get()) {
-                    producer.initTransactions();
-                    work(consumer, producer);
+                    if (init(producer, isFirst)) {
+                        work(consumer, producer);
+                    }
                 }
             }
         }
@@ -103,11 +106,28 @@ public final class TransactionalLoop<K, V, L, W> implements ExactlyOnceLoop {
         isStopped = true;
     }
 
+    /** Only the first failure can mean a wrong address, so an outage after that is waited out. */
+    private boolean init(Producer<L, W> producer, boolean isFirst) {
+        try {
+            producer.initTransactions();
+            return true;
+        } catch (KeelsonException failure) {
+            if (isFirst) {
+                throw failure;
+            }
+            endure(failure);
+            LockSupport.parkNanos(POLL.toNanos()); // A new producer fails at once while no node answers.
+            return false;
+        }
+    }
+
     /** Returns when stopped, or when the transactional id has expired for want of input and needs a new producer. */
     private void work(Consumer<K, V> consumer, Producer<L, W> producer) {
+        int mostRecords = Integer.MAX_VALUE;
         while (!isStopped) {
             List<ConsumerRecord<K, V>> records = consumer.poll(POLL).stream().toList();
-            if (records.isEmpty()) {
+            Map<TopicPartition, OffsetAndMetadata> offsets = advancesWithoutRecords(consumer, records);
+            if (records.isEmpty() && offsets.isEmpty()) {
                 continue;
             }
             if (!begin(producer)) {
@@ -115,10 +135,41 @@ public final class TransactionalLoop<K, V, L, W> implements ExactlyOnceLoop {
                 return;
             }
             GroupMetadata group = consumer.groupMetadata();
-            int processed = process(records, producer);
-            int committed = commit(records.subList(0, processed), group, producer) ? processed : 0;
-            rewind(consumer, records.subList(committed, records.size()));
+            int processed = process(records.subList(0, Math.min(mostRecords, records.size())), producer);
+            records.subList(0, processed)
+                    .forEach(record ->
+                            offsets.put(record.topicPartition(), OffsetAndMetadata.of(record.nextPosition())));
+            if (commit(offsets, group, producer)) {
+                offsets.forEach((partition, next) -> committedOffsets.put(partition, next.offset()));
+                rewind(consumer, records.subList(processed, records.size()));
+                mostRecords = Integer.MAX_VALUE;
+            } else {
+                rewind(consumer, records);
+                // A slow record can time out those before it, so the same try could fail for ever.
+                mostRecords = Math.max(1, processed / 2);
+            }
         }
+    }
+
+    /**
+     * Markers and aborted records yield nothing. Unless the group passes them too, it seems to lag, or be overtaken.
+     */
+    private Map<TopicPartition, OffsetAndMetadata> advancesWithoutRecords(
+            Consumer<K, V> consumer, List<ConsumerRecord<K, V>> records) {
+        Set<TopicPartition> quiet = new HashSet<>(consumer.assignment());
+        committedOffsets.keySet().retainAll(quiet);
+        records.forEach(record -> quiet.remove(record.topicPartition()));
+        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
+        for (TopicPartition partition : quiet) {
+            // With a lag, the position is known, and asking for it does not wait.
+            if (consumer.currentLag(partition).isPresent()) {
+                Position position = consumer.position(partition);
+                if (position.offset() > committedOffsets.getOrDefault(partition, 0L)) {
+                    offsets.put(partition, OffsetAndMetadata.of(position));
+                }
+            }
+        }
+        return offsets;
     }
 
     private boolean begin(Producer<L, W> producer) {
@@ -126,28 +177,27 @@ public final class TransactionalLoop<K, V, L, W> implements ExactlyOnceLoop {
             producer.beginTransaction();
             return true;
         } catch (KeelsonException failure) {
-            if (failure.reason() != Reason.UNKNOWN_TRANSACTION) {
+            if (failure.reason() != Reason.UNKNOWN_TRANSACTIONAL_ID) {
                 throw failure;
             }
             return false;
         }
     }
 
-    /** Returns how many it got through, which is at least one. */
+    /** Returns how many it got through, which is at least one if there is any. */
     private int process(List<ConsumerRecord<K, V>> records, Producer<L, W> producer) {
         Deadline deadline = Deadline.after(processingLimit);
         Output<L, W> output = producer::send;
         int count = 0;
-        do {
+        while (count < records.size() && (count == 0 || (!isStopped && !deadline.hasPassed()))) {
             processor.process(records.get(count++), output);
-        } while (count < records.size() && !isStopped && !deadline.hasPassed());
+        }
         return count;
     }
 
     /** Returns whether they were committed. */
-    private boolean commit(List<ConsumerRecord<K, V>> records, GroupMetadata group, Producer<L, W> producer) {
-        Map<TopicPartition, OffsetAndMetadata> offsets = new HashMap<>();
-        records.forEach(record -> offsets.put(record.topicPartition(), OffsetAndMetadata.of(record.nextPosition())));
+    private boolean commit(
+            Map<TopicPartition, OffsetAndMetadata> offsets, GroupMetadata group, Producer<L, W> producer) {
         try {
             producer.sendOffsetsToTransaction(offsets, group);
             producer.commitTransaction();
@@ -159,7 +209,7 @@ public final class TransactionalLoop<K, V, L, W> implements ExactlyOnceLoop {
             try {
                 return producer.abortTransaction() == TransactionOutcome.COMMITTED;
             } catch (KeelsonException failure) {
-                if (failure.reason() == Reason.UNKNOWN_TRANSACTION) {
+                if (failure.reason() == Reason.UNKNOWN_TRANSACTIONAL_ID) {
                     throw failure; // The outcome will never be known here.
                 }
                 endure(failure);

@@ -105,6 +105,39 @@ class GroupOffsetsTest extends InAGroup {
     }
 
     @Test
+    void anOutageBuildsOnlyALimitedBacklog() {
+        join("enable.auto.commit=false");
+        pollFor(200);
+        events.clear();
+        coordinator.commitFailure = request -> ErrorCode.COORDINATOR_UNAVAILABLE;
+        for (int offset = 1; offset <= Commits.MAX_QUEUED_OFFSETS + 1; offset++) {
+            commit(at(FIRST, offset));
+        }
+        stage.loop.advance(100);
+        assertThat(events).containsExactly("BUFFER_FULL");
+
+        coordinator.commitFailure = request -> null;
+        stage.loop.advance(2000);
+        commit(at(FIRST, 7));
+        stage.loop.advance(100);
+        assertThat(events).endsWith("committed " + Commits.MAX_QUEUED_OFFSETS, "committed 7");
+    }
+
+    @Test
+    void aPartitionThatAwaitsItsStartOutlastsTheLossOfEveryNode() {
+        connect("default.api.timeout.ms=500");
+        coordinator.fetchFailure = ErrorCode.OFFSETS_PENDING;
+        reader.assign(List.of(FIRST));
+        pollFor(200);
+        cluster.nodes.keySet().forEach(stage::kill);
+        assertThat(pollFor(3000)).isEmpty();
+
+        coordinator.fetchFailure = null;
+        startNodes();
+        assertThat(pollFor(3000)).containsExactly("a0");
+    }
+
+    @Test
     void aBadCommitFailsAlone() {
         join("enable.auto.commit=false");
         pollFor(200);

@@ -34,7 +34,7 @@ abstract class InAGroup {
     Assignment<String, String> assignment;
     GroupReader<String, String> reader;
 
-    void connect(String... lines) {
+    void startNodes() {
         cluster.nodes.forEach((id, node) -> {
             stage.kill(id);
             stage.network.listen(
@@ -42,6 +42,10 @@ abstract class InAGroup {
                     Stream.concat(node.endpoints().stream(), coordinator.endpoints().stream())
                             .toList());
         });
+    }
+
+    void connect(String... lines) {
+        startNodes();
         append(0, "a0");
         append(1, "a1");
         Settings settings = Stage.settings(

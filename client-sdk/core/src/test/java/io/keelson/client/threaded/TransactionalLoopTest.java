@@ -24,6 +24,7 @@ import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.stream.LongStream;
 import org.junit.jupiter.api.Test;
@@ -78,13 +79,30 @@ class TransactionalLoopTest {
 
     @Test
     void anIdThatExpiredGetsANewProducer() {
-        KeelsonException expired = new TransactionAbortedException(Reason.UNKNOWN_TRANSACTION, "Expired.");
+        KeelsonException expired = new TransactionAbortedException(Reason.UNKNOWN_TRANSACTIONAL_ID, "Expired.");
         on("commitTransaction", expired);
         on("beginTransaction", "begun", expired);
         run();
 
         assertThat(lifecycle).containsExactly("init", "producer closed", "init", "producer closed", "consumer closed");
         assertThat(processed).containsExactly(10L, 11L, 12L, 10L, 11L, 12L);
+    }
+
+    @Test
+    void anOutageWhileItRenewsItsIdIsWaitedOut() {
+        on("beginTransaction", new KeelsonException(Reason.UNKNOWN_TRANSACTIONAL_ID, "Expired."));
+        on("initTransactions", "done", new KeelsonException(Reason.UNREACHABLE, "Down."));
+        run();
+
+        assertThat(offered).containsExactly(13L);
+    }
+
+    @Test
+    void recordsThatTimedOutTogetherAreTriedInSmallerParts() {
+        on("commitTransaction", new TransactionAbortedException(Reason.TRANSACTION_ENDED, "Timed out."));
+        run();
+
+        assertThat(offered).containsExactly(13L, 11L, 13L);
     }
 
     @Test
@@ -156,6 +174,9 @@ class TransactionalLoopTest {
                     loop.stop();
                 }
                 return new ConsumerRecords<>(records);
+            }
+            case "assignment" -> {
+                return Set.of();
             }
             case "seek" -> position = ((Position) arguments[1]).offset();
             case "close" -> lifecycle.add("consumer closed");

@@ -1,8 +1,10 @@
 package io.keelson.chaos.network;
 
 import com.google.protobuf.InvalidProtocolBufferException;
+import com.google.protobuf.Parser;
 import io.keelson.proto.peer.v1.ControlHello;
 import io.keelson.proto.peer.v1.ControlMessage;
+import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.peer.v1.LeaderFrame;
 import io.keelson.proto.peer.v1.ReplicationHello;
 import java.io.ByteArrayOutputStream;
@@ -12,12 +14,13 @@ import java.io.InputStream;
 import java.io.OutputStream;
 import java.net.ProtocolException;
 import java.nio.ByteBuffer;
+import java.util.Optional;
 
 /**
- * The start of a connection between nodes, read as far as the hello that names the dialler. All nodes dial one address,
- * from one host, so nothing else tells them apart.
+ * The start of a connection between nodes, read as far as the message that names the dialler. All nodes dial one
+ * address, from one host, so nothing else tells them apart.
  *
- * @param held the frames from the first byte of the hello on, which have been read and not passed on
+ * @param held the frames from the first byte of that message on, which have been read and not passed on
  */
 @SuppressWarnings("ArrayRecordComponent")
 record Opening(int diallerId, byte[] held) {
@@ -50,7 +53,7 @@ record Opening(int diallerId, byte[] held) {
                         senderOf(message.slice(MESSAGE_HEADER_BYTES, message.getInt(1))), held.toByteArray());
             }
         }
-        throw new ProtocolException("its first message is too long for a hello");
+        throw new ProtocolException("its first message is too long");
     }
 
     private static byte[] next(DataInputStream in, int sizeBytes) throws IOException {
@@ -59,20 +62,27 @@ record Opening(int diallerId, byte[] held) {
         return bytes;
     }
 
-    /** Either hello parses as the other with its fields unknown, so each is told by a string that it always has. */
+    /** One kind of message may parse as another with its fields unknown, so each is told by one that it always has. */
     private static int senderOf(ByteBuffer message) throws ProtocolException {
+        return parse(ControlMessage.parser(), message)
+                .map(ControlMessage::getHello)
+                .filter(hello -> !hello.getPeerAddress().isEmpty())
+                .map(ControlHello::getNodeId)
+                .or(() -> parse(LeaderCall.parser(), message)
+                        .filter(LeaderCall::hasSenderId)
+                        .map(LeaderCall::getSenderId))
+                .or(() -> parse(LeaderFrame.parser(), message)
+                        .map(LeaderFrame::getHello)
+                        .filter(hello -> !hello.getClusterId().isEmpty())
+                        .map(ReplicationHello::getLeaderId))
+                .orElseThrow(() -> new ProtocolException("its first message names no sender"));
+    }
+
+    private static <M> Optional<M> parse(Parser<M> parser, ByteBuffer message) {
         try {
-            ControlHello control = ControlMessage.parseFrom(message.duplicate()).getHello();
-            if (!control.getPeerAddress().isEmpty()) {
-                return control.getNodeId();
-            }
-            ReplicationHello replication = LeaderFrame.parseFrom(message).getHello();
-            if (!replication.getClusterId().isEmpty()) {
-                return replication.getLeaderId();
-            }
-        } catch (InvalidProtocolBufferException neither) {
-            // Refused below, like any other message.
+            return Optional.of(parser.parseFrom(message.duplicate()));
+        } catch (InvalidProtocolBufferException anotherKind) {
+            return Optional.empty();
         }
-        throw new ProtocolException("its first message is not a hello");
     }
 }

@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.protobuf.MessageLite;
 import io.keelson.model.Address;
+import io.keelson.model.PartitionId;
+import io.keelson.model.TopicId;
 import io.keelson.proto.peer.v1.ControlHello;
 import io.keelson.proto.peer.v1.ControlMessage;
+import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.peer.v1.LeaderFrame;
 import io.keelson.proto.peer.v1.ReplicationHello;
 import java.io.ByteArrayOutputStream;
@@ -90,6 +93,20 @@ class PeerProxyTest {
 
         cuts.mendAll();
         assertThat(connection.dialler().getInputStream().readAllBytes()).containsExactly(7);
+    }
+
+    @Test
+    void aCutAlsoHoldsCallsToCoordinators() throws IOException {
+        cuts.cut(2, NODE);
+        byte[] call = framed(LeaderCall.newBuilder()
+                .setPartition(new PartitionId(new TopicId(5, 6), 1).toProto())
+                .setSenderId(2)
+                .build());
+        Connection connection = connect(call);
+        assertSilent(connection.accepted());
+
+        cuts.mendAll();
+        assertReceives(connection.accepted(), call);
     }
 
     @Test

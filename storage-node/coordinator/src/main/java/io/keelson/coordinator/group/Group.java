@@ -10,9 +10,9 @@ import io.keelson.proto.v1.PendingOffset;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -40,8 +40,8 @@ final class Group {
     }
 
     final String name;
-    final SortedMap<String, Member> members = new TreeMap<>();
-    final SortedMap<PartitionId, OffsetRecord> offsets = new TreeMap<>();
+    final NavigableMap<String, Member> members = new TreeMap<>();
+    final NavigableMap<PartitionId, OffsetRecord> offsets = new TreeMap<>();
     final Map<Pending, OffsetRecord> pending = new LinkedHashMap<>();
     Optional<GroupRecord> stored = Optional.empty();
 

@@ -138,6 +138,7 @@ public final class GroupCoordinator implements Coordinator {
     private void mend() {
         if (!isMended) {
             roster.mend();
+            roster.onTakeover();
             isMended = true;
         }
     }

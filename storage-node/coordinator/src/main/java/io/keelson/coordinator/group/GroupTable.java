@@ -34,6 +34,10 @@ final class GroupTable {
     private final Journal journal;
     private final Clocks clocks;
     private final Allowance allowance;
+
+    /** Pending offsets come and go with every transaction, so they have room of their own. */
+    private final Allowance pendingAllowance;
+
     private final BiConsumer<Group, Member> onMemberChanged;
     private final SortedMap<String, Group> groups = new TreeMap<>();
     private final Set<Group> withMembers = new LinkedHashSet<>();
@@ -43,6 +47,7 @@ final class GroupTable {
         this.journal = journal;
         this.clocks = around.clocks();
         this.allowance = new Allowance(around.settings(), NodeSettings.GROUP_COORDINATOR_MAX_BYTES);
+        this.pendingAllowance = new Allowance(around.settings(), NodeSettings.GROUP_COORDINATOR_MAX_BYTES);
         this.onMemberChanged = onMemberChanged;
     }
 
@@ -86,6 +91,11 @@ final class GroupTable {
         allowance.require(bytes + (isNew ? GROUP_BYTES : 0), isNew);
     }
 
+    /** @throws RefusedException if pending offsets cannot grow by this much */
+    void requirePendingRoom(long bytes) {
+        pendingAllowance.require(bytes, true);
+    }
+
     /** The group, which is given a record if it has none. */
     Group establish(String name) {
         if (find(name).flatMap(group -> group.stored).isEmpty()) {
@@ -126,8 +136,9 @@ final class GroupTable {
         }
         switch (key.getPartCase()) {
             case MEMBER_ID -> replayMember(group, key.getMemberId(), value);
-            case OFFSET -> replayOffset(group.offsets, PartitionId.from(key.getOffset()), value);
-            case PENDING -> replayOffset(group.pending, Group.Pending.from(key.getPending()), value);
+            case OFFSET -> allowance.add(replayOffset(group.offsets, PartitionId.from(key.getOffset()), value));
+            case PENDING ->
+                pendingAllowance.add(replayOffset(group.pending, Group.Pending.from(key.getPending()), value));
             case PART_NOT_SET -> replayGroup(group, value);
         }
         include(withMembers, group, !group.members.isEmpty());
@@ -164,10 +175,11 @@ final class GroupTable {
         onMemberChanged.accept(group, member);
     }
 
-    private <K> void replayOffset(Map<K, OffsetRecord> offsets, K key, @Nullable ByteString value)
+    /** Returns by how much the offsets have grown. */
+    private static <K> long replayOffset(Map<K, OffsetRecord> offsets, K key, @Nullable ByteString value)
             throws InvalidProtocolBufferException {
         OffsetRecord record = value == null ? null : OffsetRecord.parseFrom(value);
-        allowance.add(weightOf(record) - weightOf(record == null ? offsets.remove(key) : offsets.put(key, record)));
+        return weightOf(record) - weightOf(record == null ? offsets.remove(key) : offsets.put(key, record));
     }
 
     private static void include(Set<Group> groups, Group group, boolean belongs) {

@@ -16,6 +16,9 @@ final class Member {
     /** What it takes to hold a partition, and to plan for it. */
     static final int GRANT_BYTES = 150;
 
+    /** How long a coordinator that has been replaced can go on renewing sessions. */
+    private static final int DEPOSED_MILLIS = 2000;
+
     private final String id;
 
     /** When this coordinator first knew of each revocation that the member has yet to carry out, by its epoch. */
@@ -24,6 +27,7 @@ final class Member {
     private MemberRecord record = MemberRecord.getDefaultInstance();
     private Grants grants = Grants.NONE;
     private long heardMillis;
+    private long lastForeignRenewalMillis = Long.MIN_VALUE;
     private boolean hasSuccessor;
 
     Member(String id, long nowMillis) {
@@ -83,6 +87,10 @@ final class Member {
         revocations.forEach(epoch -> revokedMillis.putIfAbsent(epoch, nowMillis));
     }
 
+    void onTakeover(long nowMillis) {
+        lastForeignRenewalMillis = nowMillis + DEPOSED_MILLIS;
+    }
+
     void onHeard(long nowMillis) {
         heardMillis = nowMillis;
         hasSuccessor = false;
@@ -99,11 +107,16 @@ final class Member {
 
     /** Why its time is up, if it is. */
     Optional<String> lapse(long nowMillis) {
+        if (nowMillis <= lastForeignRenewalMillis + enrolment().getSessionTimeoutMillis()) {
+            return Optional.empty();
+        }
         if (nowMillis - heardMillis > enrolment().getSessionTimeoutMillis()) {
             return Optional.of("it was silent for session.timeout.ms");
         }
-        boolean clings = revokedMillis.values().stream()
-                .anyMatch(sinceMillis -> nowMillis - sinceMillis > enrolment().getRebalanceTimeoutMillis());
+        // One that is cut off has not heard of the revocation, and reads on until its session would end.
+        int graceMillis =
+                Math.max(enrolment().getRebalanceTimeoutMillis(), enrolment().getSessionTimeoutMillis());
+        boolean clings = revokedMillis.values().stream().anyMatch(sinceMillis -> nowMillis - sinceMillis > graceMillis);
         return clings ? Optional.of("it did not give up a partition within max.poll.interval.ms") : Optional.empty();
     }
 }

@@ -57,12 +57,10 @@ final class Offsets {
         Function<PartitionId, @Nullable OffsetRecord> former = partition ->
                 request.hasTransaction() ? known.pending.get(pending.apply(partition)) : known.offsets.get(partition);
         records.entrySet().removeIf(next -> isLater(former.apply(next.getKey()), next.getValue()));
-        table.requireRoom(
-                request.getGroup(),
-                records.entrySet().stream()
-                        .mapToLong(next ->
-                                GroupTable.weightOf(next.getValue()) - GroupTable.weightOf(former.apply(next.getKey())))
-                        .sum());
+        table.requireRoom(request.getGroup(), growthOf(records, known.offsets::get));
+        if (request.hasTransaction()) {
+            table.requirePendingRoom(growthOf(records, former));
+        }
         if (request.getDryRun() || records.isEmpty()) {
             return;
         }
@@ -167,7 +165,12 @@ final class Offsets {
         if (!laterOwnerHasCommitted) {
             long sequence = stored.getGrantEpoch() == pending.getGrantEpoch() ? stored.getSequence() : 0;
             table.putOffset(
-                    group, partition, pending.toBuilder().setSequence(sequence).build());
+                    group,
+                    partition,
+                    pending.toBuilder()
+                            .setSequence(sequence)
+                            .setCommitter(stored.getCommitter())
+                            .build());
         }
     }
 
@@ -190,10 +193,11 @@ final class Offsets {
             }
             if (member == null) {
                 requireExists(partition);
+                record.setCommitter(request.getCommitter());
             } else {
                 record.setGrantEpoch(grantEpochOf(member, partition, request));
             }
-            if (member != null || request.hasTransaction()) {
+            if (member != null || request.hasTransaction() || request.getCommitter() != 0) {
                 record.setSequence(request.getSequence());
             }
             records.put(partition, record.build());
@@ -217,9 +221,18 @@ final class Offsets {
         return term.epoch();
     }
 
+    private static long growthOf(
+            Map<PartitionId, OffsetRecord> records, Function<PartitionId, @Nullable OffsetRecord> former) {
+        return records.entrySet().stream()
+                .mapToLong(
+                        next -> GroupTable.weightOf(next.getValue()) - GroupTable.weightOf(former.apply(next.getKey())))
+                .sum();
+    }
+
     private static boolean isLater(@Nullable OffsetRecord stored, OffsetRecord next) {
         return stored != null
                 && stored.getGrantEpoch() == next.getGrantEpoch()
+                && stored.getCommitter() == next.getCommitter()
                 && stored.getSequence() > next.getSequence();
     }
 

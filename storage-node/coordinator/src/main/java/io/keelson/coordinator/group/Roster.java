@@ -76,6 +76,11 @@ final class Roster {
         }
     }
 
+    void onTakeover() {
+        long nowMillis = clocks.awakeMillis();
+        table.withMembers().forEach(group -> group.members.values().forEach(member -> member.onTakeover(nowMillis)));
+    }
+
     /** Has the members of each group join again if its records contradict each other, as they can after a salvage. */
     void mend() {
         for (Group group : table.all()) {

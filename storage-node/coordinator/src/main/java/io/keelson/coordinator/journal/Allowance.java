@@ -23,13 +23,18 @@ public final class Allowance {
         usedBytes += bytes;
     }
 
+    /** Whether it is time to make room, before newcomers are refused. */
+    public boolean isCrowded() {
+        return usedBytes > limitBytes / 2;
+    }
+
     /** Throws {@link RefusedException} if the state may not grow by this much. */
     public void require(long bytes, boolean isNewcomer) {
         if (bytes > 0 && usedBytes + bytes > (isNewcomer ? limitBytes / 4 * 3 : limitBytes)) {
             throw Replies.refuse(
                     ErrorCode.COORDINATOR_FULL,
                     "The coordinator holds about %d bytes, and has no room for %d more. Keep to a few groups and"
-                            + " transactional ids, delete those that are not used, or raise %s from %d.",
+                            + " transactional ids, or raise %s from %d. Delete unused groups; idle ids expire.",
                     usedBytes,
                     bytes,
                     setting.name(),

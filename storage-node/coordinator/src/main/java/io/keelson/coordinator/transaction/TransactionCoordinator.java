@@ -21,6 +21,8 @@ import io.keelson.proto.v1.TransactionInfo;
 import io.keelson.proto.v1.TransactionRef;
 import io.keelson.proto.v1.TransactionState;
 import io.keelson.settings.NodeSettings;
+import java.util.Comparator;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -193,12 +195,19 @@ public final class TransactionCoordinator implements Coordinator {
         enlistment.proceed(transactor);
     }
 
+    /** The longest idle go first, and early if memory is short, since nothing else deletes an id. */
     private void expire() {
         long expirationMillis = around.settings().get(NodeSettings.TRANSACTIONAL_ID_EXPIRATION_MS);
-        for (Transactor transactor : table.all()) {
-            if (transactor.record.getState() == TransactionState.IDLE
-                    && transactor.applicants.isEmpty()
-                    && clocks.millisSince(transactor.record.getUpdateMillis()) > expirationMillis) {
+        long graceMillis = around.settings().get(NodeSettings.TRANSACTION_MAX_TIMEOUT_MS);
+        List<Transactor> idle = table.all().stream()
+                .filter(transactor ->
+                        transactor.record.getState() == TransactionState.IDLE && transactor.applicants.isEmpty())
+                .sorted(Comparator.comparingLong(transactor -> transactor.record.getUpdateMillis()))
+                .toList();
+        for (Transactor transactor : idle) {
+            long idleMillis = clocks.millisSince(transactor.record.getUpdateMillis());
+            if (idleMillis > expirationMillis
+                    || (idleMillis > graceMillis && table.allowance().isCrowded())) {
                 table.delete(transactor);
             }
         }

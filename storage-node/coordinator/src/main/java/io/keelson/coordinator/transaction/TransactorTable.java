@@ -48,7 +48,7 @@ final class TransactorTable {
     /** @throws RefusedException if there is none */
     Transactor named(String id) {
         return find(id).orElseThrow(() -> Replies.refuse(
-                ErrorCode.UNKNOWN_TRANSACTION,
+                ErrorCode.UNKNOWN_TRANSACTIONAL_ID,
                 "There is no transactional id %s: it was never used, or was idle for transactional.id.expiration.ms."
                         + " A new producer can start it.",
                 UserText.quote(id)));

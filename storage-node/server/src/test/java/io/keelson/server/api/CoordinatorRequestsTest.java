@@ -204,7 +204,7 @@ class CoordinatorRequestsTest {
                         abortAsHanging(orders.toBuilder().setPartition(5).build(), 999),
                         abortAsHanging(node.firstPartitionOf("__transactions"), 999)))
                 .extracting(Failure::getCode)
-                .containsOnly(ErrorCode.UNKNOWN_TRANSACTION);
+                .containsOnly(ErrorCode.UNKNOWN_TRANSACTIONAL_ID);
         assertThat(end(live, true).getCommitted()).isTrue();
     }
 
