@@ -14,7 +14,7 @@
   <description>Tests of clusters of real processes.</description>
 
   <properties>
-    <excludedGroups>system-tools</excludedGroups>
+    <excludedGroups>long</excludedGroups>
   </properties>
 
   <dependencies>
@@ -37,9 +37,9 @@
   </dependencies>
 
   <profiles>
-    <!-- Also runs the tests that need more than a JDK and Maven: Linux and strace. -->
+    <!-- Also runs the long tests of real processes. One of them needs Linux and strace. -->
     <profile>
-      <id>system-tools</id>
+      <id>long</id>
       <properties>
         <excludedGroups/>
       </properties>

@@ -32,10 +32,12 @@ import java.util.OptionalInt;
 import java.util.Set;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Retention, trimming and compaction on real nodes, through the SDK and the command line. */
+@Tag("long")
 class CleanupTest {
     @RegisterExtension
     static final Sandbox SANDBOX = new Sandbox();

@@ -33,10 +33,12 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The group and transaction commands, and the calls of {@link Admin} beneath them, on a real node. */
+@Tag("long")
 class GroupAndTransactionAdminTest {
     @RegisterExtension
     static final Sandbox SANDBOX = new Sandbox();
@@ -137,11 +139,14 @@ class GroupAndTransactionAdminTest {
 
     @Test
     void aGroupsNameStaysTextAndInternalTopicsAreOutOfReach() {
-        admin.seekGroup(GroupSeek.toLatest("bell\007").in(List.of(fill("names", 1, Instant.now()))));
+        admin.seekGroup(GroupSeek.toLatest("bell\007\233").in(List.of(fill("names", 1, Instant.now()))));
 
         assertThat(cluster.keelson("group list").succeeds().out())
                 .contains("bell")
                 .doesNotContain("\007");
+        assertThat(cluster.keelson("group list --json").succeeds().out())
+                .contains("009B")
+                .doesNotContain("\233");
         assertThat(admin.listTopics()).doesNotContain("__groups");
         assertThat(cluster.keelson("topic list --all").succeeds().out()).contains("__groups");
         assertRefused(() -> admin.deleteTopic("__groups"), Reason.INTERNAL_TOPIC);

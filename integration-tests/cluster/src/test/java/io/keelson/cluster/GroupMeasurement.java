@@ -51,12 +51,12 @@ class GroupMeasurement {
 
     @Test
     void joinAndLeave() {
-        try (Member first = new Member();
-                Member second = new Member()) {
+        try (Poller first = new Poller();
+                Poller second = new Poller()) {
             awaitShared(first, second);
             for (int round = 0; round < 5; round++) {
                 long startNanos = System.nanoTime();
-                Member third = new Member();
+                Poller third = new Poller();
                 awaitShared(first, second, third);
                 long joinedNanos = System.nanoTime();
                 third.close();
@@ -101,7 +101,7 @@ class GroupMeasurement {
         }
     }
 
-    private static void awaitShared(Member... members) {
+    private static void awaitShared(Poller... members) {
         Sandbox.await("an even share each")
                 .pollInterval(Duration.ofMillis(1))
                 .until(() -> Stream.of(members).allMatch(member -> member.owned.size() >= PARTITIONS / members.length)
@@ -112,7 +112,7 @@ class GroupMeasurement {
     }
 
     /** A consumer that polls on a thread of its own. */
-    private static final class Member implements RebalanceListener, AutoCloseable {
+    private static final class Poller implements RebalanceListener, AutoCloseable {
         private final Set<TopicPartition> owned = ConcurrentHashMap.newKeySet();
         private final Consumer<String, String> consumer =
                 cluster.consumer().groupId("shared").build();

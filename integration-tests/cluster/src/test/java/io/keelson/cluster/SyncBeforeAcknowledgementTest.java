@@ -31,7 +31,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
  * Every node leads a partition, so the slowest disk is the leader's for some writes and a follower's for the others,
  * and a node that failed to wait for either would be seen.
  */
-@Tag("system-tools")
+@Tag("long")
 class SyncBeforeAcknowledgementTest {
     @RegisterExtension
     static final Sandbox SANDBOX = new Sandbox();

@@ -7,51 +7,25 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 
 import io.keelson.client.CompressionType;
 import io.keelson.client.Consumer;
-import io.keelson.client.ConsumerBuilder;
-import io.keelson.client.ConsumerRecord;
-import io.keelson.client.ExactlyOnceLoop;
 import io.keelson.client.GroupMetadata;
-import io.keelson.client.IsolationLevel;
 import io.keelson.client.NewTopic;
 import io.keelson.client.OffsetAndMetadata;
 import io.keelson.client.Position;
 import io.keelson.client.Producer;
-import io.keelson.client.ProducerBuilder;
 import io.keelson.client.ProducerRecord;
 import io.keelson.client.Reason;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.TransactionAbortedException;
 import io.keelson.client.TransactionOutcome;
-import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.extension.RegisterExtension;
 
-/** Transactions, the exactly-once loop and the examples, on three nodes. */
-class TransactionsTest {
-    @RegisterExtension
-    static final Sandbox SANDBOX = new Sandbox();
-
-    private static Cluster cluster;
-
-    @BeforeAll
-    static void startCluster() throws IOException {
-        cluster = Cluster.start(SANDBOX, 3, Map.of("log.cleaner.backoff.ms", "100"));
-    }
-
-    @AfterAll
-    static void stopCluster() {
-        cluster.close();
-    }
-
+class TransactionsTest extends WithTransactions {
     @Test
     void aTransactionSpansTopicsAndHoldsCommittedReadersBackUntilItEnds() {
         TopicPartition left = cluster.create(NewTopic.named("left"));
@@ -229,128 +203,16 @@ class TransactionsTest {
     }
 
     @Test
-    void aLoopThatStallsLosesItsWorkToAnotherAndNothingIsDoubled() {
-        TopicPartition input = cluster.create(NewTopic.named("stall.in"));
-        TopicPartition output = cluster.create(NewTopic.named("stall.out"));
-        cluster.write(input, "a", "b", "c");
-        CompletableFuture<Void> stalled = new CompletableFuture<>();
-        CompletableFuture<Void> resumed = new CompletableFuture<>();
-        ExactlyOnceLoop sleeper = ExactlyOnceLoop.of(
-                member("stall").maxPollInterval(Duration.ofSeconds(2)),
-                List.of("stall.in"),
-                cluster.producer(),
-                (record, out) -> {
-                    stalled.complete(null);
-                    resumed.join();
-                    out.send(ProducerRecord.of("stall.out", record.value()));
-                });
-        ExactlyOnceLoop heir = copying("stall", record -> {});
-        try {
-            CompletableFuture<Void> sleeping = run(sleeper);
-            await("the stall").until(stalled::isDone);
-            CompletableFuture<Void> inheriting = run(heir);
-            assertCommitted(output, "a", "b", "c");
-            heir.stop();
-            inheriting.join();
-
-            resumed.complete(null);
-            cluster.write(input, "d");
-            assertCommitted(output, "a", "b", "c", "d");
-            sleeper.stop();
-            sleeping.join();
-        } finally {
-            resumed.complete(null);
-            sleeper.stop();
-            heir.stop();
+    void aThreadThatWasInterruptedStillAbortsAsItCloses() {
+        TopicPartition partition = cluster.create(NewTopic.named("interrupted"));
+        try (Producer<String, String> producer =
+                start(cluster.producer().transactionTimeout(Duration.ofMinutes(10)), "interrupted")) {
+            write(producer, "left open", partition);
+            Thread.currentThread().interrupt();
         }
-    }
-
-    @Test
-    void aProcessorsExceptionEndsTheLoopAndTheNextGoesOnFromTheLastCommit() {
-        TopicPartition input = cluster.create(NewTopic.named("throw.in"));
-        TopicPartition output = cluster.create(NewTopic.named("throw.out"));
-        cluster.write(input, "a", "b", "c");
-        RuntimeException bug = new IllegalArgumentException("b");
-        assertThatThrownBy(copying("throw", record -> {
-                    if (record.value().equals("b")) {
-                        throw bug;
-                    }
-                })::run)
-                .isSameAs(bug);
-
-        ExactlyOnceLoop next = copying("throw", record -> {});
-        CompletableFuture<Void> running = run(next);
-        try {
-            assertCommitted(output, "a", "b", "c");
-        } finally {
-            next.stop();
-        }
-        running.join();
-    }
-
-    @Test
-    void afterACrashTheExamplesLoseAnOrderRepeatOneAndDoNeither() {
-        cluster.write(cluster.create(NewTopic.named("orders")), "1", "2", "3", "4", "5");
-        TopicPartition atMost = cluster.create(NewTopic.named("shipped.at-most-once"));
-        TopicPartition atLeast = cluster.create(NewTopic.named("shipped.at-least-once"));
-        TopicPartition exactly = cluster.create(NewTopic.named("shipped.exactly-once"));
-
-        // In this order, a crashed run's session ends while others run.
-        example("AtMostOnce", "crash-after=2").exitsWith(9);
-        example("AtLeastOnce", "crash-after=3").exitsWith(9);
-        example("AtMostOnce", "crash-before=4").exitsWith(9);
-        example("ExactlyOnce", "crash-after=3").exitsWith(9);
-        List<Run> reruns = Stream.of("AtMostOnce", "AtLeastOnce", "ExactlyOnce")
-                .map(TransactionsTest::example)
-                .toList();
-        try {
-            reruns.forEach(rerun -> rerun.awaitOut("shipped 5"));
-            assertCommitted(atMost, "1", "2", "3", "5");
-            assertCommitted(atLeast, "1", "2", "3", "3", "4", "5");
-            assertCommitted(exactly, "1", "2", "3", "4", "5");
-            assertThat(cluster.values(exactly)).filteredOn("3"::equals).hasSizeGreaterThan(1);
-        } finally {
-            reruns.forEach(Run::kill);
-        }
-    }
-
-    private static Run example(String... arguments) {
-        return SANDBOX.startProgram(
-                cluster.environment(),
-                Stream.concat(Stream.of(Sandbox.CHECKOUT.resolve("client-sdk/examples/run")), Stream.of(arguments))
-                        .toArray());
-    }
-
-    /** Copies NAME.in to NAME.out, and shows each record to the observer once its copy is in the log. */
-    private static ExactlyOnceLoop copying(
-            String name, java.util.function.Consumer<ConsumerRecord<String, String>> observer) {
-        return ExactlyOnceLoop.of(member(name), List.of(name + ".in"), cluster.producer(), (record, output) -> {
-            output.send(ProducerRecord.of(name + ".out", record.value())).join();
-            observer.accept(record);
-        });
-    }
-
-    private static CompletableFuture<Void> run(ExactlyOnceLoop loop) {
-        return CompletableFuture.runAsync(loop::run, task -> new Thread(task).start());
-    }
-
-    private static ConsumerBuilder<String, String> member(String group) {
-        return cluster.consumer().groupId(group);
-    }
-
-    private static Producer<String, String> start(ProducerBuilder<String, String> builder, String id) {
-        Producer<String, String> producer = builder.transactionalId(id).build();
-        producer.initTransactions();
-        return producer;
-    }
-
-    /** Begins a transaction, and leaves it open with the value in each log. */
-    private static void write(Producer<String, String> producer, String value, TopicPartition... partitions) {
-        producer.beginTransaction();
-        Stream.of(partitions)
-                .map(partition -> producer.send(ProducerRecord.of(partition.topic(), "key", value)))
-                .toList()
-                .forEach(CompletableFuture::join);
+        assertThat(Thread.interrupted()).isTrue();
+        assertThat(cluster.admin().describeTransaction("interrupted").state().name())
+                .isIn("ABORTING", "IDLE");
     }
 
     private static Map<TopicPartition, OffsetAndMetadata> at(TopicPartition partition, long offset) {
@@ -363,26 +225,5 @@ class TransactionsTest {
 
     private static void assertIllegal(Runnable call, String words) {
         assertThatThrownBy(call::run).isInstanceOf(IllegalStateException.class).hasMessageContaining(words);
-    }
-
-    /** A commit may return before a partition that is changing leaders has its marker. */
-    private static void assertCommitted(TopicPartition partition, String... values) {
-        await("what is committed in " + partition)
-                .untilAsserted(() -> assertThat(committed(partition)).containsExactly(values));
-    }
-
-    private static List<String> committed(TopicPartition partition) {
-        try (Consumer<String, String> consumer =
-                cluster.consumer().isolationLevel(IsolationLevel.READ_COMMITTED).build()) {
-            consumer.assign(List.of(partition));
-            long endOffset =
-                    consumer.endOffsets(List.of(partition)).get(partition).offset();
-            List<String> values = new ArrayList<>();
-            await("the end of " + partition).until(() -> {
-                consumer.poll(Duration.ofMillis(20)).forEach(record -> values.add(record.value()));
-                return consumer.position(partition).offset() >= endOffset;
-            });
-            return values;
-        }
     }
 }

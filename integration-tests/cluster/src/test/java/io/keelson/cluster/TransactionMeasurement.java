@@ -1,0 +1,63 @@
+package io.keelson.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keelson.client.Consumer;
+import io.keelson.client.IsolationLevel;
+import io.keelson.client.NewTopic;
+import io.keelson.client.Producer;
+import io.keelson.client.ProducerRecord;
+import io.keelson.client.TopicPartition;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** How long a transaction takes. See docs/performance.md. */
+class TransactionMeasurement {
+    @RegisterExtension
+    static final Sandbox SANDBOX = new Sandbox();
+
+    /** More than a producer id has epochs, so the run also crosses to the next id. */
+    private static final int TRANSACTIONS = Short.MAX_VALUE + 100;
+
+    @Test
+    void oneAfterAnother() throws IOException {
+        try (Cluster cluster = Cluster.configure(SANDBOX, 3, Map.of(), Cluster.FULL_SPEED)
+                        .startAll();
+                Producer<String, String> producer =
+                        cluster.producer().transactionalId("steady").build();
+                Consumer<String, String> consumer = cluster.consumer()
+                        .isolationLevel(IsolationLevel.READ_COMMITTED)
+                        .build()) {
+            TopicPartition partition = cluster.create(NewTopic.named("ledger"));
+            producer.initTransactions();
+            double[] millis = new double[TRANSACTIONS];
+            for (int count = 0; count < TRANSACTIONS; count++) {
+                long startNanos = System.nanoTime();
+                producer.beginTransaction();
+                producer.send(ProducerRecord.of(partition.topic(), String.valueOf(count)));
+                producer.commitTransaction();
+                millis[count] = (System.nanoTime() - startNanos) / 1e6;
+            }
+            System.out.printf(
+                    "%,d transactions: p50 %.1f ms, p99 %.1f ms%n",
+                    TRANSACTIONS, PacedWriter.percentile(millis, 0.5), PacedWriter.percentile(millis, 0.99));
+
+            List<String> values = new ArrayList<>();
+            consumer.assign(List.of(partition));
+            Sandbox.await("every value").pollInterval(Duration.ofMillis(1)).until(() -> {
+                consumer.poll(Duration.ofMillis(100)).forEach(record -> values.add(record.value()));
+                return values.size() >= TRANSACTIONS;
+            });
+            assertThat(values)
+                    .isEqualTo(IntStream.range(0, TRANSACTIONS)
+                            .mapToObj(String::valueOf)
+                            .toList());
+        }
+    }
+}

@@ -1,0 +1,80 @@
+package io.keelson.cluster;
+
+import static io.keelson.cluster.Sandbox.await;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keelson.client.Consumer;
+import io.keelson.client.ConsumerBuilder;
+import io.keelson.client.IsolationLevel;
+import io.keelson.client.Producer;
+import io.keelson.client.ProducerBuilder;
+import io.keelson.client.ProducerRecord;
+import io.keelson.client.TopicPartition;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/** Three nodes, and the steps that tests of transactions share. */
+abstract class WithTransactions {
+    @RegisterExtension
+    static final Sandbox SANDBOX = new Sandbox();
+
+    static Cluster cluster;
+
+    @BeforeAll
+    static void startCluster() throws IOException {
+        cluster = Cluster.start(SANDBOX, 3, Map.of("log.cleaner.backoff.ms", "100"));
+    }
+
+    @AfterAll
+    static void stopCluster() {
+        cluster.close();
+    }
+
+    static ConsumerBuilder<String, String> member(String group) {
+        return cluster.consumer().groupId(group);
+    }
+
+    static Producer<String, String> start(ProducerBuilder<String, String> builder, String id) {
+        Producer<String, String> producer = builder.transactionalId(id).build();
+        producer.initTransactions();
+        return producer;
+    }
+
+    /** Begins a transaction, and leaves it open with the value in each log. */
+    static void write(Producer<String, String> producer, String value, TopicPartition... partitions) {
+        producer.beginTransaction();
+        Stream.of(partitions)
+                .map(partition -> producer.send(ProducerRecord.of(partition.topic(), "key", value)))
+                .toList()
+                .forEach(CompletableFuture::join);
+    }
+
+    /** A commit may return before a partition that is changing leaders has its marker. */
+    static void assertCommitted(TopicPartition partition, String... values) {
+        await("what is committed in " + partition)
+                .untilAsserted(() -> assertThat(committed(partition)).containsExactly(values));
+    }
+
+    static List<String> committed(TopicPartition partition) {
+        try (Consumer<String, String> consumer =
+                cluster.consumer().isolationLevel(IsolationLevel.READ_COMMITTED).build()) {
+            consumer.assign(List.of(partition));
+            long endOffset =
+                    consumer.endOffsets(List.of(partition)).get(partition).offset();
+            List<String> values = new ArrayList<>();
+            await("the end of " + partition).until(() -> {
+                consumer.poll(Duration.ofMillis(20)).forEach(record -> values.add(record.value()));
+                return consumer.position(partition).offset() >= endOffset;
+            });
+            return values;
+        }
+    }
+}
