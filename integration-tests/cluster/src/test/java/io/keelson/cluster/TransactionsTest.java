@@ -146,7 +146,7 @@ class TransactionsTest extends WithTransactions {
             producer.abortTransaction();
 
             write(producer, "half", partition);
-            producer.send(ProducerRecord.of("__groups", "forged"));
+            producer.send(ProducerRecord.of("__transactions", "forged"));
             assertThat(failedCommit(producer).reason()).isEqualTo(Reason.INTERNAL_TOPIC);
         }
         cluster.write(partition, "plain");
