@@ -13,14 +13,17 @@ import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicLong;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
 /** The speed of compaction and its cost to a producer, and the effect of the segment size. See docs/performance.md. */
+@Timeout(value = 20, unit = TimeUnit.MINUTES)
 class CleanupMeasurement {
     @RegisterExtension
     static final Sandbox SANDBOX = new Sandbox();

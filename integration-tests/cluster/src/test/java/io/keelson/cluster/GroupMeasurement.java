@@ -17,15 +17,18 @@ import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** How soon a group settles, and how soon another node takes over from its coordinator. See docs/performance.md. */
+@Timeout(value = 20, unit = TimeUnit.MINUTES)
 class GroupMeasurement {
     @RegisterExtension
     static final Sandbox SANDBOX = new Sandbox();

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.DoubleStream;
 
 /** Writes 1,000 records a second whatever happens, and times each from when it was due, so no stall is hidden. */
 final class PacedWriter implements AutoCloseable {
@@ -28,7 +29,7 @@ final class PacedWriter implements AutoCloseable {
         thread.start();
     }
 
-    /** The latencies, in milliseconds and sorted, of the records that fall due while the task runs. */
+    /** The latencies, in milliseconds, of the records that fall due while the task runs. */
     double[] during(Runnable task) {
         long startNanos = System.nanoTime();
         task.run();
@@ -37,11 +38,11 @@ final class PacedWriter implements AutoCloseable {
         return samples.stream()
                 .filter(sample -> sample.dueNanos >= startNanos && sample.dueNanos <= endNanos)
                 .mapToDouble(sample -> sample.latencyNanos / 1e6)
-                .sorted()
                 .toArray();
     }
 
-    static double percentile(double[] sorted, double share) {
+    static double percentile(double[] values, double share) {
+        double[] sorted = DoubleStream.of(values).sorted().toArray();
         return sorted[(int) Math.ceil(share * sorted.length) - 1];
     }
 

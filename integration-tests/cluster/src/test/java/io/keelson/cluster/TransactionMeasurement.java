@@ -13,11 +13,14 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** How long a transaction takes. See docs/performance.md. */
+@Timeout(value = 20, unit = TimeUnit.MINUTES)
 class TransactionMeasurement {
     @RegisterExtension
     static final Sandbox SANDBOX = new Sandbox();
