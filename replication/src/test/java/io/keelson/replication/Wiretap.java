@@ -7,6 +7,7 @@ import io.keelson.proto.peer.v1.LeaderFrame;
 import io.keelson.proto.peer.v1.LeaderMessage;
 import io.keelson.wire.Closure;
 import io.keelson.wire.Dialer;
+import io.keelson.wire.ForwardingLink;
 import io.keelson.wire.Link;
 import io.keelson.wire.Route;
 import java.util.ArrayList;
@@ -38,7 +39,7 @@ final class Wiretap implements Dialer {
         return (Link<Q>) tapped;
     }
 
-    private final class Tapped implements Link<LeaderFrame>, Link.Listener<FollowerFrame> {
+    private final class Tapped extends ForwardingLink<LeaderFrame> implements Link.Listener<FollowerFrame> {
         private final Link.Listener<FollowerFrame> listener;
         private Link<LeaderFrame> link;
 
@@ -53,28 +54,8 @@ final class Wiretap implements Dialer {
         }
 
         @Override
-        public boolean isReady() {
-            return link.isReady();
-        }
-
-        @Override
-        public void pause() {
-            link.pause();
-        }
-
-        @Override
-        public void resume() {
-            link.resume();
-        }
-
-        @Override
-        public void close() {
-            link.close();
-        }
-
-        @Override
-        public void abort(String reason) {
-            link.abort(reason);
+        protected Link<LeaderFrame> delegate() {
+            return link;
         }
 
         @Override

@@ -6,6 +6,7 @@ import io.keelson.loop.Loop;
 import io.keelson.model.Address;
 import io.keelson.wire.Closure;
 import io.keelson.wire.Dialer;
+import io.keelson.wire.ForwardingLink;
 import io.keelson.wire.Link;
 import io.keelson.wire.Route;
 import java.util.HashMap;
@@ -75,7 +76,7 @@ final class WatchfulDialer implements Dialer {
         List.copyOf(links).forEach(link -> link.endIfSilent(nowMillis));
     }
 
-    private final class Watched<Q, R> implements Link<Q>, Link.Listener<R> {
+    private final class Watched<Q, R> extends ForwardingLink<Q> implements Link.Listener<R> {
         private final Address address;
         private final Route<Q, R> route;
         private final Link.Listener<R> listener;
@@ -126,13 +127,8 @@ final class WatchfulDialer implements Dialer {
         }
 
         @Override
-        public void send(Q message) {
-            link.send(message);
-        }
-
-        @Override
-        public boolean isReady() {
-            return link.isReady();
+        protected Link<Q> delegate() {
+            return link;
         }
 
         @Override

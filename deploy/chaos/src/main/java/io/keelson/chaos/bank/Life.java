@@ -5,6 +5,7 @@ import io.keelson.loop.Loop;
 import io.keelson.model.Address;
 import io.keelson.wire.Closure;
 import io.keelson.wire.Dialer;
+import io.keelson.wire.ForwardingLink;
 import io.keelson.wire.Link;
 import io.keelson.wire.Route;
 import java.util.ArrayDeque;
@@ -106,7 +107,7 @@ final class Life implements Loop, Dialer {
         }
     }
 
-    private final class MortalLink<Q, R> implements Link<Q>, Link.Listener<R> {
+    private final class MortalLink<Q, R> extends ForwardingLink<Q> implements Link.Listener<R> {
         private final Link.Listener<R> listener;
         private final Link<Q> link;
 
@@ -116,23 +117,8 @@ final class Life implements Loop, Dialer {
         }
 
         @Override
-        public void send(Q message) {
-            link.send(message);
-        }
-
-        @Override
-        public boolean isReady() {
-            return link.isReady();
-        }
-
-        @Override
-        public void pause() {
-            link.pause();
-        }
-
-        @Override
-        public void resume() {
-            link.resume();
+        protected Link<Q> delegate() {
+            return link;
         }
 
         @Override

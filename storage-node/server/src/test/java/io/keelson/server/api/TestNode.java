@@ -23,6 +23,7 @@ import io.keelson.quorum.raft.MemoryRaftStore;
 import io.keelson.settings.ListenerAddress;
 import io.keelson.settings.NodeSettings;
 import io.keelson.wire.Dialer;
+import io.keelson.wire.ForwardingLink;
 import io.keelson.wire.Link;
 import io.keelson.wire.MemoryNetwork;
 import io.keelson.wire.Route;
@@ -197,12 +198,18 @@ final class TestNode {
         return new NodeEnvironment.Lane(new WatchedLoop(loop), new Dialer() {
             @Override
             public <Q, R> Link<Q> dial(Address address, Route<Q, R> route, Link.Listener<R> listener) {
-                return new LossyLink<>(dialer.dial(address, route, listener), message -> isLost.test(message));
+                return new LossyLink<>(dialer.dial(address, route, listener));
             }
         });
     }
 
-    private record LossyLink<T>(Link<T> link, Predicate<Object> isLost) implements Link<T> {
+    private final class LossyLink<T> extends ForwardingLink<T> {
+        private final Link<T> link;
+
+        LossyLink(Link<T> link) {
+            this.link = link;
+        }
+
         @Override
         public void send(T message) {
             if (!isLost.test(message)) {
@@ -211,28 +218,8 @@ final class TestNode {
         }
 
         @Override
-        public boolean isReady() {
-            return link.isReady();
-        }
-
-        @Override
-        public void pause() {
-            link.pause();
-        }
-
-        @Override
-        public void resume() {
-            link.resume();
-        }
-
-        @Override
-        public void close() {
-            link.close();
-        }
-
-        @Override
-        public void abort(String reason) {
-            link.abort(reason);
+        protected Link<T> delegate() {
+            return link;
         }
     }
 }
