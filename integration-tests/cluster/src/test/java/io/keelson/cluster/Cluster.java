@@ -9,6 +9,7 @@ import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerBuilder;
 import io.keelson.client.ConsumerRecord;
 import io.keelson.client.Deserializers;
+import io.keelson.client.IsolationLevel;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.NewTopic;
 import io.keelson.client.NodeDescription;
@@ -162,8 +163,14 @@ final class Cluster implements AutoCloseable {
 
     /** Every record that the partition has committed. */
     List<ConsumerRecord<String, String>> read(TopicPartition partition) {
-        try (Consumer<String, String> consumer =
-                consumer().maxPollRecords(Integer.MAX_VALUE).build()) {
+        return read(partition, IsolationLevel.READ_UNCOMMITTED);
+    }
+
+    private List<ConsumerRecord<String, String>> read(TopicPartition partition, IsolationLevel isolation) {
+        try (Consumer<String, String> consumer = consumer()
+                .isolationLevel(isolation)
+                .maxPollRecords(Integer.MAX_VALUE)
+                .build()) {
             consumer.assign(List.of(partition));
             long endOffset =
                     consumer.endOffsets(List.of(partition)).get(partition).offset();
@@ -177,7 +184,11 @@ final class Cluster implements AutoCloseable {
     }
 
     List<String> values(TopicPartition partition) {
-        return read(partition).stream().map(ConsumerRecord::value).toList();
+        return values(partition, IsolationLevel.READ_UNCOMMITTED);
+    }
+
+    List<String> values(TopicPartition partition, IsolationLevel isolation) {
+        return read(partition, isolation).stream().map(ConsumerRecord::value).toList();
     }
 
     /** The node's segment files of the topic's first partition, in order. */

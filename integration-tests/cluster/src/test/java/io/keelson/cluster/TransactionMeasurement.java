@@ -2,16 +2,12 @@ package io.keelson.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keelson.client.Consumer;
 import io.keelson.client.IsolationLevel;
 import io.keelson.client.NewTopic;
 import io.keelson.client.Producer;
 import io.keelson.client.ProducerRecord;
 import io.keelson.client.TopicPartition;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -33,10 +29,7 @@ class TransactionMeasurement {
         try (Cluster cluster = Cluster.configure(SANDBOX, 3, Map.of(), Cluster.FULL_SPEED)
                         .startAll();
                 Producer<String, String> producer =
-                        cluster.producer().transactionalId("steady").build();
-                Consumer<String, String> consumer = cluster.consumer()
-                        .isolationLevel(IsolationLevel.READ_COMMITTED)
-                        .build()) {
+                        cluster.producer().transactionalId("steady").build()) {
             TopicPartition partition = cluster.create(NewTopic.named("ledger"));
             producer.initTransactions();
             double[] millis = new double[TRANSACTIONS];
@@ -51,13 +44,7 @@ class TransactionMeasurement {
                     "%,d transactions: p50 %.1f ms, p99 %.1f ms%n",
                     TRANSACTIONS, PacedWriter.percentile(millis, 0.5), PacedWriter.percentile(millis, 0.99));
 
-            List<String> values = new ArrayList<>();
-            consumer.assign(List.of(partition));
-            Sandbox.await("every value").pollInterval(Duration.ofMillis(1)).until(() -> {
-                consumer.poll(Duration.ofMillis(100)).forEach(record -> values.add(record.value()));
-                return values.size() >= TRANSACTIONS;
-            });
-            assertThat(values)
+            assertThat(cluster.values(partition, IsolationLevel.READ_COMMITTED))
                     .isEqualTo(IntStream.range(0, TRANSACTIONS)
                             .mapToObj(String::valueOf)
                             .toList());

@@ -3,7 +3,6 @@ package io.keelson.cluster;
 import static io.keelson.cluster.Sandbox.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerBuilder;
 import io.keelson.client.IsolationLevel;
 import io.keelson.client.Producer;
@@ -11,8 +10,6 @@ import io.keelson.client.ProducerBuilder;
 import io.keelson.client.ProducerRecord;
 import io.keelson.client.TopicPartition;
 import java.io.IOException;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -64,17 +61,6 @@ abstract class WithTransactions {
     }
 
     static List<String> committed(TopicPartition partition) {
-        try (Consumer<String, String> consumer =
-                cluster.consumer().isolationLevel(IsolationLevel.READ_COMMITTED).build()) {
-            consumer.assign(List.of(partition));
-            long endOffset =
-                    consumer.endOffsets(List.of(partition)).get(partition).offset();
-            List<String> values = new ArrayList<>();
-            await("the end of " + partition).until(() -> {
-                consumer.poll(Duration.ofMillis(20)).forEach(record -> values.add(record.value()));
-                return consumer.position(partition).offset() >= endOffset;
-            });
-            return values;
-        }
+        return cluster.values(partition, IsolationLevel.READ_COMMITTED);
     }
 }
