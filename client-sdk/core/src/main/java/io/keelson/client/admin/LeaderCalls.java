@@ -131,7 +131,7 @@ final class LeaderCalls<Q, R, T> {
             Attempt attempt = errand.attempt;
             session.view()
                     .leaderOf(partition)
-                    .filter(leader -> attempt == null ? !backoff.isWaiting() : !attempt.address.equals(leader))
+                    .filter(leader -> attempt == null ? mayAsk(errand) : !attempt.address.equals(leader))
                     .ifPresent(leader -> byLeader.computeIfAbsent(leader, address -> new ArrayList<>())
                             .add(partition));
         });
@@ -148,6 +148,15 @@ final class LeaderCalls<Q, R, T> {
             end();
             reply.succeed(answers);
         }
+    }
+
+    private boolean mayAsk(Errand errand) {
+        boolean isRefusedForGood = errand.lastRefusal != null
+                && !mayHaveTakenEffect
+                && Backoff.isTooLate(
+                        session.loop().nowMillis() - startMillis,
+                        session.options().apiTimeoutMillis());
+        return !backoff.isWaiting() && !isRefusedForGood;
     }
 
     private TopicId topicIdOf(TopicPartition partition) {

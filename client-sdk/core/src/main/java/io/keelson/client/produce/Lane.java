@@ -140,7 +140,7 @@ final class Lane {
             renumber();
         }
         Delivery next = nextToSend();
-        if (next == null || !identify(next)) {
+        if (next == null || isRefusedForGood(next) || !identify(next)) {
             return null;
         }
         if (next.attempts++ > 0) {
@@ -344,6 +344,13 @@ final class Lane {
             (window.isEmpty() ? queued : window).remove();
             dispatch.onEnded(oldest);
         }
+    }
+
+    /** A first attempt is always made, or a steady backlog, whose oldest batch is always late, would never move. */
+    private boolean isRefusedForGood(Delivery delivery) {
+        return delivery.attempts > 0
+                && !delivery.isInDoubt
+                && Backoff.isTooLate(now() - delivery.openedMillis, options.deliveryTimeoutMillis());
     }
 
     private boolean isOverdue(Delivery delivery, long nowMillis) {

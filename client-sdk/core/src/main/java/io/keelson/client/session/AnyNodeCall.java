@@ -42,6 +42,8 @@ public final class AnyNodeCall<Q, R> {
     private @Nullable Refusal lastRefusal;
     private long noQuorumSinceMillis = -1;
     private long heldUpSinceMillis = Long.MAX_VALUE;
+    private long startMillis;
+    private long timeoutMillis;
     private boolean mayHaveTakenEffect;
     private boolean ended;
 
@@ -81,6 +83,8 @@ public final class AnyNodeCall<Q, R> {
     }
 
     public void start(long timeoutMillis) {
+        this.startMillis = session.loop().nowMillis();
+        this.timeoutMillis = timeoutMillis;
         deadline = session.loop().schedule(timeoutMillis, () -> fail(trouble()));
         session.observe(observer);
         review();
@@ -105,12 +109,18 @@ public final class AnyNodeCall<Q, R> {
         }
         if (session.isHopeless()) {
             fail(trouble());
-        } else if (attempt == null && !backoff.isWaiting()) {
+        } else if (attempt == null && !backoff.isWaiting() && !isRefusedForGood()) {
             session.watchedNode().ifPresent(this::send);
         } else if (attempt != null && session.hasGoneQuiet(attempt.address)) {
             attempt.call.cancel();
             onClosed(new Closure(Closure.Kind.BROKEN, "the node stopped answering"));
         }
+    }
+
+    private boolean isRefusedForGood() {
+        return lastRefusal != null
+                && !mayHaveTakenEffect
+                && Backoff.isTooLate(session.loop().nowMillis() - startMillis, timeoutMillis);
     }
 
     private boolean waitsForCoordinator() {

@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /** Runs a retry after a wait that doubles up to a cap, with jitter so that clients do not retry in step. */
 public final class Backoff {
     private static final int FIRST_MILLIS = 8;
+    private static final long LAST_ANSWER_MILLIS = 1000;
 
     private final Loop loop;
     private final RandomGenerator random;
@@ -21,6 +22,14 @@ public final class Backoff {
         this.random = random;
         this.capMillis = capMillis;
         this.retry = retry;
+    }
+
+    /**
+     * Whether the deadline is too near to repeat a request that has only been refused. An attempt that is unanswered at
+     * the deadline would turn "not written" into "unknown".
+     */
+    public static boolean isTooLate(long elapsedMillis, long timeoutMillis) {
+        return timeoutMillis - elapsedMillis < Math.min(LAST_ANSWER_MILLIS, timeoutMillis / 4);
     }
 
     /** Schedules the retry, unless it is scheduled already. */

@@ -23,6 +23,8 @@ import java.util.OptionalLong;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Every record here is a batch of its own. */
 class DeliveryTest {
@@ -99,6 +101,17 @@ class DeliveryTest {
         assertThat(stage.troubles)
                 .hasSize(2)
                 .containsOnly(new Trouble(Reason.NOT_ENOUGH_REPLICAS, "orders-0: not enough replicas."));
+    }
+
+    @ParameterizedTest
+    @ValueSource(ints = {2000, 2050, 2100})
+    void aBatchThatWasOnlyEverRefusedIsNotInFlightAtItsDeadline(int timeoutMillis) {
+        connect("retry.backoff.ms=1", "delivery.timeout.ms=" + timeoutMillis);
+        cluster.fate = batch -> Fate.REFUSE;
+
+        sender.send("a").awaitOutcomes();
+
+        assertThat(sender.failures.get("a")).isInstanceOf(NotWrittenException.class);
     }
 
     @Test
