@@ -74,6 +74,11 @@ public final class ProducerTable {
                 .build();
     }
 
+    /** Whether it goes on from a baseline, and not from the log's very first batch. */
+    public boolean hasBaseline() {
+        return !covered.equals(Positions.ORIGIN);
+    }
+
     public int size() {
         return producers.size();
     }

@@ -230,6 +230,10 @@ final class LogFolder {
         return hasOne ? MANIFEST_FORMAT.read(disk, file, Manifest::decode) : Manifest.NONE;
     }
 
+    boolean hasManifest() throws IOException {
+        return disk.exists(path.resolve(MANIFEST));
+    }
+
     /** For a log whose files are its caller's alone, and which may have no folder yet. */
     void writeManifest(Manifest manifest) throws IOException {
         create();

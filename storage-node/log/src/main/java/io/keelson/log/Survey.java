@@ -57,6 +57,8 @@ final class Survey {
     /** Whether a scan has met a batch that a truncation removes. */
     private boolean metLimit;
 
+    private boolean metGap;
+
     /**
      * @param appendTimeMillis stands in for the append time of the batches that are read, which segments do not hold.
      *     It should be no earlier than the real ones.
@@ -91,6 +93,9 @@ final class Survey {
             throw new DamageException(
                     folder.path(), "has lost the manifest by which it starts at offset " + recorded.startOffset());
         }
+        if (!folder.hasManifest() && showsCleanup()) {
+            throw new DamageException(folder.path(), "has lost the manifest that stands in for its compacted batches");
+        }
         if (flaw != null) {
             LOG.info("{}: cutting a tail that was not known to be synced: {}.", folder.name(), flaw.getMessage());
         }
@@ -110,6 +115,13 @@ final class Survey {
             throw shortOf(limitOffset, names.isPresent());
         }
         return new Findings(names, manifest, segments, replays, state, epochFile, state.endOffset());
+    }
+
+    /** A log that was copied after its compaction has no rewritten segment to show for it, and needs its baseline. */
+    private boolean showsCleanup() {
+        return metGap
+                || ProducerTable.decode(state.producers().duplicate(), producerExpirationMillis)
+                        .hasBaseline();
     }
 
     private void walk(List<String> names, long limitOffset) throws IOException {
@@ -179,6 +191,7 @@ final class Survey {
                     metLimit = true;
                     break;
                 }
+                metGap |= batch.isGap();
                 segment = segment.after(batch, appendTimeMillis);
                 epochs = epochs.after(batch);
                 producers.apply(batch, appendTimeMillis);

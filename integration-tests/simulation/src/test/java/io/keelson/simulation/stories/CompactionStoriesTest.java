@@ -17,6 +17,8 @@ import java.util.Map;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** A compacted topic gives the same table from every replica, whoever was away while it was cleaned. */
 class CompactionStoriesTest {
@@ -133,6 +135,32 @@ class CompactionStoriesTest {
         assertThat(stock.produceAndAwaitAck(idempotent(0, "3"))).isEqualTo(offset);
         assertEveryReplicaHolds("1:apples=4");
         assertThat(stock.produceAndAwaitAck(idempotent(1, "5"))).isEqualTo(2);
+    }
+
+    /** A clean stop leaves a snapshot, and a power cut only the batches. */
+    @ParameterizedTest
+    @ValueSource(booleans = {true, false})
+    void aReplicaThatCopiedACompactedLogAndLostItsManifestIsCopiedAgain(boolean stopsCleanly) {
+        leave(absent);
+        long offset = stock.produceAndAwaitAck(idempotent(0, "3"));
+        stock.put("apples", "4");
+        stock.compact();
+        absent.start();
+        cluster.runUntil("it is in sync", () -> stock.isInSync(absent));
+        if (stopsCleanly) {
+            absent.stop();
+            cluster.runFor(5000);
+        } else {
+            leave(absent);
+        }
+
+        absent.disk().lose(stock.filesOn(absent).segments().get(0).resolveSibling("manifest"));
+        assertThat(stock.filesOn(absent).stored()).isEmpty();
+        absent.start();
+        stock.handOverTo(absent);
+
+        assertThat(stock.produceAndAwaitAck(idempotent(0, "3"))).isEqualTo(offset);
+        assertEveryReplicaHolds("1:apples=4");
     }
 
     @Test
