@@ -2,7 +2,7 @@ package io.keelson.settings;
 
 import java.util.Locale;
 
-/** One way in which a log sheds records. A topic has one or both. */
+/** One way in which a log sheds records. A topic that has neither keeps everything. */
 public enum CleanupPolicy {
     /** Whole segments go, by age or by the size of the log. */
     DELETE,

@@ -102,9 +102,33 @@ public final class NodeSettings {
             SettingType.oneOf(List.of(TimestampType.values())),
             "CreateTime",
             "The default for a topic's `message.timestamp.type`.");
+    public static final Setting<Long> LOG_MESSAGE_TIMESTAMP_BEFORE_MAX_MS = CATALOG.declare(
+            "log.message.timestamp.before.max.ms",
+            longs(0, Long.MAX_VALUE),
+            String.valueOf(Long.MAX_VALUE),
+            "The default for a topic's `message.timestamp.before.max.ms`.");
+    public static final Setting<Long> LOG_MESSAGE_TIMESTAMP_AFTER_MAX_MS = CATALOG.declare(
+            "log.message.timestamp.after.max.ms",
+            longs(0, Long.MAX_VALUE),
+            String.valueOf(Long.MAX_VALUE),
+            "The default for a topic's `message.timestamp.after.max.ms`.");
+    public static final Setting<TopicCompression> COMPRESSION_TYPE = CATALOG.declare(
+            "compression.type",
+            SettingType.oneOf(List.of(TopicCompression.values())),
+            "producer",
+            "The default for a topic.");
+    public static final Setting<Integer> COMPRESSION_GZIP_LEVEL = CATALOG.declare(
+            "compression.gzip.level",
+            ints(-1, 9).where(level -> level != 0).describedAs("a whole number from 1 to 9, or -1"),
+            "-1",
+            "The default for a topic.");
+    public static final Setting<Integer> COMPRESSION_LZ4_LEVEL =
+            CATALOG.declare("compression.lz4.level", ints(1, 17), "9", "The default for a topic.");
+    public static final Setting<Integer> COMPRESSION_ZSTD_LEVEL =
+            CATALOG.declare("compression.zstd.level", ints(-131_072, 22), "3", "The default for a topic.");
     public static final Setting<List<CleanupPolicy>> LOG_CLEANUP_POLICY = CATALOG.declare(
             "log.cleanup.policy",
-            listOf("delete, compact or both, with a comma between", CleanupPolicy::parse),
+            SettingType.setOf("delete, compact, both with a comma between, or nothing", CleanupPolicy::parse),
             "delete",
             "The default for a topic's `cleanup.policy`.");
     public static final Setting<Long> LOG_RETENTION_MS = CATALOG.declare(

@@ -76,6 +76,7 @@ public final class ProducerSettings {
     public static final Setting<String> TRANSACTIONAL_ID = CATALOG.declare(
             "transactional.id",
             new SettingType<>(
+                    SettingType.Kind.TEXT,
                     "1 to " + Limits.MAX_ID_CHARS + " characters",
                     id -> Optional.of(id).filter(text -> !text.isEmpty() && text.length() <= Limits.MAX_ID_CHARS)),
             null,

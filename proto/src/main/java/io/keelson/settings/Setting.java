@@ -4,6 +4,8 @@ import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
 import io.keelson.model.UserText;
 import io.keelson.proto.v1.ErrorCode;
+import java.util.List;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -28,6 +30,14 @@ public record Setting<T>(
                         name,
                         UserText.quote(text),
                         type.description())));
+    }
+
+    /** The value as it is stored and shown, whatever case, spaces or repeats the user wrote it with. */
+    public String normalize(String text) {
+        T value = parse(text);
+        return value instanceof List<?> elements
+                ? elements.stream().map(String::valueOf).collect(Collectors.joining(","))
+                : String.valueOf(value);
     }
 
     @Override

@@ -1,17 +1,23 @@
 package io.keelson.settings;
 
-import static java.util.Objects.requireNonNull;
+import static io.keelson.settings.SettingType.ints;
+import static io.keelson.settings.SettingType.longs;
 
+import io.keelson.model.Limits;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
 import io.keelson.proto.v1.ErrorCode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
-/** What can be set on a topic. Each has a node setting that applies where the topic sets nothing. */
+/**
+ * What can be set on a topic. Each of those here has a node setting that applies where the topic sets nothing. The
+ * catalog also holds the {@link InertTopicSettings}.
+ */
 public final class TopicSettings {
     public static final Catalog CATALOG = new Catalog("topic");
 
@@ -24,8 +30,10 @@ public final class TopicSettings {
             "How many replicas must be in sync for a write to commit. It cannot exceed the replication factor.");
     public static final Setting<Integer> MAX_MESSAGE_BYTES = declare(
             "max.message.bytes",
+            ints(0, Integer.MAX_VALUE).map(bytes -> Math.min(bytes, Limits.MAX_BATCH_BYTES)),
             NodeSettings.MESSAGE_MAX_BYTES,
-            "The largest batch that the topic accepts, after compression.");
+            "The largest batch that the topic accepts, after compression. A value above " + Limits.MAX_BATCH_BYTES
+                    + " is lowered to that.");
     public static final Setting<Integer> SEGMENT_BYTES = declare(
             "segment.bytes",
             NodeSettings.LOG_SEGMENT_BYTES,
@@ -38,18 +46,43 @@ public final class TopicSettings {
             "message.timestamp.type",
             NodeSettings.LOG_MESSAGE_TIMESTAMP_TYPE,
             "Whether records keep the producer's timestamp, or get the leader's time as it appends them.");
+    public static final Setting<Long> MESSAGE_TIMESTAMP_BEFORE_MAX_MS = declare(
+            "message.timestamp.before.max.ms",
+            NodeSettings.LOG_MESSAGE_TIMESTAMP_BEFORE_MAX_MS,
+            "Under `CreateTime`, a batch is refused if a timestamp is further than this behind the leader's clock.");
+    public static final Setting<Long> MESSAGE_TIMESTAMP_AFTER_MAX_MS = declare(
+            "message.timestamp.after.max.ms",
+            NodeSettings.LOG_MESSAGE_TIMESTAMP_AFTER_MAX_MS,
+            "Under `CreateTime`, a batch is refused if a timestamp is further than this ahead of the leader's clock.");
+    public static final Setting<TopicCompression> COMPRESSION_TYPE = declare(
+            "compression.type",
+            NodeSettings.COMPRESSION_TYPE,
+            "The codec in which batches are stored. The leader recompresses any that arrive in another.");
+    public static final Setting<Integer> COMPRESSION_GZIP_LEVEL = declare(
+            "compression.gzip.level",
+            NodeSettings.COMPRESSION_GZIP_LEVEL,
+            "The level at which the leader recompresses with gzip. -1 for the codec's own default.");
+    public static final Setting<Integer> COMPRESSION_LZ4_LEVEL = declare(
+            "compression.lz4.level",
+            NodeSettings.COMPRESSION_LZ4_LEVEL,
+            "The level at which the leader recompresses with lz4.");
+    public static final Setting<Integer> COMPRESSION_ZSTD_LEVEL = declare(
+            "compression.zstd.level",
+            NodeSettings.COMPRESSION_ZSTD_LEVEL,
+            "The level at which the leader recompresses with zstd.");
     public static final Setting<List<CleanupPolicy>> CLEANUP_POLICY = declare(
             "cleanup.policy",
             NodeSettings.LOG_CLEANUP_POLICY,
-            "Whether old segments are deleted, only the last record of each key is kept, or both.");
+            "Whether old segments are deleted, only the last record of each key is kept, both, or neither.");
     public static final Setting<Long> RETENTION_MS = declare(
             "retention.ms",
             NodeSettings.LOG_RETENTION_MS,
             "A segment is deleted this long after the leader appended its last batch. -1 for never.");
     public static final Setting<Long> RETENTION_BYTES = declare(
             "retention.bytes",
+            longs(Long.MIN_VALUE, Long.MAX_VALUE),
             NodeSettings.LOG_RETENTION_BYTES,
-            "A partition's oldest segment is deleted if the others hold this much. -1 for no limit.");
+            "A partition's oldest segment is deleted if the others hold this much. Below 0 for no limit.");
     public static final Setting<Double> MIN_CLEANABLE_DIRTY_RATIO = declare(
             "min.cleanable.dirty.ratio",
             NodeSettings.LOG_CLEANER_MIN_CLEANABLE_RATIO,
@@ -76,9 +109,24 @@ public final class TopicSettings {
             "Lets any replica lead when none that is known to be complete can. Acknowledged records"
                     + " may then be lost.");
 
+    static {
+        InertTopicSettings.declareIn(CATALOG);
+    }
+
     private TopicSettings() {}
 
-    /** A topic's own settings, with the node's values for all that it leaves out. */
+    /**
+     * Checks every name and value, and puts the values in the form in which they are stored.
+     *
+     * @throws RefusedException for the first that is wrong
+     */
+    public static Settings normalize(Map<String, String> given) {
+        SortedMap<String, String> values = new TreeMap<>(given);
+        values.replaceAll((name, text) -> CATALOG.named(name).normalize(text));
+        return new Settings(values);
+    }
+
+    /** A topic's own settings, with the node's values for those that it leaves out and that have an effect. */
     public static Settings effective(Settings topic, Settings node) {
         SortedMap<String, String> values = new TreeMap<>(topic.given());
         if (!node.isSet(NodeSettings.LOG_RETENTION_MS)) {
@@ -110,13 +158,18 @@ public final class TopicSettings {
         }
     }
 
-    /** The node setting that applies where a topic does not set this one. */
-    public static Setting<?> nodeDefaultOf(Setting<?> setting) {
-        return requireNonNull(NODE_DEFAULTS.get(setting));
+    /** The node setting that applies where a topic does not set this one. Empty if the setting has no effect. */
+    public static Optional<Setting<?>> nodeDefaultOf(Setting<?> setting) {
+        return Optional.ofNullable(NODE_DEFAULTS.get(setting));
     }
 
     private static <T> Setting<T> declare(String name, Setting<T> nodeDefault, String help) {
-        Setting<T> setting = CATALOG.declare(name, nodeDefault.type(), nodeDefault.defaultText(), help);
+        return declare(name, nodeDefault.type(), nodeDefault, help);
+    }
+
+    /** For one that takes more values than the node's does, so that a topic can be mirrored from Kafka as it is. */
+    private static <T> Setting<T> declare(String name, SettingType<T> type, Setting<T> nodeDefault, String help) {
+        Setting<T> setting = CATALOG.declare(name, type, nodeDefault.defaultText(), help);
         NODE_DEFAULTS.put(setting, nodeDefault);
         return setting;
     }

@@ -26,8 +26,16 @@ final class SettingsPage {
                 + section(
                         "Topics",
                         "Set these with `keelson topic create|alter --config`. Each default is a node setting.",
-                        TopicSettings.CATALOG.all(),
-                        setting -> code(TopicSettings.nodeDefaultOf(setting).name()))
+                        topicSettings(true),
+                        setting -> code(TopicSettings.nodeDefaultOf(setting)
+                                .orElseThrow()
+                                .name()))
+                + section(
+                        "Topic settings with no effect",
+                        "MirrorMaker 2 and Kafka Streams pass these on, so they are checked, stored and reported. The"
+                                + " description says why each has no effect here.",
+                        topicSettings(false),
+                        SettingsPage::ownDefault)
                 + section(
                         "All clients",
                         "These apply to producers, consumers and admin clients.",
@@ -60,6 +68,12 @@ final class SettingsPage {
         return text.toString();
     }
 
+    private static List<Setting<?>> topicSettings(boolean withEffect) {
+        return TopicSettings.CATALOG.all().stream()
+                .filter(setting -> TopicSettings.nodeDefaultOf(setting).isPresent() == withEffect)
+                .toList();
+    }
+
     private static List<Setting<?>> notShared(Catalog catalog) {
         return catalog.all().stream()
                 .filter(setting -> !ClientSettings.CATALOG.all().contains(setting))
@@ -67,7 +81,7 @@ final class SettingsPage {
     }
 
     private static String ownDefault(Setting<?> setting) {
-        return setting.defaultText() == null ? "" : code(setting.defaultText());
+        return setting.defaultText() == null || setting.defaultText().isEmpty() ? "" : code(setting.defaultText());
     }
 
     private static String code(String text) {

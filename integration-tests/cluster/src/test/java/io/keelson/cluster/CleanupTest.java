@@ -220,11 +220,11 @@ class CleanupTest {
         TopicPartition strict = create("strict", "min.compaction.lag.ms=5000");
         List<TopicSetting> before = cluster.admin().describeTopic("strict").settings();
         Map<String, String> remedies = Map.of(
-                "cleanup.policy=shred", "delete, compact or both",
+                "cleanup.policy=shred", "delete, compact, both",
                 "segment.bytes=100", "1024",
                 "max.compaction.lag.ms=4999", "min.compaction.lag.ms",
                 "min.cleanable.dirty.ratio=NaN", "from 0 to 1",
-                "retention.bytes=-2", "at least -1");
+                "retention.bytes=1G", "a whole number");
 
         remedies.forEach((setting, remedy) -> assertThatThrownBy(() -> alter(strict, "retention.ms=1", setting))
                 .isInstanceOf(NotWrittenException.class)

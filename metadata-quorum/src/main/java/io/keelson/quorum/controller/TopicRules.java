@@ -1,7 +1,6 @@
 package io.keelson.quorum.controller;
 
 import com.google.errorprone.annotations.FormatMethod;
-import io.keelson.model.InternalTopic;
 import io.keelson.model.Limits;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
@@ -19,23 +18,12 @@ import java.util.Optional;
  * {@link RefusedException}.
  */
 public final class TopicRules {
-
-    private static final String RESERVED_PREFIX = "__";
     private static final int MAX_REQUEST_BYTES = 16 << 10;
 
     private TopicRules() {}
 
     public static void validate(CreateTopicRequest request) {
         validateName(request.getName());
-        if (request.getName().startsWith(RESERVED_PREFIX)
-                && InternalTopic.named(request.getName()).isEmpty()) {
-            throw refuse(
-                    ErrorCode.INVALID_TOPIC_NAME,
-                    "%s is not a valid topic name: names that begin with '%s' are kept for Keelson's own"
-                            + " topics. Choose another.",
-                    UserText.quote(request.getName()),
-                    RESERVED_PREFIX);
-        }
         if (request.hasPartitions()) {
             validatePartitionCount(request.getPartitions());
         }

@@ -174,7 +174,7 @@ final class Topics {
     }
 
     private Settings parse(Map<String, String> given) {
-        Settings settings = TopicSettings.CATALOG.parse(given);
+        Settings settings = TopicSettings.normalize(given);
         TopicSettings.requireConsistent(TopicSettings.effective(settings, nodeSettings));
         return settings;
     }

@@ -35,7 +35,6 @@ class TopicsTest {
     @ParameterizedTest
     @CsvSource({
         "'..', 1, 3, segment.ms=1, INVALID_TOPIC_NAME, folder",
-        "__mine, 1, 3, segment.ms=1, INVALID_TOPIC_NAME, Keelson's own",
         "orders, 1, 3, segment.ms=1, TOPIC_EXISTS, already exists",
         "t, 0, 3, segment.ms=1, INVALID_PARTITIONS, 1 to 10000",
         "t, 2000000000, 3, segment.ms=1, INVALID_PARTITIONS, 1 to 10000",
