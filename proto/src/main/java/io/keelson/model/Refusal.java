@@ -36,6 +36,7 @@ public record Refusal(ErrorCode code, String message) {
                     OUT_OF_ORDER_SEQUENCE,
                     COORDINATOR_UNAVAILABLE,
                     OFFSETS_PENDING,
+                    REBALANCE_IN_PROGRESS,
                     INSTANCE_ID_IN_USE -> true;
             default -> false;
         };

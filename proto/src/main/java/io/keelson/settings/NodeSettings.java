@@ -282,6 +282,17 @@ public final class NodeSettings {
             ints(100, Integer.MAX_VALUE),
             "1800000",
             "The highest `session.timeout.ms` that a consumer may have.");
+    public static final Setting<Integer> GROUP_CONSUMER_SESSION_TIMEOUT_MS = CATALOG.declare(
+            "group.consumer.session.timeout.ms",
+            ints(1000, Integer.MAX_VALUE),
+            "45000",
+            "The session timeout of Kafka consumers with `group.protocol=consumer`.");
+    public static final Setting<Integer> GROUP_CONSUMER_HEARTBEAT_INTERVAL_MS = CATALOG.declare(
+            "group.consumer.heartbeat.interval.ms",
+            ints(10, Integer.MAX_VALUE),
+            "5000",
+            "How often those consumers send heartbeats, and so how soon they hear of a rebalance. A third of their"
+                    + " session timeout is used if that is less.");
     public static final Setting<Integer> GROUP_MAX_SIZE =
             CATALOG.declare("group.max.size", ints(1, 10_000), "1000", "The most members of one group.");
     public static final Setting<Long> GROUP_COORDINATOR_MAX_BYTES = CATALOG.declare(

@@ -56,6 +56,8 @@ public enum Reason {
     UNKNOWN_GROUP,
     /** That takes a group with no members. Stop its consumers first. */
     GROUP_NOT_EMPTY,
+    /** The group's members are Kafka clients that speak the classic protocol. Stop them, or use another group. */
+    INCONSISTENT_PROTOCOL,
     /** The consumer has left its group or was removed, and owns nothing. Poll to join again. */
     UNKNOWN_MEMBER,
     /** The consumer does not own the partition, or has lost it since. Its next owner reads the records again. */

@@ -166,7 +166,8 @@ public final class Diagnosis {
             case NO_QUORUM -> Reason.NO_QUORUM;
             case LEADER_NOT_READY, OUTCOME_UNKNOWN, UNAVAILABLE, STORAGE_FAILED, DISK_FULL, TOO_MANY_PRODUCERS ->
                 Reason.UNAVAILABLE;
-            case INVALID_REQUEST, INVALID_PARTITIONS, INVALID_REPLICATION_FACTOR -> Reason.INVALID_REQUEST;
+            case INVALID_REQUEST, INVALID_PATTERN, INVALID_PARTITIONS, INVALID_REPLICATION_FACTOR ->
+                Reason.INVALID_REQUEST;
             case UNKNOWN_TOPIC -> Reason.UNKNOWN_TOPIC;
             case TOPIC_EXISTS -> Reason.TOPIC_EXISTS;
             case INVALID_TOPIC_NAME -> Reason.INVALID_TOPIC_NAME;
@@ -184,6 +185,7 @@ public final class Diagnosis {
             case COORDINATOR_FULL -> Reason.COORDINATOR_FULL;
             case UNKNOWN_GROUP -> Reason.UNKNOWN_GROUP;
             case GROUP_NOT_EMPTY -> Reason.GROUP_NOT_EMPTY;
+            case INCONSISTENT_PROTOCOL -> Reason.INCONSISTENT_PROTOCOL;
             case UNKNOWN_MEMBER -> Reason.UNKNOWN_MEMBER;
             case PARTITION_NOT_OWNED -> Reason.PARTITION_NOT_OWNED;
             case INSTANCE_ID_IN_USE -> Reason.INSTANCE_ID_IN_USE;

@@ -136,7 +136,7 @@ final class GroupAdmin {
         GroupListing.State state = switch (group.getState()) {
             case EMPTY -> GroupListing.State.EMPTY;
             case STABLE -> GroupListing.State.STABLE;
-            case REBALANCING, UNRECOGNIZED -> GroupListing.State.REBALANCING;
+            case REBALANCING, JOINING, SYNCING, UNRECOGNIZED -> GroupListing.State.REBALANCING;
         };
         return new GroupListing(group.getGroup(), state, group.getMembers(), group.getCoordinator());
     }
