@@ -10,6 +10,7 @@ import io.keelson.model.Answer;
 import io.keelson.proto.peer.v1.ControlMessage;
 import io.keelson.proto.peer.v1.NodeIdentity;
 import io.keelson.proto.peer.v1.PartitionRequest;
+import io.keelson.proto.peer.v1.QuorumStatus;
 import io.keelson.proto.peer.v1.RaftMessage;
 import io.keelson.proto.v1.AlterTopicRequest;
 import io.keelson.proto.v1.ChangeResponse;
@@ -162,6 +163,11 @@ public final class ControlPlane {
     /** Replies with an image that has every change acknowledged, by any node, before this call. */
     public void sync(Consumer<Answer<MetadataImage>> reply) {
         calls.sync(reply);
+    }
+
+    /** Replies with the figures of Raft's leader. */
+    public void describeQuorum(Consumer<Answer<QuorumStatus>> reply) {
+        calls.describeQuorum(reply);
     }
 
     /** Replies with an id that no other call, on any node, ever gets. */

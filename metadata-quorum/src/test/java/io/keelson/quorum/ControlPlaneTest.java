@@ -3,6 +3,7 @@ package io.keelson.quorum;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelson.model.Answer;
+import io.keelson.proto.peer.v1.QuorumStatus;
 import io.keelson.proto.v1.AlterTopicRequest;
 import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.DeleteTopicRequest;
@@ -58,6 +59,29 @@ class ControlPlaneTest {
             assertThat(node.view.clusterId()).isNotEmpty().isEqualTo(last.view.clusterId());
             assertThat(node.view.voters()).hasSize(voters);
             assertThat(node.view.reachable()).hasSize(voters + storageOnly);
+        });
+    }
+
+    @Test
+    void anyNodeTellsHowFarEachMemberOfTheQuorumHasGot() {
+        ControlCluster cluster = new ControlCluster(1, 3, 1).start();
+        Node observer = cluster.node(4);
+        Node dead = cluster.allBut(cluster.controller()).get(0);
+        dead.kill();
+        cluster.create(observer, "orders", 1);
+        cluster.loop.advance(1000);
+
+        Answer<QuorumStatus> answer = cluster.await(100, observer.plane::describeQuorum);
+
+        QuorumStatus status = ((Answer.Given<QuorumStatus>) answer).value();
+        assertThat(status.getLeaderId()).isEqualTo(cluster.controller().id);
+        assertThat(status.getCommitIndex()).isEqualTo(observer.view.image().offset());
+        assertThat(status.getMembersList()).hasSize(4).allSatisfy(member -> {
+            int id = member.getMember().getNodeId();
+            assertThat(member.getVoter()).isEqualTo(id != observer.id);
+            assertThat(member.getSyncedIndex() < status.getCommitIndex()).isEqualTo(id == dead.id);
+            assertThat(member.getSilentMillis() >= 1000).isEqualTo(id == dead.id);
+            assertThat(member.getBehindMillis() >= 1000).isEqualTo(id == dead.id);
         });
     }
 

@@ -114,12 +114,14 @@ public final class ActiveController {
     }
 
     private void onCall(int nodeId, ControllerCall call) {
-        if (call.hasReadOffset()) {
-            ControllerReply empty =
-                    ControllerReply.newBuilder().setCallId(call.getId()).build();
-            onceConfirmed(() -> reply(nodeId, withOffset(empty)));
-        } else {
-            calls.add(nodeId, call);
+        ControllerReply.Builder answer = ControllerReply.newBuilder().setCallId(call.getId());
+        switch (call.getKindCase()) {
+            case READ_OFFSET -> onceConfirmed(() -> reply(nodeId, withOffset(answer.build())));
+            case DESCRIBE_QUORUM ->
+                onceConfirmed(() -> raft.describe()
+                        .ifPresent(
+                                status -> reply(nodeId, answer.setQuorum(status).build())));
+            default -> calls.add(nodeId, call);
         }
     }
 

@@ -10,11 +10,11 @@ import io.keelson.proto.peer.v1.NodeHeartbeat;
 import io.keelson.proto.peer.v1.PartitionRequestBatch;
 import io.keelson.proto.peer.v1.ProducerIdsReserved;
 import io.keelson.proto.peer.v1.RegisterNode;
+import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.quorum.image.MetadataImage;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
-import java.util.List;
 import java.util.Optional;
 import java.util.function.LongSupplier;
 
@@ -36,6 +36,7 @@ public final class Controller {
     private final Membership membership;
     private final ReplicaRequests replicaRequests;
     private final Topics topics;
+    private final RequestedElections requestedElections;
     private final LongSupplier clockMillis;
     private final boolean restoresPreferredLeaders;
     private final long preferredLeaderPeriodMillis;
@@ -48,7 +49,8 @@ public final class Controller {
         this.elections = new Elections(settings, sessions, reports, metrics);
         this.membership = new Membership(sessions, elections, clockMillis, metrics);
         this.replicaRequests = new ReplicaRequests(elections, reports, metrics);
-        this.topics = new Topics(settings, sessions, elections, reports);
+        this.topics = new Topics(settings, sessions, reports);
+        this.requestedElections = new RequestedElections(elections);
         this.clockMillis = clockMillis;
         this.restoresPreferredLeaders = settings.get(NodeSettings.AUTO_LEADER_REBALANCE_ENABLE);
         this.preferredLeaderPeriodMillis = 1000L * settings.get(NodeSettings.LEADER_IMBALANCE_CHECK_INTERVAL_SECONDS);
@@ -104,22 +106,23 @@ public final class Controller {
         ControllerReply.Builder reply = ControllerReply.newBuilder().setCallId(call.getId());
         TopicId topic = TopicId.from(call.getTopicId());
         try {
-            List<String> warnings = switch (call.getKindCase()) {
-                case CREATE_TOPIC -> topics.create(decision, topic, call.getCreateTopic());
-                case ALTER_TOPIC -> topics.alter(decision, topic, call.getAlterTopic());
-                case DELETE_TOPIC -> topics.delete(decision, topic, call.getDeleteTopic());
-                case ELECT_LEADER -> topics.electLeader(decision, topic, call.getElectLeader());
-                case RESERVE_PRODUCER_IDS -> {
-                    reserveProducerIds(decision, reply);
-                    yield List.of();
-                }
-                case READ_OFFSET -> List.of();
-                case KIND_NOT_SET ->
-                    throw TopicRules.refuse(
-                            ErrorCode.INVALID_REQUEST,
-                            "The controller's release does not know this request. Upgrade the controller nodes.");
-            };
-            reply.getResponseBuilder().addAllWarnings(warnings);
+            reply.setResponse(
+                    switch (call.getKindCase()) {
+                        case CREATE_TOPIC -> topics.create(decision, topic, call.getCreateTopic());
+                        case ALTER_TOPIC -> topics.alter(decision, topic, call.getAlterTopic());
+                        case DELETE_TOPIC -> topics.delete(decision, topic, call.getDeleteTopic());
+                        case ELECT_LEADER -> requestedElections.hold(decision, topic, call.getElectLeader());
+                        case RESERVE_PRODUCER_IDS -> {
+                            reserveProducerIds(decision, reply);
+                            yield ChangeResponse.getDefaultInstance();
+                        }
+                        case READ_OFFSET, DESCRIBE_QUORUM -> ChangeResponse.getDefaultInstance();
+                        case KIND_NOT_SET ->
+                            throw TopicRules.refuse(
+                                    ErrorCode.INVALID_REQUEST,
+                                    "The controller's release does not know this request. Upgrade the controller"
+                                            + " nodes.");
+                    });
         } catch (RefusedException refused) {
             reply.getResponseBuilder().setFailure(refused.refusal().toProto());
         }

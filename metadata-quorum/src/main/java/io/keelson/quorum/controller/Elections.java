@@ -2,9 +2,11 @@ package io.keelson.quorum.controller;
 
 import com.codahale.metrics.Counter;
 import com.codahale.metrics.MetricRegistry;
+import io.keelson.model.PartitionId;
 import io.keelson.quorum.controller.LogReports.Report;
 import io.keelson.quorum.image.Candidate;
 import io.keelson.quorum.image.NodeRegistration;
+import io.keelson.quorum.image.PartitionState;
 import io.keelson.quorum.image.Topic;
 import io.keelson.settings.Settings;
 import io.keelson.settings.TopicSettings;
@@ -62,15 +64,23 @@ final class Elections {
 
     /** Returns leadership to each first replica that is in sync. */
     void restorePreferredLeaders(Decision decision) {
-        decision.outcome().forEachPartition((id, state) -> {
-            int preferred = state.replicas().get(0);
-            if (state.hasLeader() && state.leader() != preferred && state.isInSync(preferred)) {
-                PartitionChange change = new PartitionChange(id, state);
-                firstThatStayedUp(decision, state.candidate(preferred).stream().toList())
-                        .ifPresent(winner -> elect(change, winner));
-                decision.add(change);
-            }
+        decision.outcome().forEachPartition((id, state) -> restorePreferredLeader(decision, id, state));
+    }
+
+    /** Returns whether the first replica has been elected, for which it must be in sync and not lead already. */
+    boolean restorePreferredLeader(Decision decision, PartitionId id, PartitionState state) {
+        int preferred = state.replicas().get(0);
+        if (!state.hasLeader() || state.leader() == preferred || !state.isInSync(preferred)) {
+            return false;
+        }
+        Optional<Candidate> winner =
+                firstThatStayedUp(decision, state.candidate(preferred).stream().toList());
+        winner.ifPresent(candidate -> {
+            PartitionChange change = new PartitionChange(id, state);
+            elect(change, candidate);
+            decision.add(change);
         });
+        return winner.isPresent();
     }
 
     /** Elects the most complete of the replicas that are up, once they have had their say. */

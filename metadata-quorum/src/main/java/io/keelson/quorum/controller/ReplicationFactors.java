@@ -28,6 +28,9 @@ final class ReplicationFactors {
         if (request.hasReplicationFactor()) {
             return request.getReplicationFactor();
         }
+        if (request.getPlacementCount() > 0) {
+            return request.getPlacement(0).getNodesCount();
+        }
         // Counting the voters that are yet to register keeps a topic from getting one copy while the cluster starts.
         int expected = storageNodes(image) + unregisteredVoters(image).size();
         return nodeSettings
@@ -80,7 +83,7 @@ final class ReplicationFactors {
 
     List<String> warnings(CreateTopicRequest request, int factor) {
         List<String> warnings = new ArrayList<>();
-        if (!request.hasReplicationFactor() && factor < SAFE_FACTOR) {
+        if (!request.hasReplicationFactor() && request.getPlacementCount() == 0 && factor < SAFE_FACTOR) {
             warnings.add("The topic has the default replication factor, which in this cluster is " + factor
                     + ". It takes 3 to keep both the records and the writes going when a node is lost.");
         }

@@ -4,13 +4,18 @@ import com.google.errorprone.annotations.FormatMethod;
 import io.keelson.model.Limits;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
+import io.keelson.model.TopicId;
 import io.keelson.model.TopicName;
 import io.keelson.model.UserText;
 import io.keelson.proto.v1.AlterTopicRequest;
 import io.keelson.proto.v1.CreateTopicRequest;
+import io.keelson.proto.v1.ElectLeaderRequest;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.ReplicaList;
+import io.keelson.quorum.image.MetadataImage;
+import io.keelson.quorum.image.Topic;
 import io.keelson.settings.TopicSettings;
-import java.util.Map;
+import java.util.List;
 import java.util.Optional;
 
 /**
@@ -19,6 +24,8 @@ import java.util.Optional;
  */
 public final class TopicRules {
     private static final int MAX_REQUEST_BYTES = 16 << 10;
+    /** What a request may take besides, for each partition that it places. */
+    private static final int MAX_REPLICA_LIST_BYTES = 64;
 
     private TopicRules() {}
 
@@ -36,19 +43,37 @@ public final class TopicRules {
                     factor,
                     Limits.MAX_REPLICAS);
         }
-        validateSettings(request.getSettingsMap(), request.getSerializedSize());
+        if (request.getPlacementCount() > 0 && (request.hasPartitions() || request.hasReplicationFactor())) {
+            throw refuse(
+                    ErrorCode.INVALID_REQUEST,
+                    "A placement decides the number of partitions and the replication factor. Leave those out.");
+        }
+        validatePlacement(request.getPlacementList());
+        validateSize(request.getSerializedSize(), request.getPlacementCount());
+        TopicSettings.CATALOG.parse(request.getSettingsMap());
     }
 
     public static void validate(AlterTopicRequest request) {
         validateName(request.getName());
         if (request.hasPartitions()) {
             validatePartitionCount(request.getPartitions());
+        } else if (request.getPlacementCount() > 0) {
+            throw refuse(ErrorCode.INVALID_REQUEST, "Only new partitions can be placed. Give their new total too.");
         }
-        validateSettings(request.getSetMap(), request.getSerializedSize());
-        for (String name : request.getResetList()) {
-            if (request.containsSet(TopicSettings.CATALOG.named(name).name())) {
-                throw refuse(ErrorCode.INVALID_SETTING, "%s is both set and reset. Do only one of the two.", name);
-            }
+        validatePlacement(request.getPlacementList());
+        validateSize(request.getSerializedSize(), request.getPlacementCount());
+        SettingEdits.validate(request);
+    }
+
+    public static void validate(ElectLeaderRequest request) {
+        validateName(request.getTopic());
+        int count = request.getPartitionsCount();
+        if (count < 1 || count > Limits.MAX_PARTITIONS_PER_TOPIC) {
+            throw refuse(
+                    ErrorCode.INVALID_REQUEST,
+                    "An election cannot be for %d partitions. Name 1 to %d.",
+                    count,
+                    Limits.MAX_PARTITIONS_PER_TOPIC);
         }
     }
 
@@ -66,6 +91,11 @@ public final class TopicRules {
                 UserText.quote(name));
     }
 
+    /** The topic of that id, if it has that name. */
+    static Topic existing(MetadataImage image, TopicId id, String name) {
+        return image.topic(id).filter(topic -> topic.name().equals(name)).orElseThrow(() -> unknownTopic(name));
+    }
+
     @FormatMethod
     static RefusedException refuse(ErrorCode code, String format, Object... arguments) {
         return new RefusedException(Refusal.of(code, format, arguments));
@@ -81,14 +111,42 @@ public final class TopicRules {
         }
     }
 
-    private static void validateSettings(Map<String, String> settings, int requestBytes) {
-        if (requestBytes > MAX_REQUEST_BYTES) {
+    private static void validatePlacement(List<ReplicaList> placement) {
+        if (!placement.isEmpty()) {
+            validatePartitionCount(placement.size());
+        }
+        for (ReplicaList replicas : placement) {
+            int count = replicas.getNodesCount();
+            if (count < 1
+                    || count > Limits.MAX_REPLICAS
+                    || count != placement.get(0).getNodesCount()) {
+                throw refuse(
+                        ErrorCode.INVALID_PLACEMENT,
+                        "A partition is placed on %d nodes. Give each the same number, from 1 to %d.",
+                        count,
+                        Limits.MAX_REPLICAS);
+            }
+            if (replicas.getNodesList().stream()
+                            .filter(id -> id >= 0)
+                            .distinct()
+                            .count()
+                    < count) {
+                throw refuse(
+                        ErrorCode.INVALID_PLACEMENT,
+                        "A partition cannot be placed on %s. Give the ids of different nodes.",
+                        replicas.getNodesList());
+            }
+        }
+    }
+
+    private static void validateSize(int requestBytes, int placedPartitions) {
+        int limitBytes = MAX_REQUEST_BYTES + placedPartitions * MAX_REPLICA_LIST_BYTES;
+        if (requestBytes > limitBytes) {
             throw refuse(
                     ErrorCode.INVALID_REQUEST,
                     "The request takes %d bytes, and the limit is %d. Send fewer or shorter settings.",
                     requestBytes,
-                    MAX_REQUEST_BYTES);
+                    limitBytes);
         }
-        TopicSettings.CATALOG.parse(settings);
     }
 }

@@ -32,6 +32,11 @@ public record PartitionState(
         return leader != NO_LEADER;
     }
 
+    /** Whether it lacks a leader or, if that one is asked for, its preferred leader. */
+    public boolean needsElection(boolean ofPreferred) {
+        return ofPreferred ? leader != replicas.get(0) : !hasLeader();
+    }
+
     /** Whether that very run of the node leads. A later run never resumes its leadership. */
     public boolean isLedBy(int nodeId, long nodeEpoch) {
         return leader == nodeId && isr.contains(new Candidate(nodeId, nodeEpoch, false, ""));

@@ -4,6 +4,8 @@ import static io.keelson.model.Invariant.check;
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.loop.Deferred;
+import io.keelson.proto.peer.v1.MemberStatus;
+import io.keelson.proto.peer.v1.QuorumStatus;
 import io.keelson.proto.peer.v1.RaftEntry;
 import io.keelson.proto.peer.v1.RaftMessage;
 import java.util.List;
@@ -97,6 +99,21 @@ final class Leader implements Role {
         confirmations.await(round + 1, answer);
         isRoundWanted = true;
         flush.request();
+    }
+
+    QuorumStatus describe() {
+        QuorumStatus.Builder status = QuorumStatus.newBuilder()
+                .setLeaderId(ballot.self().nodeId())
+                .setTerm(ballot.term())
+                .setCommitIndex(log.commitIndex())
+                .addMembers(MemberStatus.newBuilder()
+                        .setMember(ballot.self().toProto())
+                        .setVoter(true)
+                        .setSyncedIndex(log.syncedIndex())
+                        .setSilentMillis(0)
+                        .setBehindMillis(0));
+        progress.values().forEach(other -> status.addMembers(other.describe(timing.nowMillis())));
+        return status.build();
     }
 
     /** Takes no more proposals and looks for a successor. Returns false if there is no other voter. */

@@ -2,6 +2,7 @@ package io.keelson.quorum.raft;
 
 import static io.keelson.model.Invariant.checkAtMost;
 
+import io.keelson.proto.peer.v1.MemberStatus;
 import io.keelson.proto.peer.v1.RaftAppend;
 import io.keelson.proto.peer.v1.RaftAppendAck;
 import io.keelson.proto.peer.v1.RaftAppendRejection;
@@ -10,6 +11,7 @@ import io.keelson.proto.peer.v1.RaftMessage;
 import io.keelson.proto.peer.v1.RaftSnapshotAck;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,6 +39,7 @@ final class Progress {
     private long sentCommitIndex;
     private long acknowledgedRound;
     private long lastHeardMillis;
+    private OptionalLong caughtUpMillis = OptionalLong.empty();
     private boolean isProbing;
     private boolean isHeartbeatDue = true;
     private @Nullable SnapshotUpload upload;
@@ -75,6 +78,17 @@ final class Progress {
         return syncedIndex >= Math.max(catchUpIndex, log.lastVoterChangeIndex());
     }
 
+    MemberStatus describe(long nowMillis) {
+        MemberStatus.Builder status = MemberStatus.newBuilder()
+                .setMember(member.toProto())
+                .setVoter(log.voters().contains(member));
+        if (acknowledgedRound > 0) {
+            status.setSyncedIndex(syncedIndex).setSilentMillis(nowMillis - lastHeardMillis);
+        }
+        caughtUpMillis.ifPresent(thenMillis -> status.setBehindMillis(nowMillis - thenMillis));
+        return status.build();
+    }
+
     /** Makes the next {@link #send} send something, even if there is no news. */
     void requestHeartbeat() {
         isHeartbeatDue = true;
@@ -101,6 +115,9 @@ final class Progress {
         heard(ack.getRound(), nowMillis);
         checkAtMost("matchedIndex", ack.getMatchedIndex(), "the leader's lastIndex", log.lastIndex(), member);
         syncedIndex = Math.max(syncedIndex, ack.getSyncedIndex());
+        if (syncedIndex == log.lastIndex()) {
+            caughtUpMillis = OptionalLong.of(nowMillis);
+        }
         while (!inFlight.isEmpty() && inFlight.getFirst().lastIndex() <= syncedIndex) {
             bytesInFlight -= inFlight.removeFirst().sizeBytes();
         }

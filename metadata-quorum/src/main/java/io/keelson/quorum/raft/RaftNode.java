@@ -6,9 +6,11 @@ import static io.keelson.model.Invariant.checkAtMost;
 import com.google.protobuf.ByteString;
 import io.keelson.loop.Alarm;
 import io.keelson.model.Limits;
+import io.keelson.proto.peer.v1.QuorumStatus;
 import io.keelson.proto.peer.v1.RaftAppendRejection;
 import io.keelson.proto.peer.v1.RaftEntry;
 import io.keelson.proto.peer.v1.RaftMessage;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /**
@@ -132,6 +134,11 @@ public final class RaftNode {
         } else {
             steps.post(() -> confirmations.refuse(answer));
         }
+    }
+
+    /** How far each member has got. Only the active leader knows. */
+    public Optional<QuorumStatus> describe() {
+        return isActiveLeader() ? Optional.of(((Leader) role).describe()) : Optional.empty();
     }
 
     /**

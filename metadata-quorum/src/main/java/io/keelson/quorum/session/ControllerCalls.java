@@ -8,6 +8,8 @@ import io.keelson.model.Refusal;
 import io.keelson.proto.peer.v1.ControlMessage;
 import io.keelson.proto.peer.v1.ControllerCall;
 import io.keelson.proto.peer.v1.ControllerReply;
+import io.keelson.proto.peer.v1.DescribeQuorum;
+import io.keelson.proto.peer.v1.QuorumStatus;
 import io.keelson.proto.peer.v1.ReadMetadataOffset;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.quorum.image.MetadataImage;
@@ -47,7 +49,7 @@ public final class ControllerCalls {
         }
 
         boolean isChange() {
-            return !call.hasReadOffset() && !call.hasReserveProducerIds();
+            return !call.hasReadOffset() && !call.hasReserveProducerIds() && !call.hasDescribeQuorum();
         }
     }
 
@@ -73,6 +75,14 @@ public final class ControllerCalls {
                 ControllerCall.newBuilder().setReadOffset(ReadMetadataOffset.getDefaultInstance()),
                 answer -> answer.handle(
                         reply -> callback.accept(Answer.of(image)),
+                        refusal -> callback.accept(Answer.refused(refusal))));
+    }
+
+    public void describeQuorum(Consumer<Answer<QuorumStatus>> callback) {
+        call(
+                ControllerCall.newBuilder().setDescribeQuorum(DescribeQuorum.getDefaultInstance()),
+                answer -> answer.handle(
+                        reply -> callback.accept(Answer.of(reply.getQuorum())),
                         refusal -> callback.accept(Answer.refused(refusal))));
     }
 

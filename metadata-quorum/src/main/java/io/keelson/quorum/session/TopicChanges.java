@@ -59,7 +59,7 @@ public final class TopicChanges {
 
     public void electLeader(ElectLeaderRequest request, Consumer<ChangeResponse> reply) {
         forward(
-                () -> TopicRules.validateName(request.getTopic()),
+                () -> TopicRules.validate(request),
                 image -> idOf(image, request.getTopic()),
                 ControllerCall.newBuilder().setElectLeader(request),
                 reply);

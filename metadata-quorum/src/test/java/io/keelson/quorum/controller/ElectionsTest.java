@@ -5,10 +5,13 @@ import static io.keelson.quorum.controller.ControllerStage.ids;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelson.proto.peer.v1.ControllerCall;
+import io.keelson.proto.v1.AlterTopicRequest;
 import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.ElectLeaderRequest;
 import io.keelson.proto.v1.EpochEnd;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.ReplicaList;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 class ElectionsTest {
@@ -179,6 +182,36 @@ class ElectionsTest {
         assertThat(ids(stage.orders().isr())).containsExactly(1, 2, 3);
     }
 
+    @Test
+    void commandReturnsLeadershipAtOnceButOnlyToAReplicaThatIsInSync() {
+        stage.start(1);
+        assertThat(elect(preferred(0)).getFailure().getMessage()).contains("node 1, is not in sync");
+        stage.proposeIsr(1, 2, 3);
+
+        assertThat(elect(preferred(0, 0)).getWarningsList()).isEmpty();
+
+        assertThat(stage.orders().leader()).isEqualTo(1);
+        assertThat(elect(preferred(0)).getWarnings(0)).contains("already leads");
+    }
+
+    @Test
+    void commandForSeveralPartitionsElectsWhereItCanAndSaysWhereItCannot() {
+        stage.alterOrders(AlterTopicRequest.newBuilder()
+                .setPartitions(2)
+                .addPlacement(ReplicaList.newBuilder().addAllNodes(List.of(1, 3, 2))));
+        stage.start(1);
+        stage.proposeIsr(1, 2, 3);
+
+        assertThat(elect(preferred(0, 2)).getFailure().getCode()).isEqualTo(ErrorCode.INVALID_PARTITIONS);
+        assertThat(stage.orders().leader()).isEqualTo(2);
+
+        assertThat(elect(preferred(0, 1)).getWarningsList())
+                .singleElement()
+                .asString()
+                .contains("orders-1");
+        assertThat(stage.orders().leader()).isEqualTo(1);
+    }
+
     private void killOneByOne() {
         stage.kill(3);
         stage.kill(2);
@@ -186,9 +219,14 @@ class ElectionsTest {
     }
 
     private ChangeResponse elect() {
-        return stage.call(
-                ORDERS,
-                ControllerCall.newBuilder()
-                        .setElectLeader(ElectLeaderRequest.newBuilder().setTopic("orders")));
+        return elect(ElectLeaderRequest.newBuilder().addPartitions(0));
+    }
+
+    private ChangeResponse elect(ElectLeaderRequest.Builder request) {
+        return stage.call(ORDERS, ControllerCall.newBuilder().setElectLeader(request.setTopic("orders")));
+    }
+
+    private static ElectLeaderRequest.Builder preferred(Integer... partitions) {
+        return ElectLeaderRequest.newBuilder().setPreferred(true).addAllPartitions(List.of(partitions));
     }
 }

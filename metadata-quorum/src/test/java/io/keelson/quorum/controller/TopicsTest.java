@@ -7,10 +7,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.keelson.model.TopicId;
 import io.keelson.proto.peer.v1.ControllerCall;
 import io.keelson.proto.v1.AlterTopicRequest;
+import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.DeleteTopicRequest;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.Failure;
+import io.keelson.proto.v1.ReplicaList;
 import io.keelson.quorum.image.MetadataImage;
 import io.keelson.quorum.image.PartitionState;
 import io.keelson.quorum.image.Topic;
@@ -19,13 +21,16 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TopicsTest {
     private static final TopicId OTHER = new TopicId(2, 2);
@@ -206,6 +211,124 @@ class TopicsTest {
                     .hasSize(3)
                     .doesNotHaveDuplicates();
         });
+    }
+
+    @Test
+    void dryRunAnswersAsTheChangeWouldAndWritesNothing() {
+        MetadataImage before = stage.image();
+
+        ChangeResponse dry = stage.create(OTHER, named("t").setDryRun(true));
+        AlterTopicRequest.Builder growth =
+                AlterTopicRequest.newBuilder().setDryRun(true).setPartitions(2);
+        assertThat(stage.alterOrders(growth.putSet("segment.ms", "5")).hasFailure())
+                .isFalse();
+        assertThat(stage.alterOrders(growth.putSet("min.insync.replicas", "4")).hasFailure())
+                .isTrue();
+
+        assertThat(stage.image()).isSameAs(before);
+        assertThat(dry.getCreated().getReplicationFactor()).isEqualTo(3);
+        assertThat(stage.create(OTHER, named("t"))).isEqualTo(dry);
+    }
+
+    @Test
+    void partitionsGoWhereTheyArePlacedAndARepeatChangesNothing() {
+        stage = new ControllerStage();
+        stage.start(1, 2, 3);
+        stage.kill(3);
+        stage.create(ORDERS, named("orders").addAllPlacement(placement("3 2;2 1")));
+        AlterTopicRequest.Builder growth =
+                AlterTopicRequest.newBuilder().setPartitions(3).addAllPlacement(placement("1 3"));
+
+        assertThat(stage.alterOrders(growth).hasFailure()).isFalse();
+        assertThat(stage.alterOrders(growth).hasFailure()).isFalse();
+        assertThat(stage.alterOrders(growth.clearPlacement().addAllPlacement(placement("1 2")))
+                        .getFailure()
+                        .getCode())
+                .isEqualTo(ErrorCode.INVALID_PARTITIONS);
+
+        assertThat(placed()).containsExactly(List.of(3, 2), List.of(2, 1), List.of(1, 3));
+        assertThat(stage.orders().leader()).isEqualTo(2);
+    }
+
+    @ParameterizedTest
+    @CsvSource({"1 1, different", "1 -2, different", "1 9, no storage node 9", "1 2;1, same number", "3, no leader"})
+    void placementThatCannotHoldThePartitionsIsRefused(String nodes, String hint) {
+        stage.kill(3);
+
+        Failure failure = stage.create(OTHER, named("t").addAllPlacement(placement(nodes)))
+                .getFailure();
+
+        assertThat(failure.getCode()).isEqualTo(ErrorCode.INVALID_PLACEMENT);
+        assertThat(failure.getMessage()).contains(hint);
+    }
+
+    @ParameterizedTest
+    @ValueSource(strings = {"1 2", "1 2 3;3 2 1"})
+    void placementOfAddedPartitionsMustMatchTheirNumberAndTheFactor(String nodes) {
+        ChangeResponse response = stage.alterOrders(
+                AlterTopicRequest.newBuilder().setPartitions(2).addAllPlacement(placement(nodes)));
+
+        assertThat(response.getFailure().getMessage()).contains("Place the 1 new ones, on 3 nodes each");
+    }
+
+    @Test
+    void elementsAreAppendedToTheDefaultAndSubtractedAndEachIsSafeToRepeat() {
+        for (int time = 0; time < 2; time++) {
+            stage.alterOrders(AlterTopicRequest.newBuilder().putAppend("cleanup.policy", "compact"));
+            assertThat(ordersSettings()).isEqualTo(Map.of("cleanup.policy", "delete,compact"));
+        }
+        for (int time = 0; time < 2; time++) {
+            stage.alterOrders(AlterTopicRequest.newBuilder().putSubtract("cleanup.policy", "Delete"));
+            assertThat(ordersSettings()).isEqualTo(Map.of("cleanup.policy", "compact"));
+        }
+    }
+
+    @Test
+    void oneWrongEditUndoesTheRest() {
+        Stream<UnaryOperator<AlterTopicRequest.Builder>> wrong = Stream.of(
+                request -> request.putAppend("cleanup.policy", "shred"),
+                request -> request.putAppend("retention.ms", "1"),
+                request -> request.putAppend("cleanup.policy", "compact").putSubtract("cleanup.policy", "delete"),
+                request -> request.addReset("segment.ms"));
+
+        assertThat(wrong.map(edit -> stage.alterOrders(
+                        edit.apply(AlterTopicRequest.newBuilder().putSet("segment.ms", "5")))))
+                .allMatch(response -> response.getFailure().getCode() == ErrorCode.INVALID_SETTING);
+        assertThat(ordersSettings()).isEmpty();
+    }
+
+    @Test
+    void allSettingsCanBeReplacedAtOnce() {
+        stage = ControllerStage.withOrders("min.insync.replicas=3", "segment.ms=5");
+
+        stage.alterOrders(AlterTopicRequest.newBuilder().setResetOthers(true).putSet("flush.ms", "7"));
+
+        assertThat(ordersSettings()).isEqualTo(Map.of("flush.ms", "7"));
+        assertThat(stage.orders().minInSync()).isEqualTo(2);
+    }
+
+    @Test
+    void batchLimitAboveKeelsonsIsLoweredWithAWarning() {
+        ChangeResponse response =
+                stage.alterOrders(AlterTopicRequest.newBuilder().putSet("max.message.bytes", "10485760"));
+
+        assertThat(response.getWarnings(0)).contains("lowered to 8388608");
+        assertThat(ordersSettings()).isEqualTo(Map.of("max.message.bytes", "8388608"));
+    }
+
+    private Map<String, String> ordersSettings() {
+        return stage.image().topic(ORDERS).orElseThrow().settings().given();
+    }
+
+    /** Semicolons part the partitions, and spaces their nodes. */
+    private static List<ReplicaList> placement(String text) {
+        return Stream.of(text.split(";"))
+                .map(nodes -> ReplicaList.newBuilder()
+                        .addAllNodes(Stream.of(nodes.split(" "))
+                                .map(Integer::valueOf)
+                                .toList())
+                        .build())
+                .toList();
     }
 
     private List<List<Integer>> placed() {

@@ -5,6 +5,7 @@ import io.keelson.model.Answer;
 import io.keelson.model.InternalTopic;
 import io.keelson.model.Refusal;
 import io.keelson.model.TopicName;
+import io.keelson.proto.peer.v1.QuorumStatus;
 import io.keelson.proto.v1.AlterTopicRequest;
 import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.CreateTopicRequest;
@@ -13,6 +14,7 @@ import io.keelson.proto.v1.ElectLeaderRequest;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.quorum.ClusterView;
 import io.keelson.quorum.ControlPlane;
+import io.keelson.quorum.controller.SettingEdits;
 import io.keelson.quorum.image.MetadataImage;
 import io.keelson.quorum.image.Topic;
 import io.keelson.settings.NodeSettings;
@@ -57,13 +59,20 @@ public final class ClusterCalls {
         return view;
     }
 
-    /** Every setting of the topic, as it applies on this node. */
+    public Settings nodeSettings() {
+        return nodeSettings;
+    }
+
+    /** Every setting of the topic that has an effect or is set, as it applies on this node. */
     public Settings settingsOf(Topic topic) {
-        SortedMap<String, String> values = new TreeMap<>(
-                TopicSettings.effective(topic.settings(), nodeSettings).given());
-        values.put(
-                TopicSettings.MIN_INSYNC_REPLICAS.name(),
-                String.valueOf(topic.partitions().get(0).minInSync()));
+        return settingsOf(topic.settings(), topic.partitions().get(0).minInSync());
+    }
+
+    /** The same for a topic that need not be in the view, given what it sets and the minimum of its partitions. */
+    public Settings settingsOf(Settings own, int minInSync) {
+        SortedMap<String, String> values =
+                new TreeMap<>(TopicSettings.effective(own, nodeSettings).given());
+        values.put(TopicSettings.MIN_INSYNC_REPLICAS.name(), String.valueOf(minInSync));
         return new Settings(values);
     }
 
@@ -108,10 +117,9 @@ public final class ClusterCalls {
     }
 
     public void alterTopic(AlterTopicRequest request, Consumer<ChangeResponse> done) {
-        String policy = TopicSettings.CLEANUP_POLICY.name();
         boolean reshapes = request.hasPartitions()
-                || request.containsSet(policy)
-                || request.getResetList().contains(policy);
+                || request.getResetOthers()
+                || SettingEdits.namesIn(request).contains(TopicSettings.CLEANUP_POLICY.name());
         if (!reshapes || !refusesInternal(request.getName(), "given more partitions or another cleanup.policy", done)) {
             control.ask(loop, (plane, reply) -> plane.alterTopic(request, reply), done);
         }
@@ -125,6 +133,11 @@ public final class ClusterCalls {
 
     public void electLeader(ElectLeaderRequest request, Consumer<ChangeResponse> done) {
         control.ask(loop, (plane, reply) -> plane.electLeader(request, reply), done);
+    }
+
+    /** Asks Raft's leader how far each node has got with the metadata log. */
+    public void describeQuorum(Consumer<Answer<QuorumStatus>> done) {
+        control.ask(loop, ControlPlane::describeQuorum, done);
     }
 
     void onView(ClusterView next) {

@@ -99,7 +99,7 @@ public final class AdminCore {
     public void electUncleanLeader(TopicPartition partition, Reply<ChangeResult> reply) {
         ElectLeaderRequest request = ElectLeaderRequest.newBuilder()
                 .setTopic(partition.topic())
-                .setPartition(partition.partition())
+                .addPartitions(partition.partition())
                 .build();
         if (areValid(List.of(partition.topic()), reply)) {
             change(Route.ELECT_LEADER, request, timeoutMillis(), reply);
