@@ -18,6 +18,7 @@
     <module>storage-node/log</module>
     <module>storage-node/coordinator</module>
     <module>storage-node/broker</module>
+    <module>storage-node/kafka-listener</module>
     <module>storage-node/server</module>
     <module>deploy/dev</module>
     <module>deploy/chaos</module>
@@ -103,6 +104,17 @@
       <dependency>
         <groupId>io.keelson</groupId>
         <artifactId>keelson-broker</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keelson</groupId>
+        <artifactId>keelson-broker</artifactId>
+        <version>${project.version}</version>
+        <type>test-jar</type>
+      </dependency>
+      <dependency>
+        <groupId>io.keelson</groupId>
+        <artifactId>keelson-kafka-listener</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -16,6 +16,10 @@
   <dependencies>
     <dependency>
       <groupId>io.keelson</groupId>
+      <artifactId>keelson-kafka-listener</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.keelson</groupId>
       <artifactId>keelson-broker</artifactId>
     </dependency>
     <dependency>
@@ -37,6 +41,12 @@
     <dependency>
       <groupId>io.keelson</groupId>
       <artifactId>keelson-metadata-quorum</artifactId>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.keelson</groupId>
+      <artifactId>keelson-broker</artifactId>
       <type>test-jar</type>
       <scope>test</scope>
     </dependency>

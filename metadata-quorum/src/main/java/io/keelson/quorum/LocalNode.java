@@ -21,6 +21,7 @@ import java.util.random.RandomGenerator;
  *
  * @param clientAddress as advertised
  * @param peerAddress as advertised
+ * @param kafkaAddress as advertised
  * @param clusterId what the data folder records, if it has joined a cluster
  * @param cleanStopEpoch the node epoch of the last run, if that run stopped cleanly
  */
@@ -30,6 +31,7 @@ public record LocalNode(
         Optional<String> rack,
         Address clientAddress,
         Address peerAddress,
+        Optional<Address> kafkaAddress,
         UUID directoryId,
         Optional<String> clusterId,
         OptionalLong cleanStopEpoch) {
@@ -47,6 +49,7 @@ public record LocalNode(
                 .setRack(rack.orElse(""))
                 .setClientAddress(clientAddress.toString())
                 .setPeerAddress(peerAddress.toString())
+                .setKafkaAddress(kafkaAddress.map(Address::toString).orElse(""))
                 .setFormatVersion(MetadataFormat.VERSION)
                 .build();
     }

@@ -139,6 +139,7 @@ final class ControlCluster {
                     Optional.empty(),
                     new Address(address.host(), 2),
                     address,
+                    Optional.empty(),
                     directoryId,
                     clusterId,
                     cleanStopEpoch);

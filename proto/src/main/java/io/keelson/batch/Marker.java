@@ -8,12 +8,13 @@ import java.util.List;
 
 /**
  * The end of a transaction in one partition, stored as a control batch of one record. Its key, and the first six bytes
- * of its value, are as in Kafka's format. The two offsets follow, so that the batch alone says which records it
- * decides.
+ * of its value, are as in Kafka's format. Two offsets and a serial follow, so that the batch alone says which records
+ * it decides.
  *
- * @param producerEpoch one more than the transaction's, which fences any write of it that comes late
+ * @param producerEpoch with no serial, one more than the transaction's, which fences any write of it that comes late
  * @param firstOffset of the transaction's first record here, or the marker's own offset if it has none
  * @param stableOffset no other transaction that is open here has a record below it
+ * @param serial not 0 if the producer keeps its epoch, and then higher for each of its transactions
  */
 public record Marker(
         long producerId,
@@ -21,7 +22,8 @@ public record Marker(
         boolean commits,
         int coordinatorEpoch,
         long firstOffset,
-        long stableOffset) {
+        long stableOffset,
+        long serial) {
     private static final short VERSION = 0;
     private static final short ABORT = 0;
     private static final short COMMIT = 1;
@@ -33,7 +35,13 @@ public record Marker(
         boolean commits = ByteBuffer.wrap(requireNonNull(record.key())).getShort(Short.BYTES) == COMMIT;
         ByteBuffer value = ByteBuffer.wrap(requireNonNull(record.value())).position(Short.BYTES);
         return new Marker(
-                batch.producerId(), batch.producerEpoch(), commits, value.getInt(), value.getLong(), value.getLong());
+                batch.producerId(),
+                batch.producerEpoch(),
+                commits,
+                value.getInt(),
+                value.getLong(),
+                value.getLong(),
+                value.getLong());
     }
 
     /** Whether the batch is a marker that aborts some records. */
@@ -48,11 +56,12 @@ public record Marker(
     /** It has yet to be stamped. */
     public RecordBatch toBatch(long timestampMillis) {
         ByteBuffer key = ByteBuffer.allocate(2 * Short.BYTES).putShort(VERSION).putShort(commits ? COMMIT : ABORT);
-        ByteBuffer value = ByteBuffer.allocate(Short.BYTES + Integer.BYTES + 2 * Long.BYTES)
+        ByteBuffer value = ByteBuffer.allocate(Short.BYTES + Integer.BYTES + 3 * Long.BYTES)
                 .putShort(VERSION)
                 .putInt(coordinatorEpoch)
                 .putLong(firstOffset)
-                .putLong(stableOffset);
+                .putLong(stableOffset)
+                .putLong(serial);
         RecordBatch batch = new BatchBuilder(2 * RecordBatch.HEADER_BYTES)
                 .add(timestampMillis, key.array(), value.array(), List.of())
                 .build(Compression.NONE, producerId, producerEpoch, -1);

@@ -12,7 +12,9 @@ public record ListenerAddress(Name name, Address address) {
         /** The SDK and the command line, over gRPC. */
         CLIENT,
         /** Other nodes, over gRPC. */
-        PEER
+        PEER,
+        /** Kafka's clients and tools. */
+        KAFKA
     }
 
     public static Optional<Address> find(List<ListenerAddress> listeners, Name name) {

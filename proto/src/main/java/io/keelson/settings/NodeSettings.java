@@ -17,7 +17,8 @@ public final class NodeSettings {
 
     private static final long MAX_INTERVAL_MILLIS = 365L * 86_400_000;
     private static final SettingType<List<ListenerAddress>> LISTENER_LIST = listOf(
-                    "CLIENT://host:port and PEER://host:port, with a comma between", ListenerAddress::parse)
+                    "CLIENT://host:port, PEER://host:port and KAFKA://host:port, with commas between",
+                    ListenerAddress::parse)
             .where(ListenerAddress::areDistinct);
 
     public static final Setting<Integer> NODE_ID = CATALOG.declare(
@@ -44,13 +45,15 @@ public final class NodeSettings {
     public static final Setting<List<ListenerAddress>> LISTENERS = CATALOG.declare(
             "listeners",
             LISTENER_LIST,
-            "CLIENT://127.0.0.1:7400,PEER://127.0.0.1:7401",
-            "Where the node listens for clients and for other nodes.");
+            "CLIENT://127.0.0.1:7400,PEER://127.0.0.1:7401,KAFKA://127.0.0.1:9092",
+            "Where the node listens for the SDK, for other nodes and for Kafka's clients. KAFKA may be left out.");
     public static final Setting<List<ListenerAddress>> ADVERTISED_LISTENERS = CATALOG.declare(
             "advertised.listeners",
             LISTENER_LIST,
             null,
             "Where others reach the listeners. By default, where they listen.");
+    public static final Setting<Boolean> KAFKA_LISTENER_ENABLE = CATALOG.declare(
+            "kafka.listener.enable", booleans(), "true", "Set it to false to keep the KAFKA listener closed.");
     public static final Setting<String> BROKER_RACK = CATALOG.declare(
             "broker.rack",
             text("a name"),
@@ -347,7 +350,18 @@ public final class NodeSettings {
             "max.connections",
             ints(1, 1_000_000),
             "2000",
-            "The most client calls and streams open at once. More are refused, and their clients try again.");
+            "The most gRPC calls and streams open at once, and the most Kafka connections. More are refused, and their"
+                    + " clients try again.");
+    public static final Setting<Integer> SOCKET_REQUEST_MAX_BYTES = CATALOG.declare(
+            "socket.request.max.bytes",
+            ints(1 << 10, 100 << 20),
+            "16777216",
+            "The largest request of a Kafka client. A larger one closes its connection.");
+    public static final Setting<Long> CONNECTIONS_MAX_IDLE_MS = CATALOG.declare(
+            "connections.max.idle.ms",
+            longs(1000, MAX_INTERVAL_MILLIS),
+            "600000",
+            "A Kafka connection is closed after this long with no request.");
 
     private NodeSettings() {}
 }

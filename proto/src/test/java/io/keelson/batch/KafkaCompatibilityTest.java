@@ -60,7 +60,7 @@ class KafkaCompatibilityTest {
     @ParameterizedTest
     @ValueSource(booleans = {true, false})
     void kafkaReadsAMarker(boolean commits) {
-        Marker marker = new Marker(77, (short) 4, commits, 9, 990, 995);
+        Marker marker = new Marker(77, (short) 4, commits, 9, 990, 995, 12);
         RecordBatch batch = marker.toBatch(NOW);
         batch.stamp(1000, 2);
 

@@ -15,6 +15,7 @@ import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.Isolation;
 import io.keelson.replication.log.Admission;
 import io.keelson.replication.log.ReplicaLog;
+import io.keelson.replication.log.Sequencing;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -101,15 +102,27 @@ public final class Leader {
         return steward;
     }
 
+    /** Present while a follower may have taken over unseen. One whose process is known to be dead has not. */
+    public Optional<Refusal> fearOfSuccessor() {
+        boolean isAfraid =
+                mayHaveBeenReplaced() && inSync.members().stream().anyMatch(id -> id != self && !followers.isDead(id));
+        return isAfraid ? Optional.of(CommittedLog.cutOff(name)) : Optional.empty();
+    }
+
     /** Appends a validated batch and takes over its bytes. The answer is the offset of its first record. */
     public void append(RecordBatch batch, Acks acks, Consumer<Answer<Long>> done) {
+        append(batch, acks, Sequencing.CONTINUOUS, done);
+    }
+
+    /** The same, for a producer that may number its records otherwise. */
+    public void append(RecordBatch batch, Acks acks, Sequencing sequencing, Consumer<Answer<Long>> done) {
         if (whyOver.isPresent()) {
             done.accept(Answer.refused(whyOver.get()));
             return;
         }
         needsTicks.run();
         long nowMillis = peers.appendTimeMillis();
-        Admission admission = log.producers().admit(batch, settings.maxProducers(), nowMillis);
+        Admission admission = log.producers().admit(batch, sequencing, settings.maxProducers(), nowMillis);
         if (admission instanceof Admission.Repeat repeat) {
             await(repeat.baseOffset(), batch, acks, done);
             return;
@@ -269,10 +282,7 @@ public final class Leader {
 
     /** A write that waits for no follower would be lost, if one of them has taken over unseen. */
     private @Nullable Refusal refusalToWriteAlone() {
-        if (mayHaveBeenReplaced() && inSync.members().stream().anyMatch(id -> id != self && !followers.isDead(id))) {
-            return CommittedLog.cutOff(name);
-        }
-        return null;
+        return fearOfSuccessor().orElse(null);
     }
 
     private boolean mayHaveBeenReplaced() {

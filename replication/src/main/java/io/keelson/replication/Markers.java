@@ -33,12 +33,16 @@ public final class Markers {
                 .isPresent();
     }
 
+    public boolean hasEnded(Verdict verdict) {
+        return log.producers().hasEnded(verdict);
+    }
+
     /**
      * Answers once the transaction's marker is committed. It writes one even if the transaction has no record here,
      * since its first may still be on the way.
      */
     public void end(Verdict verdict, Consumer<Answer<Long>> done) {
-        if (!log.producers().hasFenced(verdict.getProducerId(), verdict.getProducerEpoch())) {
+        if (!hasEnded(verdict)) {
             Optional<Refusal> objection = leader.objectionToOwnWrite();
             if (objection.isPresent()) {
                 done.accept(Answer.refused(objection.get()));

@@ -11,6 +11,7 @@ import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.Isolation;
 import io.keelson.replication.log.Admission;
 import io.keelson.replication.log.ProducerTable;
+import io.keelson.replication.log.Sequencing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -104,7 +105,8 @@ class MarkersTest extends Story {
         later.stamp(1, 0);
         table.apply(later, 1_000_000);
 
-        assertThat(ProducerTable.decode(table.encode(), 1000).admit(batch(0, 1, "shipped"), 10, 1_000_000))
+        assertThat(ProducerTable.decode(table.encode(), 1000)
+                        .admit(batch(0, 1, "shipped"), Sequencing.CONTINUOUS, 10, 1_000_000))
                 .isEqualTo(Admission.APPEND);
     }
 

@@ -102,16 +102,21 @@ final class DevCommand implements Callable<Integer> {
     }
 
     private void printAddresses(DevLayout layout) {
-        Table table = new Table("NODE", "CLIENTS", "PEERS", "QUORUM", "LOG");
+        Table table = new Table("NODE", "CLIENTS", "KAFKA", "PEERS", "QUORUM", "LOG");
         for (DevNode node : layout.nodes()) {
             table.add(
                     node.id(),
                     node.clientAddress(),
+                    servesKafka() ? node.kafkaAddress() : "off",
                     node.peerAddress(),
                     node.id() <= layout.voterCount() ? "voter" : "observer",
                     node.logFile());
         }
         terminal.print(table.toString());
+    }
+
+    private boolean servesKafka() {
+        return NodeSettings.CATALOG.parse(settings).get(NodeSettings.KAFKA_LISTENER_ENABLE);
     }
 
     private void awaitReady(DevLayout layout, NodeProcesses processes) throws IOException, InterruptedException {

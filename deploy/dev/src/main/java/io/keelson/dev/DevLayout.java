@@ -71,9 +71,9 @@ public record DevLayout(List<DevNode> nodes, int voterCount) {
     /** Lays out a new cluster on ports that are free now, below those that the system gives to outgoing connections. */
     public static DevLayout onFreePorts(Path folder, int nodeCount) throws IOException {
         for (int attempt = 1; ; attempt++) {
-            DevLayout layout = plan(folder, OptionalInt.of(nodeCount), new SplittableRandom().nextInt(10_000, 24_000));
+            DevLayout layout = plan(folder, OptionalInt.of(nodeCount), new SplittableRandom().nextInt(10_000, 23_000));
             try {
-                layout.behindProxies().nodes.forEach(DevNode::requireFreePorts);
+                layout.behindProxies().nodes.forEach(node -> node.requireFreePorts(true));
                 return layout;
             } catch (CannotRunException taken) {
                 if (attempt == MAX_PORT_ATTEMPTS) {
@@ -92,6 +92,10 @@ public record DevLayout(List<DevNode> nodes, int voterCount) {
         return nodes.stream().map(node -> node.clientAddress().toString()).collect(Collectors.joining(","));
     }
 
+    public String kafkaBootstrap() {
+        return nodes.stream().map(node -> node.kafkaAddress().toString()).collect(Collectors.joining(","));
+    }
+
     /** Checks the settings, the folders and the ports, and only then writes each node's files. */
     public void prepare(Map<String, String> extraSettings, List<String> extraJvmOptions) throws IOException {
         Settings extra = NodeSettings.CATALOG.parse(extraSettings);
@@ -99,7 +103,7 @@ public record DevLayout(List<DevNode> nodes, int voterCount) {
         requireUntouched(nodes.get(0).identity(voters).keySet(), extra);
         for (DevNode node : nodes) {
             requireStopped(node);
-            node.requireFreePorts();
+            node.requireFreePorts(extra.get(NodeSettings.KAFKA_LISTENER_ENABLE));
         }
         for (DevNode node : nodes) {
             Map<String, String> settings = node.identity(voters);

@@ -8,6 +8,7 @@ import java.net.InetSocketAddress;
 import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,7 +24,8 @@ import java.util.stream.Collectors;
  * @param peerAddress where other nodes dial it
  * @param peerListener where it listens for them, which differs only behind a proxy
  */
-public record DevNode(int id, Path folder, Address clientAddress, Address peerAddress, Address peerListener) {
+public record DevNode(
+        int id, Path folder, Address clientAddress, Address kafkaAddress, Address peerAddress, Address peerListener) {
     static final String FOLDER_PREFIX = "node-";
     static final String PROPERTIES_FILE = "node.properties";
     static final String DATA_FOLDER = "data";
@@ -31,18 +33,25 @@ public record DevNode(int id, Path folder, Address clientAddress, Address peerAd
     private static final String PID_FILE = "pid";
     private static final String HOST = "127.0.0.1";
     private static final int FIRST_PORT = 7400;
+    private static final int FIRST_KAFKA_PORT = 9092;
     private static final int PORTS_PER_NODE = 10;
     private static final int HIDDEN_PORT = PORTS_PER_NODE - 1;
 
     static DevNode in(Path clusterFolder, int id, int portOffset) {
         int port = FIRST_PORT + PORTS_PER_NODE * (id - 1) + portOffset;
         Address peers = new Address(HOST, port + 1);
-        return new DevNode(id, clusterFolder.resolve(FOLDER_PREFIX + id), new Address(HOST, port), peers, peers);
+        Address kafka = new Address(HOST, FIRST_KAFKA_PORT + (id - 1) + portOffset);
+        return new DevNode(id, clusterFolder.resolve(FOLDER_PREFIX + id), new Address(HOST, port), kafka, peers, peers);
     }
 
     DevNode behindProxy() {
         return new DevNode(
-                id, folder, clientAddress, peerAddress, new Address(HOST, clientAddress.port() + HIDDEN_PORT));
+                id,
+                folder,
+                clientAddress,
+                kafkaAddress,
+                peerAddress,
+                new Address(HOST, clientAddress.port() + HIDDEN_PORT));
     }
 
     /** Starts the node exactly as a user would, so that it has the same JVM options when a user does. */
@@ -92,7 +101,9 @@ public record DevNode(int id, Path folder, Address clientAddress, Address peerAd
     Map<String, String> identity(List<DevNode> voters) {
         Map<String, String> settings = new LinkedHashMap<>();
         settings.put(NodeSettings.NODE_ID.name(), Integer.toString(id));
-        settings.put(NodeSettings.LISTENERS.name(), "CLIENT://" + clientAddress + ",PEER://" + peerListener);
+        settings.put(
+                NodeSettings.LISTENERS.name(),
+                "CLIENT://%s,PEER://%s,KAFKA://%s".formatted(clientAddress, peerListener, kafkaAddress));
         if (!peerListener.equals(peerAddress)) {
             settings.put(NodeSettings.ADVERTISED_LISTENERS.name(), "PEER://" + peerAddress);
         }
@@ -122,8 +133,12 @@ public record DevNode(int id, Path folder, Address clientAddress, Address peerAd
         }
     }
 
-    void requireFreePorts() {
-        for (Address address : List.of(clientAddress, peerAddress, peerListener)) {
+    void requireFreePorts(boolean servesKafka) {
+        List<Address> addresses = new ArrayList<>(List.of(clientAddress, peerAddress, peerListener));
+        if (servesKafka) {
+            addresses.add(kafkaAddress);
+        }
+        for (Address address : addresses) {
             try (ServerSocket probe = new ServerSocket()) {
                 probe.bind(new InetSocketAddress(address.host(), address.port()));
             } catch (IOException cause) {

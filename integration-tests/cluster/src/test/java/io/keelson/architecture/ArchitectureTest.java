@@ -30,8 +30,10 @@ class ArchitectureTest {
                     "io.keelson.broker..",
                     "io.keelson.log..",
                     "io.keelson.server.api..",
+                    "io.keelson.kafka.*..",
                     "io.keelson.client..")
-            .and(DescribedPredicate.not(resideInAnyPackage("io.keelson.quorum.store..", "io.keelson.client.threaded..")
+            .and(DescribedPredicate.not(resideInAnyPackage(
+                            "io.keelson.quorum.store..", "io.keelson.kafka.socket..", "io.keelson.client.threaded..")
                     .or(belongToAnyOf(FileDisk.class))));
 
     /** Each names the modules beneath it, so there can be no cycle. */
@@ -43,7 +45,8 @@ class ArchitectureTest {
         LOG("log", PROTO, REPLICATION),
         COORDINATOR("coordinator", PROTO, REPLICATION),
         BROKER("broker", PROTO, QUORUM, REPLICATION, LOG, COORDINATOR),
-        SERVER("server", PROTO, QUORUM, REPLICATION, LOG, BROKER),
+        KAFKA("kafka", PROTO, QUORUM, REPLICATION, BROKER),
+        SERVER("server", PROTO, QUORUM, REPLICATION, LOG, BROKER, KAFKA),
         DEV("dev", PROTO),
         CHAOS("chaos", PROTO, CLIENT, LOG, DEV),
         CLI("cli", PROTO, CLIENT, LOG, BROKER, SERVER, DEV, CHAOS);

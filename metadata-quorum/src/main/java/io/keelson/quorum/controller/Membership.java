@@ -157,6 +157,9 @@ final class Membership {
         try {
             Address.parse(node.getClientAddress());
             Address.parse(node.getPeerAddress());
+            if (!node.getKafkaAddress().isEmpty()) {
+                Address.parse(node.getKafkaAddress());
+            }
             return node.getId() >= 0;
         } catch (IllegalArgumentException malformed) {
             LOG.warn("Node {} cannot register: {}", node.getId(), malformed.getMessage());

@@ -72,6 +72,8 @@ public final class MetadataRecords {
                         .setRack(node.rack().orElse(""))
                         .setClientAddress(node.clientAddress().toString())
                         .setPeerAddress(node.peerAddress().toString())
+                        .setKafkaAddress(
+                                node.kafkaAddress().map(Address::toString).orElse(""))
                         .setFormatVersion(node.formatVersion()))
                 .setEpoch(node.epoch())
                 .setCleanSinceEpoch(node.cleanSinceEpoch())
@@ -109,6 +111,9 @@ public final class MetadataRecords {
                 Optional.of(node.getRack()).filter(rack -> !rack.isEmpty()),
                 Address.parse(node.getClientAddress()),
                 Address.parse(node.getPeerAddress()),
+                Optional.of(node.getKafkaAddress())
+                        .filter(address -> !address.isEmpty())
+                        .map(Address::parse),
                 snapshot.getFenced(),
                 snapshot.getStopping(),
                 snapshot.getCleanSinceEpoch(),

@@ -23,8 +23,12 @@ final class Sockets {
         return Epoll.isAvailable() ? EpollSocketChannel.class : NioSocketChannel.class;
     }
 
+    static ServerChannel listening() {
+        return Epoll.isAvailable() ? new EpollServerSocketChannel() : new NioServerSocketChannel();
+    }
+
     static ServerChannel listening(Connections accepted) {
-        ServerChannel socket = Epoll.isAvailable() ? new EpollServerSocketChannel() : new NioServerSocketChannel();
+        ServerChannel socket = listening();
         socket.pipeline().addFirst(accepted);
         return socket;
     }

@@ -67,11 +67,12 @@ public final class OpenTransactions {
                 stream().filter(each -> each.producerId != producerId).findFirst();
         return new Marker(
                 producerId,
-                (short) (verdict.getProducerEpoch() + 1),
+                (short) (verdict.getProducerEpoch() + (verdict.getSerial() == 0 ? 1 : 0)),
                 verdict.getCommit() && !isEarlier,
                 verdict.getCoordinatorEpoch(),
                 own.map(Open::firstOffset).orElse(offset),
-                oldestOther.map(Open::firstOffset).orElse(offset));
+                oldestOther.map(Open::firstOffset).orElse(offset),
+                verdict.getSerial());
     }
 
     /** Forgets the transactions whose markers are committed. */

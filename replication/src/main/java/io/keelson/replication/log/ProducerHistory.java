@@ -1,8 +1,10 @@
 package io.keelson.replication.log;
 
+import io.keelson.batch.Marker;
 import io.keelson.batch.RecordBatch;
 import io.keelson.model.Limits;
 import io.keelson.model.Refusal;
+import io.keelson.proto.peer.v1.Verdict;
 import io.keelson.proto.v1.ErrorCode;
 import java.nio.ByteBuffer;
 import java.util.ArrayDeque;
@@ -18,6 +20,9 @@ final class ProducerHistory {
     private final Deque<Written> batches = new ArrayDeque<>(1);
     private long lastAppendTimeMillis;
 
+    /** That of the latest marker. */
+    private long endedSerial;
+
     ProducerHistory(short epoch) {
         this.epoch = epoch;
     }
@@ -30,9 +35,16 @@ final class ProducerHistory {
         return lastAppendTimeMillis;
     }
 
+    boolean hasEnded(Verdict verdict) {
+        return epoch == verdict.getProducerEpoch()
+                ? verdict.getSerial() != 0 && verdict.getSerial() <= endedSerial
+                : epoch > verdict.getProducerEpoch();
+    }
+
     void add(RecordBatch batch, long appendTimeMillis) {
         lastAppendTimeMillis = appendTimeMillis;
         if (batch.isMarker()) {
+            endedSerial = Marker.in(batch).serial();
             return;
         }
         if (batches.size() == Limits.MAX_BATCHES_IN_FLIGHT) {
@@ -95,11 +107,11 @@ final class ProducerHistory {
     }
 
     int encodedBytes() {
-        return Short.BYTES + Long.BYTES + Short.BYTES + batches.size() * BATCH_BYTES;
+        return Short.BYTES + 2 * Long.BYTES + Short.BYTES + batches.size() * BATCH_BYTES;
     }
 
     void encode(ByteBuffer bytes) {
-        bytes.putShort(epoch).putLong(lastAppendTimeMillis).putShort((short) batches.size());
+        bytes.putShort(epoch).putLong(lastAppendTimeMillis).putLong(endedSerial).putShort((short) batches.size());
         for (Written written : batches) {
             bytes.putInt(written.baseSequence).putInt(written.offsetCount).putLong(written.baseOffset);
         }
@@ -108,6 +120,7 @@ final class ProducerHistory {
     static ProducerHistory decode(ByteBuffer bytes) {
         ProducerHistory history = new ProducerHistory(bytes.getShort());
         history.lastAppendTimeMillis = bytes.getLong();
+        history.endedSerial = bytes.getLong();
         for (int left = bytes.getShort(); left > 0; left--) {
             history.batches.addLast(new Written(bytes.getInt(), bytes.getInt(), bytes.getLong()));
         }

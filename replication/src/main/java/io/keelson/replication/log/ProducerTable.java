@@ -4,6 +4,7 @@ import com.google.protobuf.ByteString;
 import io.keelson.batch.RecordBatch;
 import io.keelson.model.Refusal;
 import io.keelson.proto.peer.v1.Baseline;
+import io.keelson.proto.peer.v1.Verdict;
 import io.keelson.proto.v1.EpochEnd;
 import io.keelson.proto.v1.ErrorCode;
 import java.nio.ByteBuffer;
@@ -87,10 +88,10 @@ public final class ProducerTable {
         return transactions;
     }
 
-    /** Whether the partition refuses this epoch of the producer, having seen a later one. */
-    public boolean hasFenced(long producerId, int epoch) {
-        ProducerHistory history = producers.get(producerId);
-        return history != null && history.epoch() > epoch;
+    /** Whether the log has the verdict's marker, or has seen a later epoch of its producer. */
+    public boolean hasEnded(Verdict verdict) {
+        ProducerHistory history = producers.get(verdict.getProducerId());
+        return history != null && history.hasEnded(verdict);
     }
 
     /** Takes note of a batch that is now in the log. */
@@ -111,7 +112,7 @@ public final class ProducerTable {
     }
 
     /** Decides, on the leader, what becomes of a client's batch. Changes nothing. */
-    public Admission admit(RecordBatch batch, int maxProducers, long wallClockMillis) {
+    public Admission admit(RecordBatch batch, Sequencing sequencing, int maxProducers, long wallClockMillis) {
         if (!batch.hasProducer()) {
             return Admission.APPEND;
         }
@@ -122,7 +123,8 @@ public final class ProducerTable {
         }
         // Only a producer that may have expired can be in mid-sequence. For any other, its first batch was lost or
         // refused on the way, and could never be written if this one were.
-        if (batch.baseSequence() != 0 && (batch.producerId() > highestExpiredId || batch.isTransactional())) {
+        if (batch.baseSequence() != 0
+                && (batch.producerId() > highestExpiredId || sequencing == Sequencing.PER_TRANSACTION)) {
             return ProducerHistory.outOfOrder(batch, 0);
         }
         if (producers.size() >= maxProducers

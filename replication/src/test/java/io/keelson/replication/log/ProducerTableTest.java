@@ -123,7 +123,7 @@ class ProducerTableTest {
     }
 
     private Admission admit(RecordBatch batch) {
-        return table.admit(batch, MAX_PRODUCERS, nowMillis);
+        return table.admit(batch, Sequencing.CONTINUOUS, MAX_PRODUCERS, nowMillis);
     }
 
     private ErrorCode errorOf(RecordBatch batch) {

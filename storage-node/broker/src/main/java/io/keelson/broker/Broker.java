@@ -11,6 +11,7 @@ import io.keelson.settings.Settings;
 public final class Broker {
     private static final long FETCH_MEMORY_BYTES = 32 << 20;
 
+    private final int nodeId;
     private final Loop loop;
     private final RecordCalls records;
     private final StorageCalls storage;
@@ -21,6 +22,7 @@ public final class Broker {
 
     Broker(Loop loop, Settings settings, NodeEnvironment environment, Shards shards, ControlCalls control) {
         int loops = environment.data().size();
+        this.nodeId = settings.get(NodeSettings.NODE_ID);
         this.loop = loop;
         this.produceMemory = new MemoryBudget(
                 loop,
@@ -32,6 +34,10 @@ public final class Broker {
         this.storage = new StorageCalls(loop, shards);
         this.cluster = new ClusterCalls(loop, settings, control);
         this.coordinators = new CoordinatorCalls(loop, settings, shards.routerOn(loop), cluster, control);
+    }
+
+    public int nodeId() {
+        return nodeId;
     }
 
     public Loop loop() {

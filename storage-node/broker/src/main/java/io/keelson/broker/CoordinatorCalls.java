@@ -2,8 +2,8 @@ package io.keelson.broker;
 
 import io.keelson.coordinator.CallRules;
 import io.keelson.coordinator.journal.Replies;
-import io.keelson.coordinator.journal.Topics;
 import io.keelson.loop.Loop;
+import io.keelson.model.Answer;
 import io.keelson.model.InternalTopic;
 import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
@@ -22,15 +22,22 @@ import io.keelson.proto.v1.TransactionInfo;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
 import io.keelson.settings.TopicSettings;
+import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
  * The calls of a {@link Broker} about groups and transactions. It checks each, creates the internal topic on first use,
  * and takes the call to the coordinator.
  */
 public final class CoordinatorCalls {
+    private static final Refusal ELSEWHERE =
+            new Refusal(ErrorCode.NOT_LEADER, "This node is not the coordinator. Look it up again.");
+
     private final Loop loop;
     private final Settings nodeSettings;
     private final CallRules rules;
@@ -50,28 +57,58 @@ public final class CoordinatorCalls {
 
     /** Asks the coordinator of a group or a transactional id. It fills in the call's partition. */
     public void ask(InternalTopic topic, String id, LeaderCall.Builder call, Consumer<LeaderReply> done) {
-        Runnable checks = () -> {
-            CallRules.requireId(topic == InternalTopic.GROUPS ? "group id" : "transactional id", id);
-            rules.validate(call.build());
-        };
-        if (passes(checks, done) && !route(topic, id, call, done)) {
-            control.<ChangeResponse>ask(
-                    loop, (plane, reply) -> plane.createTopic(creationOf(topic), reply), created -> {
-                        if (!route(topic, id, call, done)) {
-                            done.accept(
-                                    Replies.refusing(Replies.unavailable(topic.topicName() + " is yet to be created. "
-                                            + created.getFailure().getMessage())));
-                        }
-                    });
+        if (passes(() -> validate(topic, id, call), done)) {
+            locate(
+                    topic,
+                    id,
+                    found -> found.handle(
+                            partition -> router.ask(
+                                    call.setPartition(partition.toProto()).build(), done),
+                            refusal -> done.accept(Replies.refusing(refusal))));
         }
+    }
+
+    /** The same, for a client that finds its coordinators itself. It fails with NOT_LEADER unless that is this node. */
+    public void askHere(InternalTopic topic, String id, LeaderCall.Builder call, Consumer<LeaderReply> done) {
+        if (passes(() -> validate(topic, id, call), done)) {
+            router.topics()
+                    .coordinatorOf(topic, id)
+                    .filter(this::isLedHere)
+                    .ifPresentOrElse(
+                            partition -> router.answerHere(
+                                    call.setPartition(partition.toProto()).build(), done),
+                            () -> loop.execute(() -> done.accept(Replies.refusing(ELSEWHERE))));
+        }
+    }
+
+    /** Finds the partition whose leader coordinates the id. The answer may come from inside this call. */
+    public void locate(InternalTopic topic, String id, Consumer<Answer<PartitionId>> done) {
+        Supplier<Optional<Answer<PartitionId>>> known =
+                () -> router.topics().coordinatorOf(topic, id).map(Answer::of);
+        known.get()
+                .ifPresentOrElse(
+                        done,
+                        () -> control.<ChangeResponse>ask(
+                                loop,
+                                (plane, reply) -> plane.createTopic(creationOf(topic), reply),
+                                created -> done.accept(known.get()
+                                        .orElseGet(() -> Answer.refused(
+                                                Replies.unavailable(topic.topicName() + " is yet to be created. "
+                                                        + created.getFailure().getMessage()))))));
+    }
+
+    /** Asks every coordinator of a kind that is on this node, and merges their replies. It fails if any does. */
+    public void askAllHere(InternalTopic topic, LeaderCall.Builder call, Consumer<LeaderReply> done) {
+        Iterator<PartitionId> led =
+                partitionsOf(topic).filter(this::isLedHere).toList().iterator();
+        loop.execute(() -> askEach(led, call, LeaderReply.newBuilder(), done));
     }
 
     /** Asks every coordinator of a kind, and merges their replies. It fails if any does. */
     public void askAll(InternalTopic topic, LeaderCall.Builder call, Consumer<LeaderReply> done) {
         cluster.lookUp(List.of(topic.topicName()), false, lookup -> {
-            Optional<Topics.Shape> shape = router.topics().named(topic.topicName());
-            if (shape.isPresent()) {
-                askFrom(new PartitionId(shape.get().id(), 0), call, LeaderReply.newBuilder(), done);
+            if (router.topics().named(topic.topicName()).isPresent()) {
+                askEach(partitionsOf(topic).iterator(), call, LeaderReply.newBuilder(), done);
             } else {
                 done.accept(lookup.staleness().map(Replies::refusing).orElse(Replies.DONE));
             }
@@ -121,26 +158,37 @@ public final class CoordinatorCalls {
                         UserText.quote(transaction.getTransactionalId())));
     }
 
-    private boolean route(InternalTopic topic, String id, LeaderCall.Builder call, Consumer<LeaderReply> done) {
-        Optional<PartitionId> coordinator = router.topics().coordinatorOf(topic, id);
-        coordinator.ifPresent(
-                partition -> router.ask(call.setPartition(partition.toProto()).build(), done));
-        return coordinator.isPresent();
+    private void validate(InternalTopic topic, String id, LeaderCall.Builder call) {
+        CallRules.requireId(topic == InternalTopic.GROUPS ? "group id" : "transactional id", id);
+        rules.validate(call.build());
     }
 
-    private void askFrom(
-            PartitionId partition, LeaderCall.Builder call, LeaderReply.Builder merged, Consumer<LeaderReply> done) {
-        if (merged.hasFailure() || !router.topics().has(partition)) {
+    private Stream<PartitionId> partitionsOf(InternalTopic topic) {
+        return router.topics().named(topic.topicName()).stream()
+                .flatMap(shape ->
+                        IntStream.range(0, shape.partitions()).mapToObj(index -> new PartitionId(shape.id(), index)));
+    }
+
+    private boolean isLedHere(PartitionId partition) {
+        return cluster.view()
+                .image()
+                .partition(partition)
+                .filter(state -> state.leader() == router.nodeId())
+                .isPresent();
+    }
+
+    private void askEach(
+            Iterator<PartitionId> partitions,
+            LeaderCall.Builder call,
+            LeaderReply.Builder merged,
+            Consumer<LeaderReply> done) {
+        if (merged.hasFailure() || !partitions.hasNext()) {
             done.accept(merged.build());
-            return;
+        } else {
+            router.ask(
+                    call.setPartition(partitions.next().toProto()).build(),
+                    reply -> askEach(partitions, call, merged.mergeFrom(reply), done));
         }
-        router.ask(
-                call.setPartition(partition.toProto()).build(),
-                reply -> askFrom(
-                        new PartitionId(partition.topic(), partition.index() + 1),
-                        call,
-                        merged.mergeFrom(reply),
-                        done));
     }
 
     private boolean passes(Runnable checks, Consumer<LeaderReply> done) {

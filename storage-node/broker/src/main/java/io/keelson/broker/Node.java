@@ -3,6 +3,7 @@ package io.keelson.broker;
 import io.keelson.log.DataFolder;
 import io.keelson.log.LogStore;
 import io.keelson.loop.Loop;
+import io.keelson.model.CannotRunException;
 import io.keelson.quorum.ClusterView;
 import io.keelson.quorum.ControlPlane;
 import io.keelson.quorum.LocalNode;
@@ -13,6 +14,7 @@ import io.keelson.settings.NodeSettings;
 import io.keelson.wire.Endpoint;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -100,6 +102,9 @@ public final class Node {
                 config.settings().find(NodeSettings.BROKER_RACK),
                 config.advertised(ListenerAddress.Name.CLIENT),
                 config.advertised(ListenerAddress.Name.PEER),
+                config.listens(ListenerAddress.Name.KAFKA)
+                        ? Optional.of(config.advertised(ListenerAddress.Name.KAFKA))
+                        : Optional.empty(),
                 folder.directoryId(),
                 folder.clusterId(),
                 folder.cleanStopEpoch());

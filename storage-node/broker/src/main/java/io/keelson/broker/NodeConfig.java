@@ -14,9 +14,12 @@ import io.keelson.settings.TopicSettings;
 import io.keelson.settings.VoterAddress;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** A node's settings, checked against each other, with the defaults that depend on other settings worked out. */
 public final class NodeConfig {
@@ -54,11 +57,15 @@ public final class NodeConfig {
         this.pidFile =
                 settings.find(NodeSettings.PID_FILE).map(path -> resolve(baseFolder, NodeSettings.PID_FILE, path));
         TopicSettings.requireConsistent(TopicSettings.effective(Settings.NONE, settings));
-        for (ListenerAddress.Name name : ListenerAddress.Name.values()) {
+        Map<Address, ListenerAddress.Name> taken = new HashMap<>();
+        for (ListenerAddress.Name name :
+                Stream.of(ListenerAddress.Name.values()).filter(this::listens).toList()) {
             requireDialable(name);
-        }
-        if (listener(ListenerAddress.Name.CLIENT).equals(listener(ListenerAddress.Name.PEER))) {
-            throw invalid("listeners puts CLIENT and PEER at the same address. Give each a port of its own.");
+            ListenerAddress.Name other = taken.put(listener(name), name);
+            if (other != null) {
+                throw invalid("listeners puts %s and %s at the same address. Give each a port of its own."
+                        .formatted(other, name));
+            }
         }
         settings.get(NodeSettings.CONTROLLER_QUORUM_VOTERS).forEach(this::requireInReach);
         asVoter.ifPresent(this::requireAbleToVote);
@@ -82,6 +89,14 @@ public final class NodeConfig {
 
     public Optional<Path> pidFile() {
         return pidFile;
+    }
+
+    /** Whether the node opens this listener. Only Kafka's may be left out, or switched off. */
+    public boolean listens(ListenerAddress.Name name) {
+        return name != ListenerAddress.Name.KAFKA
+                || (settings.get(NodeSettings.KAFKA_LISTENER_ENABLE)
+                        && ListenerAddress.find(settings.get(NodeSettings.LISTENERS), name)
+                                .isPresent());
     }
 
     /** Where the listener binds. */

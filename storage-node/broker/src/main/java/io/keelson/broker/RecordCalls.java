@@ -7,6 +7,7 @@ import io.keelson.batch.RecordBatch;
 import io.keelson.loop.Alarm;
 import io.keelson.loop.Loop;
 import io.keelson.model.Answer;
+import io.keelson.model.Authorship;
 import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
@@ -58,10 +59,10 @@ public final class RecordCalls {
      * these calls. The answer is the offset of the first record; with {@code ACKS_NONE} it comes as for
      * {@code ACKS_LEADER}.
      *
-     * @param transactionalId counts only for a batch that has the transactional bit
+     * @param author counts only for a batch that has the transactional bit
      */
     public void produce(
-            PartitionId partition, ByteBuffer bytes, Acks acks, String transactionalId, Consumer<Answer<Long>> done) {
+            PartitionId partition, ByteBuffer bytes, Acks acks, Authorship author, Consumer<Answer<Long>> done) {
         boolean overrun = produceMemory.isOverrun();
         long heldBytes = overrun ? 0 : bytes.remaining() + BATCH_OVERHEAD_BYTES;
         produceMemory.charge(heldBytes);
@@ -83,7 +84,7 @@ public final class RecordCalls {
                                         .ifPresent(batch -> {
                                             if (batch.isTransactional()) {
                                                 shard.coordinators()
-                                                        .append(partition, leader, transactionalId, batch, acks, reply);
+                                                        .append(partition, leader, author, batch, acks, reply);
                                             } else {
                                                 leader.append(batch, acks, reply);
                                             }

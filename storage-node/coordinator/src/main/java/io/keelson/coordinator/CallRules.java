@@ -65,6 +65,7 @@ public final class CallRules {
             case FETCH_OFFSETS -> requireFew(call.getFetchOffsets().getPartitionsCount());
             case INIT_TRANSACTIONS -> validate(call.getInitTransactions());
             case END_TRANSACTION -> validate(call.getEndTransaction().getTransaction());
+            case ENLIST -> requireFew(call.getEnlist().getPartitionsCount());
             case ABORT_TRANSACTION -> validate(call.getAbortTransaction());
             default -> {}
         }

@@ -11,6 +11,7 @@ import io.keelson.coordinator.journal.Surroundings;
 import io.keelson.loop.Alarm;
 import io.keelson.loop.Loop;
 import io.keelson.model.Answer;
+import io.keelson.model.Authorship;
 import io.keelson.model.InternalTopic;
 import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
@@ -20,6 +21,7 @@ import io.keelson.proto.peer.v1.Verdict;
 import io.keelson.proto.v1.Acks;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.replication.Leader;
+import io.keelson.replication.log.Sequencing;
 import io.keelson.settings.Settings;
 import java.util.List;
 import java.util.Map;
@@ -41,8 +43,8 @@ public final class Coordinators {
         }
 
         @Override
-        public void append(RecordBatch batch, Consumer<Answer<Long>> done) {
-            leader.append(batch, Acks.ACKS_ALL, done);
+        public void append(RecordBatch batch, Sequencing sequencing, Consumer<Answer<Long>> done) {
+            leader.append(batch, Acks.ACKS_ALL, sequencing, done);
         }
     }
 
@@ -68,11 +70,11 @@ public final class Coordinators {
     public void append(
             PartitionId partition,
             Leader leader,
-            String transactionalId,
+            Authorship author,
             RecordBatch batch,
             Acks acks,
             Consumer<Answer<Long>> done) {
-        gate.append(new LedPartition(partition, leader), transactionalId, batch, acks, done);
+        gate.append(new LedPartition(partition, leader), author, batch, acks, done);
     }
 
     /** This loop has a replica of the partition, which it may come to lead. */
@@ -116,7 +118,10 @@ public final class Coordinators {
                     "The partition has no such transaction open. See `keelson transaction list --hanging`.")));
             return;
         }
-        gate.onVerdict(partition, verdict);
+        if (verdict.getSerial() == 0 || !partition.leader().markers().hasEnded(verdict)) {
+            // Otherwise it is a repeat, and the writes that wait belong to a later transaction of the same epoch.
+            gate.onVerdict(partition, verdict);
+        }
         partition
                 .leader()
                 .markers()

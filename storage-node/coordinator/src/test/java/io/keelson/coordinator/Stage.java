@@ -180,7 +180,7 @@ class Stage {
     }
 
     static LeaderCall.Builder enlistmentOf(TransactionRef transaction, PartitionId partition) {
-        return call().setEnlist(Enlist.newBuilder().setTransaction(transaction).setPartition(partition.toProto()));
+        return call().setEnlist(Enlist.newBuilder().setTransaction(transaction).addPartitions(partition.toProto()));
     }
 
     final Reply askToEnd(TransactionRef transaction, boolean commits) {

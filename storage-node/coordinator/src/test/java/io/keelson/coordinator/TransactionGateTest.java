@@ -5,11 +5,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import io.keelson.batch.Batches;
 import io.keelson.batch.RecordBatch;
 import io.keelson.model.Answer;
+import io.keelson.model.Authorship;
 import io.keelson.model.PartitionId;
 import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.v1.Acks;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.TransactionRef;
+import io.keelson.replication.log.Sequencing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
@@ -34,7 +36,7 @@ class TransactionGateTest extends Stage {
         }
 
         @Override
-        public void append(RecordBatch batch, Consumer<Answer<Long>> done) {
+        public void append(RecordBatch batch, Sequencing sequencing, Consumer<Answer<Long>> done) {
             appended.addAll(Batches.valuesOf(List.of(batch)));
         }
     };
@@ -84,7 +86,7 @@ class TransactionGateTest extends Stage {
         batch.stampTransactional();
         gate.append(
                 partition,
-                ID,
+                new Authorship(ID, false),
                 batch,
                 acks,
                 answer -> answer.handle(offset -> {}, refusal -> refusals.add(refusal.code())));

@@ -8,6 +8,7 @@ import io.keelson.batch.RecordBatch;
 import io.keelson.log.disk.DamageException;
 import io.keelson.replication.log.Admission;
 import io.keelson.replication.log.LogFault;
+import io.keelson.replication.log.Sequencing;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -44,7 +45,7 @@ class CleanedLogDamageTest {
         RecordBatch sent = Keyed.batch("a=1").withProducer(7, (short) 0, 0);
         leader.write(sent);
         leader.write("a=", "b=1");
-        Admission repeat = leader.log.producers().admit(sent, 10, 0);
+        Admission repeat = leader.log.producers().admit(sent, Sequencing.CONTINUOUS, 10, 0);
         leader.compact();
         leader.review();
         node.stop();
@@ -52,7 +53,8 @@ class CleanedLogDamageTest {
         salvage();
 
         LoneLeader salvaged = adopt();
-        assertThat(salvaged.log.producers().admit(sent, 10, 0)).isEqualTo(repeat);
+        assertThat(salvaged.log.producers().admit(sent, Sequencing.CONTINUOUS, 10, 0))
+                .isEqualTo(repeat);
         assertThat(salvaged.cleanup.tombstoneEndOffset()).isEqualTo(2);
     }
 

@@ -10,6 +10,7 @@ import io.keelson.replication.log.Cleanup;
 import io.keelson.replication.log.EpochHistory;
 import io.keelson.replication.log.LogFault;
 import io.keelson.replication.log.ProducerTable;
+import io.keelson.replication.log.Sequencing;
 import io.keelson.replication.log.TimedOffset;
 import io.keelson.settings.TopicSettings;
 import java.nio.file.Path;
@@ -339,7 +340,8 @@ class CleanupModelTest {
             }
             assertThat(log.epochs()).isEqualTo(epochs);
             for (RecordBatch batch : written.batches) {
-                assertThat(log.producers().admit(batch, 100, 0)).isEqualTo(producers.admit(batch, 100, 0));
+                assertThat(log.producers().admit(batch, Sequencing.CONTINUOUS, 100, 0))
+                        .isEqualTo(producers.admit(batch, Sequencing.CONTINUOUS, 100, 0));
             }
         }
 

@@ -12,6 +12,7 @@ import io.keelson.replication.log.Admission;
 import io.keelson.replication.log.EpochHistory;
 import io.keelson.replication.log.LogFault;
 import io.keelson.replication.log.ProducerTable;
+import io.keelson.replication.log.Sequencing;
 import io.keelson.replication.log.TimedOffset;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -307,8 +308,9 @@ class LogModelTest {
             assertThat(log.epochs()).isEqualTo(epochs);
             assertThat(log.producers().size()).isEqualTo(producers.size());
             for (RecordBatch batch : model) {
-                Admission expected = producers.admit(batch, 100, 0);
-                assertThat(log.producers().admit(batch, 100, 0)).isEqualTo(expected);
+                Admission expected = producers.admit(batch, Sequencing.CONTINUOUS, 100, 0);
+                assertThat(log.producers().admit(batch, Sequencing.CONTINUOUS, 100, 0))
+                        .isEqualTo(expected);
             }
         }
 

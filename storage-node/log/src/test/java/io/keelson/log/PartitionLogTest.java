@@ -9,6 +9,7 @@ import io.keelson.batch.RecordBatch;
 import io.keelson.replication.log.Admission;
 import io.keelson.replication.log.LogFault;
 import io.keelson.replication.log.LogSlice;
+import io.keelson.replication.log.Sequencing;
 import io.keelson.replication.log.TimedOffset;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -220,9 +221,9 @@ class PartitionLogTest {
         assertThat(List.of(log.highWatermark(), log.syncedEndOffset(), log.endOffset()))
                 .containsOnly(1L);
         assertThat(log.epochs().lastEpoch()).isEqualTo(1);
-        assertThat(log.producers().admit(Batches.fromProducer(9, 0, "kept"), 10, 0))
+        assertThat(log.producers().admit(Batches.fromProducer(9, 0, "kept"), Sequencing.CONTINUOUS, 10, 0))
                 .isEqualTo(new Admission.Repeat(0));
-        assertThat(log.producers().admit(Batches.fromProducer(9, 1, "cut", "too"), 10, 0))
+        assertThat(log.producers().admit(Batches.fromProducer(9, 1, "cut", "too"), Sequencing.CONTINUOUS, 10, 0))
                 .isEqualTo(Admission.APPEND);
     }
 

@@ -6,6 +6,7 @@ import io.keelson.batch.Batches;
 import io.keelson.replication.log.Admission;
 import io.keelson.replication.log.EpochHistory;
 import io.keelson.replication.log.LogFault;
+import io.keelson.replication.log.Sequencing;
 import java.nio.file.Path;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -114,7 +115,7 @@ class RecoveryTest {
         PartitionLog log = node.open();
 
         assertThat(log.epochs()).isEqualTo(epochs);
-        assertThat(log.producers().admit(Batches.fromProducer(9, 1, HALF), 10, 0))
+        assertThat(log.producers().admit(Batches.fromProducer(9, 1, HALF), Sequencing.CONTINUOUS, 10, 0))
                 .isEqualTo(new Admission.Repeat(1));
         assertThat(node.offsetsOf(".snapshot")).containsExactly(2L, 4L, 6L);
         assertThat(node.files("epochs")).hasSize(1);

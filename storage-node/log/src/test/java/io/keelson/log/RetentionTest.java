@@ -8,6 +8,7 @@ import io.keelson.batch.Compression;
 import io.keelson.batch.RecordBatch;
 import io.keelson.replication.log.Admission;
 import io.keelson.replication.log.LogSlice;
+import io.keelson.replication.log.Sequencing;
 import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -65,7 +66,7 @@ class RetentionTest {
         RecordBatch sent = Batches.fromProducer(7, 0, "a", "b");
         node.append(leader.log, 3, sent);
         leader.commit();
-        Admission repeat = leader.log.producers().admit(sent, 10, 0);
+        Admission repeat = leader.log.producers().admit(sent, Sequencing.CONTINUOUS, 10, 0);
         leader.reviewAfter(1001);
         assertThat(node.disk.filesUnder(node.logFolder()))
                 .map(file -> file.getFileName().toString())
@@ -75,7 +76,9 @@ class RetentionTest {
         assertThat(List.of(next.log.startOffset(), next.log.highWatermark(), next.log.endOffset()))
                 .containsOnly(2L);
         assertThat(next.log.epochs().lastEpoch()).isEqualTo(3);
-        assertThat(next.log.producers().admit(sent, 10, 0)).isEqualTo(repeat).isNotEqualTo(Admission.APPEND);
+        assertThat(next.log.producers().admit(sent, Sequencing.CONTINUOUS, 10, 0))
+                .isEqualTo(repeat)
+                .isNotEqualTo(Admission.APPEND);
         next.write("c");
         assertThat(next.records()).containsExactly("2:c");
     }

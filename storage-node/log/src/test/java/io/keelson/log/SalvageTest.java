@@ -12,6 +12,7 @@ import io.keelson.proto.peer.v1.Loss;
 import io.keelson.replication.log.Admission;
 import io.keelson.replication.log.EpochHistory;
 import io.keelson.replication.log.LogFault;
+import io.keelson.replication.log.Sequencing;
 import io.keelson.replication.log.TimedOffset;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -110,8 +111,10 @@ class SalvageTest {
 
         assertThat(log.epochs().starts()).containsExactly(new EpochHistory.Start(0, 0), new EpochHistory.Start(1, 12));
         assertThat(log.epochs().losses()).extracting(Loss::getOffset).containsExactly(8L, 12L);
-        assertThat(log.producers().admit(batch(11), 10, 0)).isEqualTo(new Admission.Repeat(22));
-        assertThat(log.producers().admit(batch(12), 10, 0)).isEqualTo(Admission.APPEND);
+        assertThat(log.producers().admit(batch(11), Sequencing.CONTINUOUS, 10, 0))
+                .isEqualTo(new Admission.Repeat(22));
+        assertThat(log.producers().admit(batch(12), Sequencing.CONTINUOUS, 10, 0))
+                .isEqualTo(Admission.APPEND);
         assertThat(node.<Optional<TimedOffset>>await(answer -> log.findByTime(5, 24, answer)))
                 .contains(new TimedOffset(16, 8));
 

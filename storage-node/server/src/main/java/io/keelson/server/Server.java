@@ -6,6 +6,7 @@ import com.codahale.metrics.MetricRegistry;
 import io.keelson.broker.Node;
 import io.keelson.broker.NodeConfig;
 import io.keelson.broker.NodeEnvironment;
+import io.keelson.kafka.KafkaListener;
 import io.keelson.log.disk.FileDisk;
 import io.keelson.model.Address;
 import io.keelson.model.CannotRunException;
@@ -15,7 +16,6 @@ import io.keelson.quorum.store.RocksRaftStore;
 import io.keelson.server.api.ClientApi;
 import io.keelson.settings.ListenerAddress;
 import io.keelson.settings.NodeSettings;
-import io.keelson.wire.grpc.EventLoops;
 import io.keelson.wire.grpc.GrpcListener;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -79,11 +79,17 @@ public final class Server {
 
         // The ports come first, so that a second node on the same ones writes nothing.
         int maxConnections = config.settings().get(NodeSettings.MAX_CONNECTIONS);
-        GrpcListener clients = bind(
-                ListenerAddress.Name.CLIENT,
-                threads.data,
-                new GrpcListener.Bounds(maxConnections, Limits.MAX_REQUEST_BYTES, CLIENT_WINDOW_BYTES));
-        GrpcListener peers = bind(ListenerAddress.Name.PEER, threads.peerSockets, PEER_BOUNDS);
+        var clientBounds = new GrpcListener.Bounds(maxConnections, Limits.MAX_REQUEST_BYTES, CLIENT_WINDOW_BYTES);
+        GrpcListener clients =
+                bind(ListenerAddress.Name.CLIENT, at -> GrpcListener.bind(at, threads.data, clientBounds));
+        toClose.push(clients::close);
+        GrpcListener peers =
+                bind(ListenerAddress.Name.PEER, at -> GrpcListener.bind(at, threads.peerSockets, PEER_BOUNDS));
+        toClose.push(peers::close);
+        Optional<KafkaListener> kafka = config.listens(ListenerAddress.Name.KAFKA)
+                ? Optional.of(bind(ListenerAddress.Name.KAFKA, at -> KafkaListener.bind(at, threads.data)))
+                : Optional.empty();
+        kafka.ifPresent(listener -> toClose.push(listener::close));
 
         MetricRegistry metrics = new MetricRegistry();
         metrics.registerGauge("server.client.streams", clients::openLinks);
@@ -111,15 +117,17 @@ public final class Server {
                 config.roles(),
                 config.listener(ListenerAddress.Name.CLIENT),
                 config.listener(ListenerAddress.Name.PEER));
+        kafka.ifPresent(listener -> {
+            listener.serve(node.brokers(), config.settings(), metrics);
+            LOG.info("Listening for Kafka's clients on {}", config.listener(ListenerAddress.Name.KAFKA));
+        });
         toClose.push(Jmx.publish(metrics, config.nodeId())::close);
     }
 
-    private GrpcListener bind(ListenerAddress.Name name, EventLoops threads, GrpcListener.Bounds bounds) {
+    private <T> T bind(ListenerAddress.Name name, Binding<T> binding) {
         Address address = config.listener(name);
         try {
-            GrpcListener listener = GrpcListener.bind(address, threads, bounds);
-            toClose.push(listener::close);
-            return listener;
+            return binding.to(address);
         } catch (IOException failure) {
             String cause = String.valueOf(
                     Objects.requireNonNullElse(failure.getCause(), failure).getMessage());
@@ -151,5 +159,9 @@ public final class Server {
                     "Gave up waiting for the disk after {} s. The next start will recover as after a crash.",
                     STOP_SECONDS);
         }
+    }
+
+    private interface Binding<T> {
+        T to(Address address) throws IOException;
     }
 }

@@ -189,6 +189,6 @@ class AuditTest {
     }
 
     private static RecordBatch marker(int epoch, boolean commits) {
-        return new Marker(PRODUCER, (short) epoch, commits, 0, 0, 0).toBatch(0);
+        return new Marker(PRODUCER, (short) epoch, commits, 0, 0, 0, 0).toBatch(0);
     }
 }

@@ -16,37 +16,19 @@ import io.keelson.proto.peer.v1.GroupRecordKey;
 import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.peer.v1.LeaderReply;
 import io.keelson.proto.peer.v1.MemberRecord;
-import io.keelson.proto.peer.v1.Verdict;
 import io.keelson.proto.v1.CommitOffsetsRequest;
 import io.keelson.proto.v1.Departure;
 import io.keelson.proto.v1.DescribeGroupResponse;
-import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.GroupSummary;
 import io.keelson.proto.v1.HeartbeatRequest;
 import io.keelson.proto.v1.ListGroupsResponse;
-import io.keelson.proto.v1.TransactionRef;
-import java.util.LinkedHashSet;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The groups of one partition of {@code __groups}, for one epoch of its leader. Owned by that partition's loop. */
 public final class GroupCoordinator implements Coordinator {
     private static final long EXPIRY_MILLIS = 10_000;
-    private static final Refusal ENDED = new Refusal(
-            ErrorCode.TRANSACTION_ENDED,
-            "The transaction ended before its offsets arrived. Abort it, and begin another.");
-
-    /** A commit that waits for this partition to be enlisted in its transaction. */
-    private static final class Enlisting {
-        final TransactionRef transaction;
-        boolean hasEnded;
-
-        Enlisting(TransactionRef transaction) {
-            this.transaction = transaction;
-        }
-    }
 
     private final Surroundings around;
     private final Journal journal;
@@ -55,7 +37,7 @@ public final class GroupCoordinator implements Coordinator {
     private final Rebalancing rebalancing;
     private final Roster roster;
     private final Offsets offsets;
-    private final Set<Enlisting> enlisting = new LinkedHashSet<>();
+    private final TransactionalCommits transactional;
     private final Tally groupCount;
     private final Tally memberCount;
     private long expiredMillis;
@@ -69,6 +51,7 @@ public final class GroupCoordinator implements Coordinator {
         rebalancing = new Rebalancing(table, around);
         roster = new Roster(table, rebalancing, around);
         offsets = new Offsets(table, journal, around);
+        transactional = new TransactionalCommits(offsets, journal, around.host());
         groupCount = new Tally(around.metrics().counter("coordinator.groups"));
         memberCount = new Tally(around.metrics().counter("coordinator.group.members"));
         expiredMillis = around.clocks().awakeMillis();
@@ -87,7 +70,7 @@ public final class GroupCoordinator implements Coordinator {
         LeaderReply.Builder result = LeaderReply.newBuilder();
         switch (call.getKindCase()) {
             case HEARTBEAT -> heartbeat(call.getHeartbeat(), reply);
-            case COMMIT_OFFSETS -> commit(call.getCommitOffsets(), reply);
+            case COMMIT_OFFSETS -> commit(call.getCommitOffsets(), call.getWasEnlisted(), reply);
             case FETCH_OFFSETS ->
                 journal.answer(
                         () -> result.setFetchOffsets(offsets.fetch(call.getFetchOffsets()))
@@ -106,7 +89,7 @@ public final class GroupCoordinator implements Coordinator {
                         () -> offsets.deleteGroup(
                                 table.named(call.getDeleteGroup().getGroup())),
                         reply);
-            case VERDICT -> resolve(call.getVerdict(), reply);
+            case VERDICT -> transactional.resolve(call.getVerdict(), reply);
             default -> reply.accept(Replies.refusing(Replies.unavailable("That partition coordinates groups.")));
         }
     }
@@ -161,31 +144,13 @@ public final class GroupCoordinator implements Coordinator {
         }
     }
 
-    private void commit(CommitOffsetsRequest request, Consumer<LeaderReply> reply) {
-        TransactionRef transaction = request.getTransaction();
-        if (!request.hasTransaction()
-                || request.getDryRun()
-                || offsets.hasPending(transaction.getProducerId(), transaction.getProducerEpoch())) {
-            journal.carryOut(() -> offsets.commit(request), reply);
-            return;
+    private void commit(CommitOffsetsRequest request, boolean wasEnlisted, Consumer<LeaderReply> reply) {
+        if (request.hasTransaction() && !request.getDryRun()) {
+            transactional.commit(
+                    request.getTransaction(), wasEnlisted, serial -> offsets.commit(request, serial), reply);
+        } else {
+            journal.carryOut(() -> offsets.commit(request, 0), reply);
         }
-        Enlisting wait = new Enlisting(transaction);
-        enlisting.add(wait);
-        around.host().enlist(transaction, journal.ledger().partition(), refusal -> {
-            enlisting.remove(wait);
-            refusal.or(() -> wait.hasEnded ? Optional.of(ENDED) : Optional.empty())
-                    .ifPresentOrElse(
-                            cause -> reply.accept(Replies.refusing(cause)),
-                            () -> journal.carryOut(() -> offsets.commit(request), reply));
-        });
-    }
-
-    private void resolve(Verdict verdict, Consumer<LeaderReply> reply) {
-        for (Enlisting wait : enlisting) {
-            wait.hasEnded |= wait.transaction.getProducerId() == verdict.getProducerId()
-                    && wait.transaction.getProducerEpoch() <= verdict.getProducerEpoch();
-        }
-        journal.carryOut(() -> offsets.resolve(verdict), reply);
     }
 
     private ListGroupsResponse list() {

@@ -17,12 +17,14 @@ import io.keelson.proto.v1.CommittedOffset;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.FetchOffsetsRequest;
 import io.keelson.proto.v1.FetchOffsetsResponse;
+import io.keelson.proto.v1.TransactionRef;
 import io.keelson.settings.NodeSettings;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -47,7 +49,7 @@ final class Offsets {
     }
 
     /** With a transaction, this requires that the partition is enlisted in it, and has not had its verdict. */
-    void commit(CommitOffsetsRequest request) {
+    void commit(CommitOffsetsRequest request, long serial) {
         Group known = table.find(request.getGroup()).orElseGet(() -> new Group(request.getGroup()));
         Map<PartitionId, OffsetRecord> records = recordsOf(known, request);
         Function<PartitionId, Group.Pending> pending = partition -> new Group.Pending(
@@ -67,7 +69,10 @@ final class Offsets {
         Group group = table.establish(request.getGroup());
         records.forEach((partition, record) -> {
             if (request.hasTransaction()) {
-                table.putPending(group, pending.apply(partition), record);
+                table.putPending(
+                        group,
+                        pending.apply(partition),
+                        record.toBuilder().setSerial(serial).build());
             } else {
                 table.putOffset(group, partition, record);
             }
@@ -75,17 +80,28 @@ final class Offsets {
         commits.mark();
     }
 
-    boolean hasPending(long producerId, int epoch) {
+    /** Present if the transaction holds offsets here. */
+    OptionalLong pendingSerialOf(TransactionRef transaction) {
         return table.withPending().stream()
-                .flatMap(group -> group.pending.keySet().stream())
-                .anyMatch(pending -> pending.isOf(producerId, epoch));
+                .flatMap(group -> group.pending.entrySet().stream())
+                .filter(pending -> pending.getKey().isOf(transaction.getProducerId(), transaction.getProducerEpoch()))
+                .mapToLong(pending -> pending.getValue().getSerial())
+                .findFirst();
+    }
+
+    /**
+     * Whether a verdict ends the transaction of its producer and epoch that has this serial, and not an earlier one.
+     */
+    static boolean reaches(Verdict verdict, long serial) {
+        return verdict.getSerial() == 0 || verdict.getSerial() >= serial;
     }
 
     void resolve(Verdict verdict) {
         journal.proveLeadership();
         for (Group group : table.withPending()) {
             new LinkedHashMap<>(group.pending).forEach((pending, record) -> {
-                if (pending.isOf(verdict.getProducerId(), verdict.getProducerEpoch())) {
+                if (pending.isOf(verdict.getProducerId(), verdict.getProducerEpoch())
+                        && reaches(verdict, record.getSerial())) {
                     if (verdict.getCommit()) {
                         takeEffect(group, pending.partition(), record);
                     }
@@ -168,6 +184,7 @@ final class Offsets {
                     group,
                     partition,
                     pending.toBuilder()
+                            .clearSerial()
                             .setSequence(sequence)
                             .setCommitter(stored.getCommitter())
                             .build());

@@ -39,6 +39,7 @@ final class Announcement {
                 .setProducerId(decided.getEnded().getProducerId())
                 .setProducerEpoch(decided.getEnded().getProducerEpoch())
                 .setCommit(decided.getEnded().getCommitted())
+                .setSerial(decided.getEnded().getSerial())
                 .setCoordinatorEpoch(ledger.leaderEpoch())
                 .build();
         this.ledger = ledger;

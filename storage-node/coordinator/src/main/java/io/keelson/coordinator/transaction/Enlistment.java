@@ -6,8 +6,10 @@ import io.keelson.coordinator.journal.Surroundings;
 import io.keelson.model.Limits;
 import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
+import io.keelson.model.RefusedException;
 import io.keelson.proto.peer.v1.EndedTransaction;
 import io.keelson.proto.peer.v1.Enlist;
+import io.keelson.proto.peer.v1.Enlisted;
 import io.keelson.proto.peer.v1.LeaderReply;
 import io.keelson.proto.peer.v1.TransactionRecord;
 import io.keelson.proto.v1.ErrorCode;
@@ -40,9 +42,12 @@ final class Enlistment {
 
     void apply(Enlist request, Consumer<LeaderReply> reply) {
         String id = request.getTransaction().getTransactionalId();
-        PartitionId partition = PartitionId.from(request.getPartition());
-        if (!around.host().topics().has(partition)) {
-            journal.refuse(Replies.unavailable("It knows of no partition " + partition + "."), reply);
+        Optional<PartitionId> unknown = request.getPartitionsList().stream()
+                .map(PartitionId::from)
+                .filter(partition -> !around.host().topics().has(partition))
+                .findFirst();
+        if (unknown.isPresent()) {
+            journal.refuse(Replies.unavailable("It knows of no partition " + unknown.get() + "."), reply);
         } else if (journal.decide(() -> table.named(id), reply)) {
             Transactor transactor = table.named(id);
             transactor.applicants.add(new Transactor.Applicant(request, reply));
@@ -58,8 +63,8 @@ final class Enlistment {
         }
         List<Transactor.Applicant> applicants = new ArrayList<>(transactor.applicants);
         transactor.applicants.clear();
-        applicants.removeIf(applicant -> !journal.decide(
-                () -> requireCurrent(transactor, applicant.request().getTransaction()), applicant.reply()));
+        applicants.removeIf(
+                applicant -> !journal.decide(() -> requireFit(transactor, applicant.request()), applicant.reply()));
         if (applicants.isEmpty()) {
             return;
         }
@@ -73,7 +78,7 @@ final class Enlistment {
             return;
         }
         transactor.isEnlisting = true;
-        journal.carryOut(() -> takeIn(transactor, applicants), reply -> {
+        journal.answer(() -> takeIn(transactor, applicants), reply -> {
             transactor.isEnlisting = false;
             replyToAll.accept(reply);
             proceed(transactor);
@@ -86,9 +91,9 @@ final class Enlistment {
         applicants.forEach(applicant -> journal.refuse(why, applicant.reply()));
     }
 
-    private void takeIn(Transactor transactor, List<Transactor.Applicant> applicants) {
+    private LeaderReply takeIn(Transactor transactor, List<Transactor.Applicant> applicants) {
         Set<PartitionRef> partitions = new LinkedHashSet<>(transactor.record.getPartitionsList());
-        applicants.forEach(applicant -> partitions.add(applicant.request().getPartition()));
+        applicants.forEach(applicant -> partitions.addAll(applicant.request().getPartitionsList()));
         if (partitions.size() > Limits.MAX_COORDINATED_PARTITIONS) {
             throw Replies.refuse(
                     ErrorCode.INVALID_REQUEST,
@@ -104,20 +109,35 @@ final class Enlistment {
                     .setStartMillis(around.clocks().stampMillis());
         }
         table.put(transactor.id, record);
+        return LeaderReply.newBuilder()
+                .setEnlisted(Enlisted.newBuilder().setSerial(transactor.nextSerial()))
+                .build();
     }
 
-    private void requireCurrent(Transactor transactor, TransactionRef transaction) {
+    private static void requireFit(Transactor transactor, Enlist request) {
+        if (!request.getTransaction().equals(transactor.current())) {
+            throw whyNotCurrent(transactor, request.getTransaction());
+        }
+        if (request.getOnlyVerifies()
+                && !(transactor.isOpen()
+                        && transactor.record.getPartitionsList().containsAll(request.getPartitionsList()))) {
+            throw Replies.refuse(
+                    ErrorCode.NOT_IN_TRANSACTION,
+                    "The partition is not part of an open transaction of %s. Add it before writing to it.",
+                    transactor);
+        }
+    }
+
+    private static RefusedException whyNotCurrent(Transactor transactor, TransactionRef transaction) {
 
         EndedTransaction ended = transactor.record.getEnded();
         if (transactor.hasJustEnded(transaction) && !ended.getSuperseded()) {
-            throw Replies.refuse(
+            return Replies.refuse(
                     ErrorCode.TRANSACTION_ENDED,
                     "The transaction of %s has already ended%s. Abort it, and begin another.",
                     transactor,
                     ended.getAbortCause().isEmpty() ? "" : ": " + ended.getAbortCause());
         }
-        if (!transaction.equals(transactor.current())) {
-            throw transactor.fenced();
-        }
+        return transactor.fenced();
     }
 }

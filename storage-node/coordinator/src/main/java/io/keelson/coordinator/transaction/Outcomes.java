@@ -10,16 +10,19 @@ import io.keelson.proto.peer.v1.TransactionRecord;
 import io.keelson.proto.v1.AbortTransactionResponse;
 import io.keelson.proto.v1.EndTransactionRequest;
 import io.keelson.proto.v1.EndTransactionResponse;
+import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.InitTransactionsRequest;
 import io.keelson.proto.v1.InitTransactionsResponse;
 import io.keelson.proto.v1.TransactionRef;
 import io.keelson.proto.v1.TransactionState;
+import java.util.Optional;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * Decides how transactions end, and who holds each transactional id. Every decision moves the id to a new epoch, so
- * nothing that was sent for one transaction can touch the next. Its methods are parts of a decision.
+ * nothing that was sent for one transaction can touch the next. The exception is a producer of Kafka's first protocol
+ * that ends its own: it keeps the epoch, and the verdict gets a serial. Its methods are parts of a decision.
  */
 final class Outcomes {
     private static final Logger LOG = LoggerFactory.getLogger(Outcomes.class);
@@ -48,7 +51,8 @@ final class Outcomes {
                 .orElse(true);
     }
 
-    InitTransactionsResponse init(InitTransactionsRequest request) {
+    /** @param holder what the producer has now, if it only wants a new epoch */
+    InitTransactionsResponse init(InitTransactionsRequest request, Optional<TransactionRef> holder) {
         String id = request.getTransactionalId();
         Transactor transactor = table.find(id).orElse(null);
         TransactionRecord.Builder record;
@@ -57,9 +61,11 @@ final class Outcomes {
             record = TransactionRecord.newBuilder().setProducerId(spareIds.take());
         } else if (transactor.record.getInstance().equals(request.getInstance())) {
             record = transactor.record.toBuilder();
+        } else if (holder.isPresent() && !transactor.isHeldBy(holder.get())) {
+            throw transactor.fenced();
         } else {
             record = transactor.isOpen()
-                    ? ending(transactor, false, "a later producer took its transactional id over")
+                    ? ending(transactor, false, "a later producer took its transactional id over", false)
                     : advanced(transactor);
             if (record.hasEnded()) {
                 record.getEndedBuilder().setSuperseded(true);
@@ -73,13 +79,20 @@ final class Outcomes {
                 .build();
     }
 
-    EndTransactionResponse end(EndTransactionRequest request) {
+    EndTransactionResponse end(EndTransactionRequest request, boolean keepsEpoch) {
         Transactor transactor = table.named(request.getTransaction().getTransactionalId());
-        if (request.getTransaction().equals(transactor.current())) {
-            table.put(transactor.id, ending(transactor, request.getCommit(), ""));
+        boolean isCurrent = request.getTransaction().equals(transactor.current());
+        if (isCurrent && (transactor.isOpen() || !keepsEpoch)) {
+            TransactionRecord.Builder record = ending(transactor, request.getCommit(), "", keepsEpoch);
+            table.put(transactor.id, record);
             (request.getCommit() ? commits : aborts).mark();
         } else if (!transactor.hasJustEnded(request.getTransaction())) {
-            throw transactor.fenced();
+            throw isCurrent
+                    ? Replies.refuse(
+                            ErrorCode.NOT_IN_TRANSACTION,
+                            "No transaction of %s is open. Add a partition to begin one.",
+                            transactor)
+                    : transactor.fenced();
         }
         EndedTransaction ended = transactor.record.getEnded();
         EndTransactionResponse.Builder response = EndTransactionResponse.newBuilder()
@@ -104,22 +117,25 @@ final class Outcomes {
     }
 
     void abort(Transactor transactor, String cause) {
-        table.put(transactor.id, ending(transactor, false, cause));
+        table.put(transactor.id, ending(transactor, false, cause, false));
         aborts.mark();
         LOG.info("Aborting the transaction of {}: {}.", transactor, cause);
     }
 
-    private TransactionRecord.Builder ending(Transactor transactor, boolean commits, String cause) {
+    private TransactionRecord.Builder ending(Transactor transactor, boolean commits, String cause, boolean keepsEpoch) {
         if (transactor.isEnding()) {
             // There is one place for a verdict, and some partitions have yet to hear the last.
             throw new RefusedException(Replies.unavailable("The transaction before is still ending."));
         }
-        TransactionRecord.Builder record = advanced(transactor)
-                .setEnded(EndedTransaction.newBuilder()
-                        .setProducerId(transactor.record.getProducerId())
-                        .setProducerEpoch(transactor.record.getProducerEpoch())
-                        .setCommitted(commits)
-                        .setAbortCause(cause));
+        long serial = keepsEpoch ? transactor.nextSerial() : 0;
+        TransactionRecord.Builder record =
+                keepsEpoch ? transactor.record.toBuilder().setLastSerial(serial) : advanced(transactor);
+        record.setEnded(EndedTransaction.newBuilder()
+                .setProducerId(transactor.record.getProducerId())
+                .setProducerEpoch(transactor.record.getProducerEpoch())
+                .setCommitted(commits)
+                .setAbortCause(cause)
+                .setSerial(serial));
         return transactor.isOpen()
                 ? record.setState(commits ? TransactionState.COMMITTING : TransactionState.ABORTING)
                 : record;

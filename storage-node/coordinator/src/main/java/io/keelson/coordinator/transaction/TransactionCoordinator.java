@@ -79,13 +79,15 @@ public final class TransactionCoordinator implements Coordinator {
             case INIT_TRANSACTIONS ->
                 settle(
                         call.getInitTransactions().getTransactionalId(),
-                        () -> result.setInitTransactions(outcomes.init(call.getInitTransactions()))
+                        () -> result.setInitTransactions(outcomes.init(
+                                        call.getInitTransactions(),
+                                        Optional.of(call.getHolder()).filter(any -> call.hasHolder())))
                                 .build(),
                         reply);
             case END_TRANSACTION ->
                 settle(
                         call.getEndTransaction().getTransaction().getTransactionalId(),
-                        () -> result.setEndTransaction(outcomes.end(call.getEndTransaction()))
+                        () -> result.setEndTransaction(outcomes.end(call.getEndTransaction(), call.getKeepsEpoch()))
                                 .build(),
                         reply);
             case ABORT_TRANSACTION ->

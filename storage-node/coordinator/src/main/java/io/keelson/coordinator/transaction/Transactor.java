@@ -59,6 +59,17 @@ final class Transactor {
         return refOf(record.getProducerId(), record.getProducerEpoch());
     }
 
+    /** What the verdict of the current transaction bears, if it keeps the epoch. */
+    long nextSerial() {
+        return record.getLastSerial() + 1;
+    }
+
+    /** Whether the producer of that transaction still holds the id, though the transaction may have been aborted. */
+    boolean isHeldBy(TransactionRef transaction) {
+        return transaction.equals(current())
+                || (hasJustEnded(transaction) && !record.getEnded().getSuperseded());
+    }
+
     /** Whether that is the latest transaction to have been decided. */
     boolean hasJustEnded(TransactionRef transaction) {
         return record.hasEnded() && transaction.equals(ended());

@@ -4,6 +4,7 @@ import io.keelson.broker.Broker;
 import io.keelson.broker.MemoryBudget;
 import io.keelson.broker.RecordCalls;
 import io.keelson.loop.Deferred;
+import io.keelson.model.Authorship;
 import io.keelson.model.PartitionId;
 import io.keelson.proto.v1.Acks;
 import io.keelson.proto.v1.ProduceBatch;
@@ -70,15 +71,16 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
         heldBytes += sizeBytes;
         // A copy, because the leader stamps the batch and a message's bytes must not change.
         ByteBuffer bytes = ByteBuffer.wrap(batch.getBatch().toByteArray());
-        records.produce(PartitionId.from(batch.getPartition()), bytes, acks, transactionalId, answer -> {
-            heldBytes -= sizeBytes;
-            ProduceResult.Builder result = ProduceResult.newBuilder().setTag(tag);
-            answer.handle(result::setBaseOffset, refusal -> result.setFailure(refusal.toProto()));
-            if (acks != Acks.ACKS_NONE || result.hasFailure()) {
-                results.addResults(result);
-            }
-            flush.request();
-        });
+        records.produce(
+                PartitionId.from(batch.getPartition()), bytes, acks, new Authorship(transactionalId, false), answer -> {
+                    heldBytes -= sizeBytes;
+                    ProduceResult.Builder result = ProduceResult.newBuilder().setTag(tag);
+                    answer.handle(result::setBaseOffset, refusal -> result.setFailure(refusal.toProto()));
+                    if (acks != Acks.ACKS_NONE || result.hasFailure()) {
+                        results.addResults(result);
+                    }
+                    flush.request();
+                });
     }
 
     private void flush() {

@@ -199,7 +199,7 @@ final class Nonsense {
         if (random.nextInt(6) == 0) {
             built.stampTransactional();
         } else if (random.nextInt(20) == 0) {
-            built = new Marker(number(), (short) number(), random.nextBoolean(), 0, number(), number()).toBatch(0);
+            built = new Marker(number(), (short) number(), random.nextBoolean(), 0, number(), number(), 0).toBatch(0);
         }
         ByteBuffer bytes = ByteBuffer.wrap(built.toByteString().toByteArray()).putLong(0, number());
         if (random.nextInt(3) == 0) {

@@ -2,13 +2,8 @@ package io.keelson.server.api;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import com.codahale.metrics.MetricRegistry;
 import io.keelson.batch.Batches;
-import io.keelson.broker.Node;
-import io.keelson.broker.NodeConfig;
-import io.keelson.broker.NodeEnvironment;
-import io.keelson.log.disk.MemoryDisk;
-import io.keelson.loop.ManualLoop;
+import io.keelson.broker.MemoryNode;
 import io.keelson.model.Address;
 import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.CreateTopicRequest;
@@ -19,109 +14,30 @@ import io.keelson.proto.v1.ProduceBatch;
 import io.keelson.proto.v1.ProduceRequest;
 import io.keelson.proto.v1.ProduceResponse;
 import io.keelson.proto.v1.ProduceResult;
-import io.keelson.quorum.raft.MemoryRaftStore;
 import io.keelson.settings.ListenerAddress;
-import io.keelson.settings.NodeSettings;
-import io.keelson.wire.Dialer;
-import io.keelson.wire.ForwardingLink;
-import io.keelson.wire.Link;
-import io.keelson.wire.MemoryNetwork;
 import io.keelson.wire.Route;
-import java.nio.file.Path;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.Random;
-import java.util.TreeMap;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.BooleanSupplier;
-import java.util.function.Predicate;
 
-/** A whole node with two data loops, on a manual clock and a disk and a network in memory. Node 1 is the only voter. */
-final class TestNode {
-    static final long PATIENCE_MILLIS = 20_000;
-
-    final ManualLoop loop;
-    final MemoryDisk disk = new MemoryDisk();
-    private final MemoryNetwork network;
-    private final MemoryRaftStore raftStore = new MemoryRaftStore();
-    private final Random random;
-    private final NodeConfig config;
-    private final List<Runnable> heldDiskWork = new ArrayList<>();
-    private MetricRegistry metrics;
-    private Node node;
-    private boolean isDiskHeld;
-    private Predicate<Object> isLost = message -> false;
-
+/** A running node in memory that serves the client API. */
+final class TestNode extends MemoryNode {
     TestNode(Map<String, String> settings) {
-        this(new ManualLoop(), settings);
+        super(settings);
+        start();
     }
 
-    private TestNode(ManualLoop loop, Map<String, String> settings) {
-        this(1, loop, new MemoryNetwork(loop), settings);
-    }
-
-    private TestNode(int id, ManualLoop loop, MemoryNetwork network, Map<String, String> settings) {
-        this.loop = loop;
-        this.network = network;
-        this.random = new Random(id);
-        Map<String, String> all = new TreeMap<>(settings);
-        all.put("node.id", String.valueOf(id));
-        all.put("data.dir", "data");
-        all.put("controller.quorum.voters", "1@node1:2");
-        all.put("listeners", "CLIENT://node%d:1,PEER://node%d:2".formatted(id, id));
-        this.config = new NodeConfig(NodeSettings.CATALOG.parse(all), Path.of("/"));
+    private TestNode(TestNode first) {
+        super(2, first, Map.of());
         start();
     }
 
     TestNode startSecondNode() {
-        return new TestNode(2, loop, network, Map.of());
+        return new TestNode(this);
     }
 
-    void start() {
-        metrics = new MetricRegistry();
-        node = new Node(
-                config,
-                new NodeEnvironment(
-                        newLane(),
-                        List.of(newLane(), newLane()),
-                        disk,
-                        this::onDisk,
-                        loop,
-                        (folder, raft) -> raftStore,
-                        random,
-                        metrics));
-        network.listen(config.listener(ListenerAddress.Name.PEER), node.peerEndpoints());
+    @Override
+    protected void serveClients() {
         network.listen(config.listener(ListenerAddress.Name.CLIENT), ClientApi.endpoints(node.brokers()));
-        node.start();
-        await("the node registers", () -> node.view().nodeEpoch().isPresent());
-        loop.advance(100);
-    }
-
-    /** The listeners stay open, as a server's do until its node has stopped. */
-    void stop() {
-        AtomicBoolean stopped = new AtomicBoolean();
-        node.stop(() -> stopped.set(true));
-        await("the node stops", stopped::get);
-    }
-
-    void holdDisk() {
-        isDiskHeld = true;
-    }
-
-    void releaseDisk() {
-        isDiskHeld = false;
-        heldDiskWork.forEach(loop::execute);
-        heldDiskWork.clear();
-    }
-
-    /** From now on, these messages to other nodes never arrive. */
-    void lose(Predicate<Object> messages) {
-        isLost = messages;
-    }
-
-    void await(String what, BooleanSupplier condition) {
-        loop.runUntil(what, PATIENCE_MILLIS, condition);
     }
 
     <Q, R> Client<Q, R> dial(Route<Q, R> route) {
@@ -171,55 +87,5 @@ final class TestNode {
                         .setPartition(partition)
                         .setBatch(Batches.of(value).toByteString()))
                 .build();
-    }
-
-    Object gauge(String name) {
-        return metrics.getGauges().get(name).getValue();
-    }
-
-    long produceBytes() {
-        return metrics.counter("broker.produce.queued.bytes").getCount();
-    }
-
-    long fetchBytes() {
-        return metrics.counter("broker.fetch.queued.bytes").getCount();
-    }
-
-    private void onDisk(Runnable work) {
-        if (isDiskHeld) {
-            heldDiskWork.add(work);
-        } else {
-            loop.execute(work);
-        }
-    }
-
-    private NodeEnvironment.Lane newLane() {
-        Dialer dialer = network.dialer(config.listener(ListenerAddress.Name.PEER));
-        return new NodeEnvironment.Lane(new WatchedLoop(loop), new Dialer() {
-            @Override
-            public <Q, R> Link<Q> dial(Address address, Route<Q, R> route, Link.Listener<R> listener) {
-                return new LossyLink<>(dialer.dial(address, route, listener));
-            }
-        });
-    }
-
-    private final class LossyLink<T> extends ForwardingLink<T> {
-        private final Link<T> link;
-
-        LossyLink(Link<T> link) {
-            this.link = link;
-        }
-
-        @Override
-        public void send(T message) {
-            if (!isLost.test(message)) {
-                link.send(message);
-            }
-        }
-
-        @Override
-        protected Link<T> delegate() {
-            return link;
-        }
     }
 }

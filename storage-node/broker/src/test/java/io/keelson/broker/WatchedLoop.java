@@ -1,4 +1,4 @@
-package io.keelson.server.api;
+package io.keelson.broker;
 
 import io.keelson.loop.Alarm;
 import io.keelson.loop.Loop;

@@ -1,0 +1,53 @@
+package io.keelson.kafka;
+
+import com.codahale.metrics.MetricRegistry;
+import io.keelson.broker.Broker;
+import io.keelson.kafka.socket.Switchboard;
+import io.keelson.loop.Loop;
+import io.keelson.model.Address;
+import io.keelson.settings.Settings;
+import io.keelson.wire.grpc.EventLoops;
+import io.netty.channel.Channel;
+import java.io.IOException;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+
+/** The port for Kafka's clients. It binds first and serves later, so that a port in use is found at once. */
+public final class KafkaListener implements AutoCloseable {
+    private final Channel port;
+    private volatile Map<Loop, Switchboard> switchboards = Map.of();
+
+    private KafkaListener(Address address, EventLoops threads) throws IOException {
+        port = threads.listen(address, this::accept);
+    }
+
+    /** Binds the port. Its sockets are read and written on these threads, which must be the node's data loops. */
+    public static KafkaListener bind(Address address, EventLoops threads) throws IOException {
+        return new KafkaListener(address, threads);
+    }
+
+    /** Until this is called, every connection is closed at once. */
+    public void serve(List<Broker> brokers, Settings settings, MetricRegistry metrics) {
+        switchboards = brokers.stream()
+                .collect(Collectors.toUnmodifiableMap(
+                        Broker::loop,
+                        broker -> new Switchboard(broker, KafkaApis.ALL, settings, brokers.size(), metrics)));
+    }
+
+    /** Frees the port. The connections end with their loops. */
+    @Override
+    public void close() {
+        port.close().awaitUninterruptibly();
+    }
+
+    @SuppressWarnings("FutureReturnValueIgnored")
+    private void accept(Loop loop, Channel socket) {
+        Switchboard switchboard = switchboards.get(loop);
+        if (switchboard == null) {
+            socket.close();
+        } else {
+            switchboard.accept(socket);
+        }
+    }
+}

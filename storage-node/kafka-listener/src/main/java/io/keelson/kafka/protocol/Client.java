@@ -1,0 +1,21 @@
+package io.keelson.kafka.protocol;
+
+import java.util.function.Supplier;
+
+/** The other end of a connection. Use it on the connection's loop. */
+public interface Client {
+    /** What a translation remembers from one request to the next. */
+    interface Kept {
+        /** The connection has ended. */
+        void close();
+    }
+
+    /** Its IP address. */
+    String host();
+
+    /** This connection's one value of the type. */
+    <T extends Kept> T kept(Class<T> type, Supplier<T> first);
+
+    /** Closes the connection, and logs why. Requests under way are still carried out. */
+    void hangUp(String cause);
+}

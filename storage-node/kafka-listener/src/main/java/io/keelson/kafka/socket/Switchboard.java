@@ -1,0 +1,111 @@
+package io.keelson.kafka.socket;
+
+import com.codahale.metrics.Counter;
+import com.codahale.metrics.MetricRegistry;
+import io.keelson.broker.Broker;
+import io.keelson.kafka.protocol.Api;
+import io.keelson.settings.NodeSettings;
+import io.keelson.settings.Settings;
+import io.netty.channel.Channel;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The Kafka connections of one data loop, and the limits that they share. Owned by that loop. */
+public final class Switchboard {
+    private static final Logger LOG = LoggerFactory.getLogger(Switchboard.class);
+    private static final long PATROL_MILLIS = 1000;
+    private static final long ARRIVING_BYTES = 32 << 20;
+    private static final long WAITING_BYTES = 32 << 20;
+    private static final long SMALL_REQUEST_BYTES = 16 << 10;
+    private static final int MAX_LINES_PER_PATROL = 20;
+
+    final Broker broker;
+    final Map<Integer, Api<?, ?>> apis;
+    final Arrivals arrivals;
+    final int maxFrameBytes;
+    final long maxIdleMillis;
+
+    private final int maxConnections;
+    private final long maxWaitingBytes;
+    private final Counter nodeWideConnections;
+    private final Counter hangUps;
+    private final Set<Connection> connections = new LinkedHashSet<>();
+    private long waitingBytes;
+    private int lines;
+    private boolean isPatrolling;
+
+    /** @param loops how many share the node's memory */
+    public Switchboard(
+            Broker broker, Map<Integer, Api<?, ?>> apis, Settings settings, int loops, MetricRegistry metrics) {
+        this.broker = broker;
+        this.apis = apis;
+        this.arrivals = new Arrivals(broker.loop(), ARRIVING_BYTES / loops);
+        this.maxFrameBytes = settings.get(NodeSettings.SOCKET_REQUEST_MAX_BYTES);
+        this.maxIdleMillis = settings.get(NodeSettings.CONNECTIONS_MAX_IDLE_MS);
+        this.maxConnections = settings.get(NodeSettings.MAX_CONNECTIONS);
+        this.maxWaitingBytes = WAITING_BYTES / loops;
+        this.nodeWideConnections = metrics.counter("kafka.connections");
+        this.hangUps = metrics.counter("kafka.connections.dropped");
+    }
+
+    public void accept(Channel socket) {
+        Connection connection = new Connection(this, socket);
+        socket.pipeline().addLast(connection);
+        connections.add(connection);
+        nodeWideConnections.inc();
+        if (!isPatrolling) {
+            patrol();
+        }
+        if (nodeWideConnections.getCount() > maxConnections) {
+            connection.hangUp("The node already serves %d. Close some clients, or raise max.connections."
+                    .formatted(maxConnections));
+        }
+    }
+
+    void onClosed(Connection connection) {
+        connections.remove(connection);
+        nodeWideConnections.dec();
+        arrivals.update(connection, 0);
+    }
+
+    /**
+     * Counts a request other than a write, until {@link #letGo}. Some wait for minutes.
+     *
+     * @throws BadRequestException if it is large, and so are too many others
+     */
+    void hold(long weightBytes) {
+        if (weightBytes > SMALL_REQUEST_BYTES && waitingBytes >= maxWaitingBytes) {
+            throw new BadRequestException(
+                    "The node holds as many large requests as it may. Try again, or name fewer partitions at a time.");
+        }
+        waitingBytes += weightBytes;
+    }
+
+    void letGo(long weightBytes) {
+        waitingBytes -= weightBytes;
+    }
+
+    /** A client that reconnects in a loop must not fill the disk with these. */
+    void reportHangUp(String client, String cause) {
+        hangUps.inc();
+        if (++lines <= MAX_LINES_PER_PATROL) {
+            LOG.warn("Closed the Kafka connection of {}. {}", client, cause);
+        }
+    }
+
+    private void patrol() {
+        if (lines > MAX_LINES_PER_PATROL) {
+            LOG.warn("Closed {} more Kafka connections in the same second.", lines - MAX_LINES_PER_PATROL);
+        }
+        lines = 0;
+        List.copyOf(connections).forEach(Connection::inspect);
+        isPatrolling = !connections.isEmpty();
+        if (isPatrolling) {
+            broker.loop().schedule(PATROL_MILLIS, this::patrol);
+        }
+    }
+}
