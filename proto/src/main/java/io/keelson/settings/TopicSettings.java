@@ -10,7 +10,6 @@ import io.keelson.proto.v1.ErrorCode;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
@@ -158,9 +157,13 @@ public final class TopicSettings {
         }
     }
 
-    /** The node setting that applies where a topic does not set this one. Empty if the setting has no effect. */
-    public static Optional<Setting<?>> nodeDefaultOf(Setting<?> setting) {
-        return Optional.ofNullable(NODE_DEFAULTS.get(setting));
+    /** The node settings that apply where a topic does not set this one, the strongest first. None if it is inert. */
+    public static List<Setting<?>> nodeSettingsBehind(Setting<?> setting) {
+        if (setting.equals(RETENTION_MS)) {
+            return List.of(NodeSettings.LOG_RETENTION_MS, NodeSettings.LOG_RETENTION_HOURS);
+        }
+        Setting<?> nodeDefault = NODE_DEFAULTS.get(setting);
+        return nodeDefault == null ? List.of() : List.of(nodeDefault);
     }
 
     private static <T> Setting<T> declare(String name, Setting<T> nodeDefault, String help) {

@@ -27,9 +27,8 @@ final class SettingsPage {
                         "Topics",
                         "Set these with `keelson topic create|alter --config`. Each default is a node setting.",
                         topicSettings(true),
-                        setting -> code(TopicSettings.nodeDefaultOf(setting)
-                                .orElseThrow()
-                                .name()))
+                        setting -> code(
+                                TopicSettings.nodeSettingsBehind(setting).get(0).name()))
                 + section(
                         "Topic settings with no effect",
                         "MirrorMaker 2 and Kafka Streams pass these on, so they are checked, stored and reported. The"
@@ -70,7 +69,7 @@ final class SettingsPage {
 
     private static List<Setting<?>> topicSettings(boolean withEffect) {
         return TopicSettings.CATALOG.all().stream()
-                .filter(setting -> TopicSettings.nodeDefaultOf(setting).isPresent() == withEffect)
+                .filter(setting -> TopicSettings.nodeSettingsBehind(setting).isEmpty() != withEffect)
                 .toList();
     }
 

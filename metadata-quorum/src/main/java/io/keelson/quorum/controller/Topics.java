@@ -144,7 +144,7 @@ final class Topics {
                         .setId(topic.id().toProto())
                         .setPartitions(topic.partitions().size())
                         .setReplicationFactor(topic.replicationFactor())
-                        .setMinInSync(topic.partitions().get(0).minInSync()))
+                        .setMinInSync(topic.minInSync()))
                 .build();
     }
 

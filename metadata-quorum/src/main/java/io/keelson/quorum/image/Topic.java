@@ -19,6 +19,11 @@ public record Topic(TopicId id, String name, Settings settings, List<PartitionSt
         return partitions.get(0).replicas().size();
     }
 
+    /** The same for each of its partitions. */
+    public int minInSync() {
+        return partitions.get(0).minInSync();
+    }
+
     public Optional<PartitionState> partition(int index) {
         return index >= 0 && index < partitions.size() ? Optional.of(partitions.get(index)) : Optional.empty();
     }

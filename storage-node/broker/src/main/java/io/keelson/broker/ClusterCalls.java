@@ -65,7 +65,7 @@ public final class ClusterCalls {
 
     /** Every setting of the topic that has an effect or is set, as it applies on this node. */
     public Settings settingsOf(Topic topic) {
-        return settingsOf(topic.settings(), topic.partitions().get(0).minInSync());
+        return settingsOf(topic.settings(), topic.minInSync());
     }
 
     /** The same for a topic that need not be in the view, given what it sets and the minimum of its partitions. */

@@ -108,6 +108,17 @@ final class HostedLogs implements ReplicaHost {
         }
     }
 
+    /** The bytes in the segments of each of these logs that is open. */
+    Map<PartitionId, Long> sizesOf(Predicate<PartitionId> wanted) {
+        Map<PartitionId, Long> sizes = new HashMap<>();
+        hosted.forEach((partition, entry) -> {
+            if (entry.log != null && wanted.test(partition)) {
+                sizes.put(partition, entry.log.cleanup().describe().getSizeBytes());
+            }
+        });
+        return sizes;
+    }
+
     /** The node is stopping, and the store will close the logs. */
     void forgetAll() {
         hosted.clear();

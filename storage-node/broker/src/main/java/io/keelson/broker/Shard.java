@@ -67,6 +67,10 @@ final class Shard {
         return coordinators;
     }
 
+    HostedLogs logs() {
+        return logs;
+    }
+
     Loop loop() {
         return loop;
     }

@@ -12,16 +12,20 @@ import io.keelson.replication.Replicas;
 import io.keelson.wire.Endpoint;
 import io.keelson.wire.Route;
 import io.keelson.wire.SingleCall;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** Divides a node's partitions among its data loops. Any thread may call it. */
 final class Shards {
     private final List<Shard> shards = new ArrayList<>();
+    private final Path dataDir;
 
     Shards(NodeConfig config, NodeEnvironment environment, LogStore logs, ControlCalls control) {
+        this.dataDir = config.dataDir().toAbsolutePath().normalize();
         int count = environment.data().size();
         for (NodeEnvironment.Lane lane : environment.data()) {
             int index = shards.size();
@@ -48,6 +52,25 @@ final class Shards {
     void onOwner(PartitionId partition, Consumer<Shard> task) {
         Shard owner = ownerOf(partition);
         owner.loop().execute(() -> task.accept(owner));
+    }
+
+    /** Asks each shard on its own loop, and gives all their answers on the caller's. */
+    <T> void askEach(Function<Shard, T> question, Loop caller, Consumer<List<T>> done) {
+        List<T> answers = new ArrayList<>();
+        onEach(shard -> {
+            T answer = question.apply(shard);
+            caller.execute(() -> {
+                answers.add(answer);
+                if (answers.size() == shards.size()) {
+                    done.accept(answers);
+                }
+            });
+        });
+    }
+
+    /** The folder that holds the logs of them all. */
+    Path dataDir() {
+        return dataDir;
     }
 
     Endpoint<LeaderFrame, FollowerFrame> replicationEndpoint() {
