@@ -5,6 +5,7 @@ import io.keelson.batch.RecordBatch;
 import io.keelson.coordinator.journal.Replies;
 import io.keelson.model.Limits;
 import io.keelson.model.RefusedException;
+import io.keelson.proto.peer.v1.KafkaGroupCall;
 import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.v1.Acks;
 import io.keelson.proto.v1.CommitOffsetsRequest;
@@ -19,6 +20,8 @@ import io.keelson.settings.Settings;
 
 /** The checks of a client's call that need no coordinator, so that any node can refuse bad input at once. */
 public final class CallRules {
+    private static final int MAX_LEAVING = 10_000;
+
     private final int maxNoteBytes;
     private final int maxTransactionMillis;
 
@@ -63,6 +66,7 @@ public final class CallRules {
             case HEARTBEAT -> validate(call.getHeartbeat());
             case COMMIT_OFFSETS -> validate(call.getCommitOffsets());
             case FETCH_OFFSETS -> requireFew(call.getFetchOffsets().getPartitionsCount());
+            case KAFKA_GROUP -> validate(call.getKafkaGroup());
             case INIT_TRANSACTIONS -> validate(call.getInitTransactions());
             case END_TRANSACTION -> validate(call.getEndTransaction().getTransaction());
             case ENLIST -> requireFew(call.getEnlist().getPartitionsCount());
@@ -75,6 +79,20 @@ public final class CallRules {
         requireId("member id", request.getMemberId());
         if (request.getDeparture() == Departure.UNRECOGNIZED) {
             throw invalid("The departure is unknown. Give STAYING, LEAVING or RESTARTING.");
+        }
+    }
+
+    private static void validate(KafkaGroupCall call) {
+        requireFew(call.getCommit().getOffsetsCount() + call.getDeleteOffsets().getPartitionsCount());
+        if (call.getCommit().hasTransaction()) {
+            validate(call.getCommit().getTransaction());
+        }
+        String memberId = call.getConsumerHeartbeat().getClaim().getMemberId();
+        if (!memberId.isEmpty()) {
+            requireId("member id", memberId);
+        }
+        if (call.getLeave().getMembersCount() > MAX_LEAVING) {
+            throw invalid("At most %d members can leave at once. Split the request up.", MAX_LEAVING);
         }
     }
 

@@ -270,7 +270,7 @@ class MembershipTest extends Stage {
     @ValueSource(strings = {"(", "(?=a)", "((.?){200}){100}", "((a{1000}){1000}){1000}", "(?i)\\x{1c80}", "(?i)\u1c80"})
     @Timeout(value = 60, threadMode = Timeout.ThreadMode.SEPARATE_THREAD)
     void aPatternThatIsWrongOrWouldHaltOrHangTheNodeIsRefused(String pattern) {
-        assertThat(member("a", enrolment().setPattern(pattern)).beat().error()).isEqualTo(ErrorCode.INVALID_REQUEST);
+        assertThat(member("a", enrolment().setPattern(pattern)).beat().error()).isEqualTo(ErrorCode.INVALID_PATTERN);
     }
 
     @Test

@@ -10,12 +10,14 @@ import io.keelson.coordinator.journal.Replies;
 import io.keelson.loop.ManualLoop;
 import io.keelson.model.PartitionId;
 import io.keelson.proto.peer.v1.LeaderCall;
+import io.keelson.proto.peer.v1.LeaderReply;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
+import java.util.function.Consumer;
 import java.util.function.Function;
 
 /** One partition of an internal topic, through all its coordinators. */
@@ -39,8 +41,13 @@ final class Seat {
 
     /** Makes the call, and runs all that follows without time passing. */
     Reply ask(LeaderCall.Builder call) {
+        return ask(call, reply -> {});
+    }
+
+    /** The same, for a caller that acts on the answer whenever it comes. */
+    Reply ask(LeaderCall.Builder call, Consumer<LeaderReply> listener) {
         Reply reply = new Reply();
-        coordinator.answer(call.setPartition(partition.toProto()).build(), reply);
+        coordinator.answer(call.setPartition(partition.toProto()).build(), reply.andThen(listener));
         loop.settle();
         return reply;
     }

@@ -13,6 +13,8 @@ import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
 import io.keelson.model.TopicName;
 import io.keelson.model.UserText;
+import io.keelson.proto.peer.v1.ClassicJoin;
+import io.keelson.proto.peer.v1.ClassicProtocol;
 import io.keelson.proto.v1.Assignor;
 import io.keelson.proto.v1.Enrolment;
 import io.keelson.proto.v1.ErrorCode;
@@ -25,6 +27,7 @@ import java.util.stream.Stream;
 /** What a member may ask for, and which topics that comes to. */
 final class Enrolments {
     private static final int MAX_BYTES = 64 << 10;
+    private static final int MAX_PROTOCOLS = 32;
     private static final int MAX_PATTERN_CHARS = 1000;
     private static final long MAX_PATTERN_STEPS = 400_000;
     /** Matching recurses over a pattern's instructions, and takes a step for each at every character. */
@@ -39,6 +42,12 @@ final class Enrolments {
 
     /** @throws RefusedException if a member cannot have it */
     static void validate(Enrolment enrolment, Settings node) {
+        validate(enrolment);
+        validateSession(enrolment.getSessionTimeoutMillis(), node);
+    }
+
+    /** The same, but for its session timeout. */
+    static void validate(Enrolment enrolment) {
         if (enrolment.getSerializedSize() > MAX_BYTES
                 || enrolment.getInstanceId().length() > Limits.MAX_ID_CHARS
                 || enrolment.getClientId().length() > Limits.MAX_ID_CHARS
@@ -49,17 +58,6 @@ final class Enrolments {
                             + " to many topics by a pattern.",
                     MAX_BYTES,
                     Limits.MAX_ID_CHARS);
-        }
-        int lowest = node.get(NodeSettings.GROUP_MIN_SESSION_TIMEOUT_MS);
-        int highest = node.get(NodeSettings.GROUP_MAX_SESSION_TIMEOUT_MS);
-        if (enrolment.getSessionTimeoutMillis() < lowest || enrolment.getSessionTimeoutMillis() > highest) {
-            throw Replies.refuse(
-                    ErrorCode.INVALID_SETTING,
-                    "session.timeout.ms cannot be %d. Give a number from %d to %d, or change the nodes'"
-                            + " group.min.session.timeout.ms and group.max.session.timeout.ms.",
-                    enrolment.getSessionTimeoutMillis(),
-                    lowest,
-                    highest);
         }
         if (enrolment.getRebalanceTimeoutMillis() < 1) {
             throw Replies.refuse(
@@ -74,6 +72,30 @@ final class Enrolments {
             }
         }
         validatePattern(enrolment.getPattern());
+    }
+
+    /** @throws RefusedException if no classic group could have such a member */
+    static void validate(ClassicJoin request, Settings node) {
+        List<ClassicProtocol> protocols = request.getEnrolment().getProtocolsList();
+        validateSession(request.getEnrolment().getSessionTimeoutMillis(), node);
+        if (request.getProtocolType().isEmpty() || protocols.isEmpty()) {
+            throw Replies.refuse(
+                    ErrorCode.INCONSISTENT_PROTOCOL, "A member needs a protocol type, and at least one protocol.");
+        }
+        boolean hasLongName = Stream.concat(
+                        protocols.stream().map(ClassicProtocol::getName),
+                        Stream.of(
+                                request.getProtocolType(),
+                                request.getEnrolment().getInstanceId()))
+                .anyMatch(name -> name.length() > Limits.MAX_ID_CHARS);
+        if (hasLongName || protocols.size() > MAX_PROTOCOLS) {
+            throw Replies.refuse(
+                    ErrorCode.INVALID_REQUEST,
+                    "A member may offer %d protocols. Their type and names, and its instance id, may have %d"
+                            + " characters each.",
+                    MAX_PROTOCOLS,
+                    Limits.MAX_ID_CHARS);
+        }
     }
 
     /** The topics that it names or matches, which may repeat. */
@@ -92,12 +114,26 @@ final class Enrolments {
                 .toList();
     }
 
+    private static void validateSession(int timeoutMillis, Settings node) {
+        int lowest = node.get(NodeSettings.GROUP_MIN_SESSION_TIMEOUT_MS);
+        int highest = node.get(NodeSettings.GROUP_MAX_SESSION_TIMEOUT_MS);
+        if (timeoutMillis < lowest || timeoutMillis > highest) {
+            throw Replies.refuse(
+                    ErrorCode.INVALID_SETTING,
+                    "session.timeout.ms cannot be %d. Give a number from %d to %d, or change the nodes'"
+                            + " group.min.session.timeout.ms and group.max.session.timeout.ms.",
+                    timeoutMillis,
+                    lowest,
+                    highest);
+        }
+    }
+
     private static void validatePattern(String pattern) {
         if (pattern.length() > MAX_PATTERN_CHARS
                 || stepsToCompile(pattern) > MAX_PATTERN_STEPS
                 || compile(pattern).programSize() > MAX_PATTERN_INSTRUCTIONS) {
             throw Replies.refuse(
-                    ErrorCode.INVALID_REQUEST,
+                    ErrorCode.INVALID_PATTERN,
                     "The pattern %s is too large. Shorten it, and use + or * for long repeats.",
                     UserText.quote(pattern));
         }
@@ -120,7 +156,7 @@ final class Enrolments {
             return Pattern.compile(pattern);
         } catch (PatternSyntaxException e) {
             throw Replies.refuse(
-                    ErrorCode.INVALID_REQUEST,
+                    ErrorCode.INVALID_PATTERN,
                     "The pattern %s is not valid: %s. Use RE2's syntax, which has no look-around or back-references.",
                     UserText.quote(pattern),
                     e.getDescription());

@@ -13,7 +13,9 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.BiPredicate;
+import java.util.stream.Collectors;
 
 /**
  * The partitions that one member owns. Immutable.
@@ -87,8 +89,19 @@ record Grants(SortedMap<PartitionId, Term> terms) {
     }
 
     List<TopicPartitions> describe(Topics topics) {
+        return describe(all(), topics);
+    }
+
+    static Set<PartitionId> partitionsIn(List<TopicPartitions> topics) {
+        return topics.stream()
+                .flatMap(topic -> topic.getPartitionsList().stream()
+                        .map(index -> new PartitionId(TopicId.from(topic.getTopicId()), index)))
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
+    static List<TopicPartitions> describe(Collection<PartitionId> partitions, Topics topics) {
         Map<TopicId, TopicPartitions.Builder> byTopic = new LinkedHashMap<>();
-        for (PartitionId partition : all()) {
+        for (PartitionId partition : partitions) {
             byTopic.computeIfAbsent(
                             partition.topic(),
                             id -> TopicPartitions.newBuilder()

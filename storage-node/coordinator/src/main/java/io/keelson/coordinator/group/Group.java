@@ -5,6 +5,7 @@ import io.keelson.model.UserText;
 import io.keelson.proto.peer.v1.GroupRecord;
 import io.keelson.proto.peer.v1.OffsetRecord;
 import io.keelson.proto.v1.Assignor;
+import io.keelson.proto.v1.GroupKind;
 import io.keelson.proto.v1.GroupState;
 import io.keelson.proto.v1.PendingOffset;
 import java.util.HashSet;
@@ -43,6 +44,10 @@ final class Group {
     final NavigableMap<String, Member> members = new TreeMap<>();
     final NavigableMap<PartitionId, OffsetRecord> offsets = new TreeMap<>();
     final Map<Pending, OffsetRecord> pending = new LinkedHashMap<>();
+
+    /** It has no members while {@link #members} has any. */
+    final ClassicGroup classic = new ClassicGroup(this);
+
     Optional<GroupRecord> stored = Optional.empty();
 
     /** What each member is to own. It is planned anew, from what they do own, when members or topics change. */
@@ -60,8 +65,28 @@ final class Group {
         return stored.orElse(GroupRecord.getDefaultInstance());
     }
 
+    GroupKind kind() {
+        if (record().hasClassic()) {
+            return GroupKind.CLASSIC;
+        }
+        return record().getEpoch() > 0 ? GroupKind.ASSIGNED : GroupKind.OFFSETS_ONLY;
+    }
+
+    /** How many members it has, of either kind. */
+    int size() {
+        return members.size() + classic.members.size();
+    }
+
+    Optional<Member> withInstance(String instanceId) {
+        return instanceId.isEmpty()
+                ? Optional.empty()
+                : members.values().stream()
+                        .filter(member -> member.enrolment().getInstanceId().equals(instanceId))
+                        .findFirst();
+    }
+
     boolean holdsNothing() {
-        return members.isEmpty() && offsets.isEmpty() && pending.isEmpty();
+        return size() == 0 && offsets.isEmpty() && pending.isEmpty();
     }
 
     /** Of all that its records name. */
@@ -70,6 +95,11 @@ final class Group {
                 .mapToInt(OffsetRecord::getGrantEpoch);
         return IntStream.concat(members.values().stream().mapToInt(Member::epoch), ofOffsets)
                 .reduce(record().getEpoch(), Math::max);
+    }
+
+    boolean isOwned(PartitionId partition) {
+        return members.values().stream()
+                .anyMatch(member -> member.grants().all().contains(partition));
     }
 
     boolean hasOneOwnerForEach() {
@@ -96,7 +126,7 @@ final class Group {
 
     GroupState state() {
         if (members.isEmpty()) {
-            return GroupState.EMPTY;
+            return classic.state();
         }
         return members.values().stream().allMatch(this::isSettled) ? GroupState.STABLE : GroupState.REBALANCING;
     }

@@ -18,12 +18,10 @@ import io.keelson.proto.peer.v1.LeaderReply;
 import io.keelson.proto.peer.v1.MemberRecord;
 import io.keelson.proto.v1.CommitOffsetsRequest;
 import io.keelson.proto.v1.Departure;
-import io.keelson.proto.v1.DescribeGroupResponse;
-import io.keelson.proto.v1.GroupSummary;
 import io.keelson.proto.v1.HeartbeatRequest;
-import io.keelson.proto.v1.ListGroupsResponse;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The groups of one partition of {@code __groups}, for one epoch of its leader. Owned by that partition's loop. */
@@ -38,6 +36,8 @@ public final class GroupCoordinator implements Coordinator {
     private final Roster roster;
     private final Offsets offsets;
     private final TransactionalCommits transactional;
+    private final KafkaCalls kafka;
+    private final Descriptions descriptions;
     private final Tally groupCount;
     private final Tally memberCount;
     private long expiredMillis;
@@ -52,6 +52,8 @@ public final class GroupCoordinator implements Coordinator {
         roster = new Roster(table, rebalancing, around);
         offsets = new Offsets(table, journal, around);
         transactional = new TransactionalCommits(offsets, journal, around.host());
+        kafka = new KafkaCalls(table, journal, roster, offsets, transactional, around);
+        descriptions = new Descriptions(table, offsets, around.host());
         groupCount = new Tally(around.metrics().counter("coordinator.groups"));
         memberCount = new Tally(around.metrics().counter("coordinator.group.members"));
         expiredMillis = around.clocks().awakeMillis();
@@ -77,11 +79,11 @@ public final class GroupCoordinator implements Coordinator {
                                 .build(),
                         reply);
             case LIST_GROUPS ->
-                journal.answer(() -> result.setListGroups(list()).build(), reply);
+                journal.answer(() -> result.setListGroups(descriptions.list()).build(), reply);
             case DESCRIBE_GROUP ->
                 journal.answer(
-                        () -> result.setDescribeGroup(describe(
-                                        table.named(call.getDescribeGroup().getGroup())))
+                        () -> result.setDescribeGroup(descriptions.describe(
+                                        call.getDescribeGroup().getGroup()))
                                 .build(),
                         reply);
             case DELETE_GROUP ->
@@ -89,6 +91,7 @@ public final class GroupCoordinator implements Coordinator {
                         () -> offsets.deleteGroup(
                                 table.named(call.getDeleteGroup().getGroup())),
                         reply);
+            case KAFKA_GROUP -> kafka.answer(call.getKafkaGroup(), call.getWasEnlisted(), reply);
             case VERDICT -> transactional.resolve(call.getVerdict(), reply);
             default -> reply.accept(Replies.refusing(Replies.unavailable("That partition coordinates groups.")));
         }
@@ -100,20 +103,22 @@ public final class GroupCoordinator implements Coordinator {
             mend();
             roster.removeLapsed();
             rebalancing.advanceAll();
+            kafka.tick();
             if (around.clocks().awakeMillis() - expiredMillis >= EXPIRY_MILLIS) {
                 expiredMillis = around.clocks().awakeMillis();
                 offsets.expire();
             }
         });
         groupCount.set(table.size());
-        memberCount.set(table.withMembers().stream()
-                .mapToInt(group -> group.members.size())
+        memberCount.set(Stream.concat(table.withMembers().stream(), table.withClassicMembers().stream())
+                .mapToInt(Group::size)
                 .sum());
     }
 
     @Override
     public void close(Refusal why) {
         heartbeats.close(why);
+        kafka.close(why);
         groupCount.set(0);
         memberCount.set(0);
     }
@@ -122,6 +127,7 @@ public final class GroupCoordinator implements Coordinator {
         if (!isMended) {
             roster.mend();
             roster.onTakeover();
+            kafka.onTakeover();
             isMended = true;
         }
     }
@@ -151,37 +157,5 @@ public final class GroupCoordinator implements Coordinator {
         } else {
             journal.carryOut(() -> offsets.commit(request, 0), reply);
         }
-    }
-
-    private ListGroupsResponse list() {
-        return ListGroupsResponse.newBuilder()
-                .addAllGroups(table.all().stream().map(this::summarize).toList())
-                .build();
-    }
-
-    private DescribeGroupResponse describe(Group group) {
-        DescribeGroupResponse.Builder description =
-                DescribeGroupResponse.newBuilder().setSummary(summarize(group)).setAssignor(group.assignor());
-        for (Member member : group.members.values()) {
-            description
-                    .addMembersBuilder()
-                    .setMemberId(member.id())
-                    .setMemberEpoch(member.epoch())
-                    .setEnrolment(member.enrolment())
-                    .addAllOwned(member.grants().describe(around.host().topics()))
-                    .setAway(member.isAway());
-        }
-        group.offsets.forEach((partition, record) -> description.addOffsets(offsets.describe(partition, record)));
-        group.pending.keySet().forEach(pending -> description.addPending(pending.toProto()));
-        return description.build();
-    }
-
-    private GroupSummary summarize(Group group) {
-        return GroupSummary.newBuilder()
-                .setGroup(group.name)
-                .setState(group.state())
-                .setMembers(group.members.size())
-                .setCoordinator(around.host().nodeId())
-                .build();
     }
 }

@@ -9,6 +9,7 @@ import io.keelson.coordinator.journal.Replies;
 import io.keelson.coordinator.journal.Surroundings;
 import io.keelson.model.PartitionId;
 import io.keelson.model.UserText;
+import io.keelson.proto.peer.v1.ClassicMemberRecord;
 import io.keelson.proto.peer.v1.GroupRecord;
 import io.keelson.proto.peer.v1.GroupRecordKey;
 import io.keelson.proto.peer.v1.MemberRecord;
@@ -41,6 +42,7 @@ final class GroupTable {
     private final BiConsumer<Group, Member> onMemberChanged;
     private final SortedMap<String, Group> groups = new TreeMap<>();
     private final Set<Group> withMembers = new LinkedHashSet<>();
+    private final Set<Group> withClassicMembers = new LinkedHashSet<>();
     private final Set<Group> withPending = new LinkedHashSet<>();
 
     GroupTable(Journal journal, Surroundings around, BiConsumer<Group, Member> onMemberChanged) {
@@ -63,6 +65,11 @@ final class GroupTable {
         return Optional.ofNullable(groups.get(name));
     }
 
+    /** The group, or one with nothing in it that is not in the table. */
+    Group orBlank(String name) {
+        return find(name).orElseGet(() -> new Group(name));
+    }
+
     /** @throws RefusedException if there is none */
     Group named(String name) {
         return find(name)
@@ -72,13 +79,17 @@ final class GroupTable {
                         UserText.quote(name)));
     }
 
-    /** These three are copies, so the caller may change the groups as it goes. */
+    /** These four are copies, so the caller may change the groups as it goes. */
     List<Group> all() {
         return List.copyOf(groups.values());
     }
 
     List<Group> withMembers() {
         return List.copyOf(withMembers);
+    }
+
+    List<Group> withClassicMembers() {
+        return List.copyOf(withClassicMembers);
     }
 
     List<Group> withPending() {
@@ -111,12 +122,23 @@ final class GroupTable {
         return epoch;
     }
 
+    /** The retention of its offsets counts from now, if it has no members left. */
+    void noteDeparture(Group group) {
+        put(
+                group,
+                group.record().toBuilder().setLeftMillis(clocks.stampMillis()).build());
+    }
+
     void put(Group group, @Nullable GroupRecord record) {
         journal.put(key(group.name).build(), record);
     }
 
     void putMember(Group group, String memberId, @Nullable MemberRecord record) {
         journal.put(key(group.name).setMemberId(memberId).build(), record);
+    }
+
+    void putClassicMember(Group group, String memberId, @Nullable ClassicMemberRecord record) {
+        journal.put(key(group.name).setClassicMemberId(memberId).build(), record);
     }
 
     void putOffset(Group group, PartitionId partition, @Nullable OffsetRecord record) {
@@ -136,12 +158,14 @@ final class GroupTable {
         }
         switch (key.getPartCase()) {
             case MEMBER_ID -> replayMember(group, key.getMemberId(), value);
+            case CLASSIC_MEMBER_ID -> replayClassicMember(group.classic, key.getClassicMemberId(), value);
             case OFFSET -> allowance.add(replayOffset(group.offsets, PartitionId.from(key.getOffset()), value));
             case PENDING ->
                 pendingAllowance.add(replayOffset(group.pending, Group.Pending.from(key.getPending()), value));
             case PART_NOT_SET -> replayGroup(group, value);
         }
         include(withMembers, group, !group.members.isEmpty());
+        include(withClassicMembers, group, !group.classic.members.isEmpty());
         include(withPending, group, !group.pending.isEmpty());
         if (group.stored.isEmpty() && group.holdsNothing()) {
             groups.remove(group.name);
@@ -173,6 +197,21 @@ final class GroupTable {
             group.plan = null;
         }
         onMemberChanged.accept(group, member);
+    }
+
+    private void replayClassicMember(ClassicGroup classic, String id, @Nullable ByteString value)
+            throws InvalidProtocolBufferException {
+        ClassicMember member = classic.members.remove(id);
+        if (member == null) {
+            member = new ClassicMember(id, clocks.awakeMillis());
+        } else {
+            allowance.add(-ClassicMember.weightOf(member.record()));
+        }
+        if (value != null) {
+            member.replay(ClassicMemberRecord.parseFrom(value));
+            classic.members.put(id, member);
+            allowance.add(ClassicMember.weightOf(member.record()));
+        }
     }
 
     /** Returns by how much the offsets have grown. */

@@ -1,5 +1,9 @@
 package io.keelson.coordinator.group;
 
+import static java.util.Objects.requireNonNull;
+
+import io.keelson.coordinator.journal.Clocks;
+import io.keelson.model.PartitionId;
 import io.keelson.proto.peer.v1.Grant;
 import io.keelson.proto.peer.v1.MemberRecord;
 import io.keelson.proto.v1.Enrolment;
@@ -8,6 +12,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
 
 /** One member of a group: its record, and the deadlines that only this coordinator knows of. */
 final class Member {
@@ -17,7 +22,7 @@ final class Member {
     static final int GRANT_BYTES = 150;
 
     /** How long a coordinator that has been replaced can go on renewing sessions. */
-    private static final int DEPOSED_MILLIS = 2000;
+    static final int DEPOSED_MILLIS = 2000;
 
     private final String id;
 
@@ -29,6 +34,13 @@ final class Member {
     private long heardMillis;
     private long lastForeignRenewalMillis = Long.MIN_VALUE;
     private boolean hasSuccessor;
+
+    /** Of a Kafka consumer: the highest epoch that it has sent to this coordinator. */
+    int heardEpoch;
+
+    /** Of a Kafka consumer: which of its grants it last told this coordinator that it owns. */
+    @Nullable
+    Set<PartitionId> reported;
 
     Member(String id, long nowMillis) {
         this.id = id;
@@ -103,6 +115,10 @@ final class Member {
 
     boolean hasSuccessor() {
         return hasSuccessor;
+    }
+
+    long millisSinceRevocation(Grants.Term term, Clocks clocks) {
+        return clocks.awakeMillis() - requireNonNull(revokedMillis.get(term.revokedEpoch()));
     }
 
     /** Why its time is up, if it is. */

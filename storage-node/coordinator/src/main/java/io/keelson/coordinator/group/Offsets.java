@@ -17,6 +17,7 @@ import io.keelson.proto.v1.CommittedOffset;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.FetchOffsetsRequest;
 import io.keelson.proto.v1.FetchOffsetsResponse;
+import io.keelson.proto.v1.GroupKind;
 import io.keelson.proto.v1.TransactionRef;
 import io.keelson.settings.NodeSettings;
 import java.util.HashMap;
@@ -32,6 +33,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides what becomes of groups' offsets: who may commit them, who may read them, and when they go. */
 final class Offsets {
+    /** Kafka's tools expect to find a group that has just been left, even one that never committed. */
+    private static final long LINGER_MILLIS = 60_000;
+
     private final GroupTable table;
     private final Journal journal;
     private final Clocks clocks;
@@ -50,34 +54,79 @@ final class Offsets {
 
     /** With a transaction, this requires that the partition is enlisted in it, and has not had its verdict. */
     void commit(CommitOffsetsRequest request, long serial) {
-        Group known = table.find(request.getGroup()).orElseGet(() -> new Group(request.getGroup()));
+        Group known = table.orBlank(request.getGroup());
         Map<PartitionId, OffsetRecord> records = recordsOf(known, request);
-        Function<PartitionId, Group.Pending> pending = partition -> new Group.Pending(
-                request.getTransaction().getProducerId(),
-                request.getTransaction().getProducerEpoch(),
-                partition);
-        Function<PartitionId, @Nullable OffsetRecord> former = partition ->
-                request.hasTransaction() ? known.pending.get(pending.apply(partition)) : known.offsets.get(partition);
-        records.entrySet().removeIf(next -> isLater(former.apply(next.getKey()), next.getValue()));
-        table.requireRoom(request.getGroup(), growthOf(records, known.offsets::get));
         if (request.hasTransaction()) {
-            table.requirePendingRoom(growthOf(records, former));
+            storePending(known, records, request.getTransaction(), serial, request.getDryRun());
+        } else {
+            store(known, records, request.getDryRun());
         }
-        if (request.getDryRun() || records.isEmpty()) {
-            return;
+    }
+
+    /** Stores those that no later commit has overtaken. */
+    void store(Group known, Map<PartitionId, OffsetRecord> records, boolean isDryRun) {
+        records.entrySet().removeIf(next -> isLater(known.offsets.get(next.getKey()), next.getValue()));
+        table.requireRoom(known.name, growthOf(records, known.offsets::get));
+        if (!isDryRun && !records.isEmpty()) {
+            Group group = table.establish(known.name);
+            records.forEach((partition, record) -> table.putOffset(group, partition, record));
+            commits.mark();
         }
-        Group group = table.establish(request.getGroup());
-        records.forEach((partition, record) -> {
-            if (request.hasTransaction()) {
-                table.putPending(
-                        group,
-                        pending.apply(partition),
-                        record.toBuilder().setSerial(serial).build());
-            } else {
-                table.putOffset(group, partition, record);
-            }
-        });
-        commits.mark();
+    }
+
+    /** The same, until the transaction's verdict. */
+    void storePending(
+            Group known,
+            Map<PartitionId, OffsetRecord> records,
+            TransactionRef transaction,
+            long serial,
+            boolean isDryRun) {
+        Function<PartitionId, Group.Pending> pending =
+                partition -> new Group.Pending(transaction.getProducerId(), transaction.getProducerEpoch(), partition);
+        Function<PartitionId, @Nullable OffsetRecord> former = partition -> known.pending.get(pending.apply(partition));
+        records.entrySet().removeIf(next -> isLater(former.apply(next.getKey()), next.getValue()));
+        table.requireRoom(known.name, growthOf(records, known.offsets::get));
+        table.requirePendingRoom(growthOf(records, former));
+        if (!isDryRun && !records.isEmpty()) {
+            Group group = table.establish(known.name);
+            records.forEach((partition, record) -> table.putPending(
+                    group,
+                    pending.apply(partition),
+                    record.toBuilder().setSerial(serial).build()));
+            commits.mark();
+        }
+    }
+
+    OffsetRecord.Builder recordOf(CommittedOffset offset) {
+        OffsetRecord.Builder record = OffsetRecord.newBuilder()
+                .setOffset(offset.getOffset())
+                .setMetadata(offset.getMetadata())
+                .setCommitTimeMillis(clocks.stampMillis());
+        return offset.hasLeaderEpoch() ? record.setLeaderEpoch(offset.getLeaderEpoch()) : record;
+    }
+
+    /** Kafka's clients may commit a negative offset, which they take for none. */
+    static boolean isPosition(OffsetRecord record) {
+        return record.getOffset() >= 0;
+    }
+
+    RefusedException notOwned(String group, PartitionId partition) {
+        return Replies.refuse(
+                ErrorCode.PARTITION_NOT_OWNED,
+                "This member of group %s does not own %s, or has lost it since. Nothing was committed. Commit only"
+                        + " partitions that are assigned to it.",
+                UserText.quote(group),
+                host.topics().nameOf(partition));
+    }
+
+    static RefusedException notEmpty(Group group) {
+        return Replies.refuse(
+                ErrorCode.GROUP_NOT_EMPTY,
+                "Group %s is live, with %d member%s. Stop its consumers first. One that was killed stays until"
+                        + " its session.timeout.ms has passed.",
+                UserText.quote(group.name),
+                group.size(),
+                group.size() == 1 ? "" : "s");
     }
 
     /** Present if the transaction holds offsets here. */
@@ -113,7 +162,7 @@ final class Offsets {
 
     /** A reader acts on these for good, so they come with proof that no later coordinator has others. */
     FetchOffsetsResponse fetch(FetchOffsetsRequest request) {
-        Group group = table.find(request.getGroup()).orElseGet(() -> new Group(request.getGroup()));
+        Group group = table.orBlank(request.getGroup());
         Set<PartitionId> partitions = new LinkedHashSet<>();
         request.getPartitionsList().forEach(partition -> partitions.add(PartitionId.from(partition)));
         requireNonePending(group, partitions::contains);
@@ -125,7 +174,7 @@ final class Offsets {
         FetchOffsetsResponse.Builder response = FetchOffsetsResponse.newBuilder();
         for (PartitionId partition : partitions) {
             OffsetRecord record = group.offsets.get(partition);
-            if (record != null) {
+            if (record != null && isPosition(record)) {
                 response.addOffsets(describe(partition, record));
             } else if (partition.index() >= firstAdded.getOrDefault(partition.topic(), Integer.MAX_VALUE)) {
                 response.addAddedUnderGroup(partition.toProto());
@@ -157,9 +206,8 @@ final class Offsets {
     /** Deletes the offsets of deleted topics, those of groups that have long been empty, and groups with nothing. */
     void expire() {
         for (Group group : table.all()) {
-            boolean isAbandoned = group.members.isEmpty()
-                    && group.pending.isEmpty()
-                    && clocks.millisSince(group.record().getLeftMillis()) > retentionMillis;
+            long emptyMillis = clocks.millisSince(group.record().getLeftMillis());
+            boolean isAbandoned = group.size() == 0 && group.pending.isEmpty() && emptyMillis > retentionMillis;
             List<PartitionId> expired = group.offsets.entrySet().stream()
                     .filter(offset -> host.topics().isDeleted(offset.getKey().topic())
                             || (isAbandoned
@@ -167,7 +215,7 @@ final class Offsets {
                     .map(Map.Entry::getKey)
                     .toList();
             expired.forEach(partition -> table.putOffset(group, partition, null));
-            if (group.holdsNothing()) {
+            if (group.holdsNothing() && (group.kind() != GroupKind.CLASSIC || emptyMillis > LINGER_MILLIS)) {
                 table.put(group, null);
             }
         }
@@ -201,13 +249,7 @@ final class Offsets {
         Map<PartitionId, OffsetRecord> records = new LinkedHashMap<>();
         for (CommittedOffset offset : request.getOffsetsList()) {
             PartitionId partition = PartitionId.from(offset.getPartition());
-            OffsetRecord.Builder record = OffsetRecord.newBuilder()
-                    .setOffset(offset.getOffset())
-                    .setMetadata(offset.getMetadata())
-                    .setCommitTimeMillis(clocks.stampMillis());
-            if (offset.hasLeaderEpoch()) {
-                record.setLeaderEpoch(offset.getLeaderEpoch());
-            }
+            OffsetRecord.Builder record = recordOf(offset);
             if (member == null) {
                 requireExists(partition);
                 record.setCommitter(request.getCommitter());
@@ -228,12 +270,7 @@ final class Offsets {
     private int grantEpochOf(Member member, PartitionId partition, CommitOffsetsRequest request) {
         Grants.Term term = member.grants().terms().get(partition);
         if (term == null || term.epoch() > request.getMemberEpoch()) {
-            throw Replies.refuse(
-                    ErrorCode.PARTITION_NOT_OWNED,
-                    "This member of group %s does not own %s, or has lost it since. Nothing was committed. Commit only"
-                            + " partitions that are assigned to it.",
-                    UserText.quote(request.getGroup()),
-                    host.topics().nameOf(partition));
+            throw notOwned(request.getGroup(), partition);
         }
         return term.epoch();
     }
@@ -266,14 +303,8 @@ final class Offsets {
     }
 
     private static void requireEmpty(Group group) {
-        if (!group.members.isEmpty()) {
-            throw Replies.refuse(
-                    ErrorCode.GROUP_NOT_EMPTY,
-                    "Group %s is live, with %d member%s. Stop its consumers first. One that was killed stays until"
-                            + " its session.timeout.ms has passed.",
-                    UserText.quote(group.name),
-                    group.members.size(),
-                    group.members.size() == 1 ? "" : "s");
+        if (group.size() > 0) {
+            throw notEmpty(group);
         }
     }
 

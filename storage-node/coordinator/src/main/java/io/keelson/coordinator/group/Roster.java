@@ -13,16 +13,16 @@ import io.keelson.proto.v1.Departure;
 import io.keelson.proto.v1.Enrolment;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.HeartbeatRequest;
-import io.keelson.proto.v1.TopicPartitions;
 import io.keelson.settings.NodeSettings;
+import io.keelson.settings.Settings;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -58,6 +58,33 @@ final class Roster {
                 UserText.quote(group));
     }
 
+    static RefusedException fenced(String instanceId) {
+        return Replies.refuse(
+                ErrorCode.INSTANCE_FENCED,
+                "Another member has taken group.instance.id %s. Give each running consumer its own.",
+                UserText.quote(instanceId));
+    }
+
+    static void requireAssigned(Group group) {
+        if (!group.classic.members.isEmpty()) {
+            throw Replies.refuse(
+                    ErrorCode.INCONSISTENT_PROTOCOL,
+                    "The members of %s are Kafka clients that speak the classic protocol, and assign its partitions"
+                            + " themselves. Stop them first, or use another group.id.",
+                    group);
+        }
+    }
+
+    static void requireSeat(Group group, Settings node) {
+        if (group.size() >= node.get(NodeSettings.GROUP_MAX_SIZE)) {
+            throw Replies.refuse(
+                    ErrorCode.COORDINATOR_FULL,
+                    "Group %s has %d members. Keep one consumer for many polls, or raise group.max.size.",
+                    UserText.quote(group.name),
+                    group.size());
+        }
+    }
+
     void onHeartbeat(HeartbeatRequest request) {
         Group group = table.find(request.getGroup()).orElse(null);
         Member member = group == null ? null : group.members.get(request.getMemberId());
@@ -85,14 +112,20 @@ final class Roster {
     void mend() {
         for (Group group : table.all()) {
             int epoch = group.highestEpoch();
-            if (epoch > group.record().getEpoch() || !group.hasOneOwnerForEach()) {
+            boolean isMixed = group.record().hasClassic() && !group.members.isEmpty();
+            if (epoch > group.record().getEpoch()
+                    || isMixed
+                    || !group.hasOneOwnerForEach()
+                    || !group.classic.isCoherent()) {
                 table.put(
                         group,
                         group.record().toBuilder()
                                 .setEpoch(epoch)
+                                .clearClassic()
                                 .setLeftMillis(clocks.stampMillis())
                                 .build());
                 List.copyOf(group.members.keySet()).forEach(id -> table.putMember(group, id, null));
+                List.copyOf(group.classic.members.keySet()).forEach(id -> table.putClassicMember(group, id, null));
                 LOG.warn(
                         "Some records of {} have been lost, so its members must join again. Check its offsets.", group);
             }
@@ -113,21 +146,18 @@ final class Roster {
         }
     }
 
-    private void join(HeartbeatRequest request) {
-        Enrolment enrolment = request.getEnrolment();
-        Enrolments.validate(enrolment, around.settings());
-        Collection<Member> members = table.find(request.getGroup())
-                .map(group -> group.members.values())
-                .orElse(List.of());
-        Optional<Member> predecessor = members.stream()
-                .filter(other -> !enrolment.getInstanceId().isEmpty()
-                        && other.enrolment().getInstanceId().equals(enrolment.getInstanceId()))
-                .findFirst();
-        predecessor.ifPresentOrElse(Roster::requireAway, () -> requireSeat(request.getGroup(), members.size()));
-        requireRoom(request.getGroup(), members, enrolment, predecessor);
+    /** The member takes over what its predecessor, which may have had the same id, was to keep. */
+    void admit(Group known, String memberId, Enrolment enrolment, Optional<Member> predecessor) {
+        if (predecessor.isEmpty()) {
+            requireSeat(known, around.settings());
+        }
+        requireRoom(known.name, known.members.values(), enrolment, predecessor);
 
         rebalancing.followTopics();
-        Group group = table.establish(request.getGroup());
+        Group group = table.establish(known.name);
+        if (group.record().hasClassic()) {
+            table.put(group, group.record().toBuilder().clearClassic().build());
+        }
         if (group.members.isEmpty()) {
             group.notBeforeMillis =
                     clocks.awakeMillis() + around.settings().get(NodeSettings.GROUP_INITIAL_REBALANCE_DELAY_MS);
@@ -136,12 +166,63 @@ final class Roster {
         int epoch = table.nextEpoch(group);
         predecessor.ifPresent(former -> {
             record.addAllGrants(
-                    Grants.NONE.granting(former.grants().all(), epoch).encode());
+                    Grants.NONE.granting(former.grants().kept().all(), epoch).encode());
             table.putMember(group, former.id(), null);
         });
-        table.putMember(group, request.getMemberId(), record.setEpoch(epoch).build());
-        LOG.info("Member {} has joined {}.", UserText.quote(request.getMemberId()), group);
+        table.putMember(group, memberId, record.setEpoch(epoch).build());
+        LOG.info("Member {} has joined {}.", UserText.quote(memberId), group);
         rebalancing.onEnrolled(group);
+    }
+
+    /** The epoch rises, so that a delayed heartbeat cannot bring the earlier enrolment back. */
+    void enrolAgain(Group group, Member member, Enrolment enrolment) {
+        if (!enrolment.getInstanceId().equals(member.enrolment().getInstanceId())) {
+            throw Replies.refuse(
+                    ErrorCode.INVALID_REQUEST, "A member cannot change its instance id. Leave, and join again.");
+        }
+        MemberRecord.Builder record = member.record().toBuilder().setEnrolment(enrolment);
+        requireRoom(group.name, group.members.values(), enrolment, Optional.of(member));
+        rebalancing.followTopics();
+        table.putMember(
+                group, member.id(), record.setEpoch(table.nextEpoch(group)).build());
+        rebalancing.onEnrolled(group);
+    }
+
+    /** Passes on those of the member's revoked partitions that it has handed back. */
+    void takeBack(Group group, Member member, BiPredicate<PartitionId, Grants.Term> isHandedBack) {
+        Grants left =
+                member.grants().without((partition, term) -> term.isRevoked() && isHandedBack.test(partition, term));
+        if (!left.equals(member.grants())) {
+            table.putMember(group, member.id(), member.with(left).build());
+            rebalancing.advance(group);
+            // A new plan may have revoked more, which must not reach the member unchecked.
+            takeBack(group, member, isHandedBack);
+        }
+    }
+
+    void leave(Group group, Member member, Departure departure) {
+        if (departure == Departure.LEAVING || member.enrolment().getInstanceId().isEmpty()) {
+            table.noteDeparture(group);
+            table.putMember(group, member.id(), null);
+            remember(new Departed(group.name, member.id()));
+        } else if (!member.isAway()) {
+            table.putMember(
+                    group,
+                    member.id(),
+                    member.with(member.grants().kept()).setAway(true).build());
+            member.onHeard(clocks.awakeMillis());
+        }
+        rebalancing.advance(group);
+    }
+
+    private void join(HeartbeatRequest request) {
+        Enrolment enrolment = request.getEnrolment();
+        Enrolments.validate(enrolment, around.settings());
+        Group group = table.orBlank(request.getGroup());
+        requireAssigned(group);
+        Optional<Member> predecessor = group.withInstance(enrolment.getInstanceId());
+        predecessor.ifPresent(Roster::requireAway);
+        admit(group, request.getMemberId(), enrolment, predecessor);
     }
 
     private static void requireAway(Member predecessor) {
@@ -153,16 +234,6 @@ final class Roster {
                             + " silent for %d ms. Give each running consumer its own.",
                     UserText.quote(predecessor.enrolment().getInstanceId()),
                     predecessor.enrolment().getSessionTimeoutMillis());
-        }
-    }
-
-    private void requireSeat(String group, int members) {
-        if (members >= around.settings().get(NodeSettings.GROUP_MAX_SIZE)) {
-            throw Replies.refuse(
-                    ErrorCode.COORDINATOR_FULL,
-                    "Group %s has %d members. Keep one consumer for many polls, or raise group.max.size.",
-                    UserText.quote(group),
-                    members);
         }
     }
 
@@ -185,55 +256,14 @@ final class Roster {
         if (request.hasEnrolment()
                 && request.getMemberEpoch() == member.epoch()
                 && !request.getEnrolment().equals(member.enrolment())) {
+            Enrolments.validate(request.getEnrolment(), around.settings());
             enrolAgain(group, member, request.getEnrolment());
         }
-        Set<PartitionId> owned = new HashSet<>();
-        for (TopicPartitions topic : request.getOwnedList()) {
-            topic.getPartitionsList()
-                    .forEach(index -> owned.add(new PartitionId(TopicId.from(topic.getTopicId()), index)));
-        }
-        Grants left = member.grants()
-                .without((partition, term) -> term.isRevoked()
-                        && term.revokedEpoch() <= request.getMemberEpoch()
-                        && !owned.contains(partition));
-        if (!left.equals(member.grants())) {
-            table.putMember(group, member.id(), member.with(left).build());
-            rebalancing.advance(group);
-        }
-    }
-
-    /** The epoch rises, so that a delayed heartbeat cannot bring the earlier enrolment back. */
-    private void enrolAgain(Group group, Member member, Enrolment enrolment) {
-        Enrolments.validate(enrolment, around.settings());
-        if (!enrolment.getInstanceId().equals(member.enrolment().getInstanceId())) {
-            throw Replies.refuse(
-                    ErrorCode.INVALID_REQUEST, "A member cannot change its instance id. Leave, and join again.");
-        }
-        MemberRecord.Builder record = member.record().toBuilder().setEnrolment(enrolment);
-        requireRoom(group.name, group.members.values(), enrolment, Optional.of(member));
-        rebalancing.followTopics();
-        table.putMember(
-                group, member.id(), record.setEpoch(table.nextEpoch(group)).build());
-        rebalancing.onEnrolled(group);
-    }
-
-    private void leave(Group group, Member member, Departure departure) {
-        if (departure == Departure.LEAVING || member.enrolment().getInstanceId().isEmpty()) {
-            table.put(
-                    group,
-                    group.record().toBuilder()
-                            .setLeftMillis(clocks.stampMillis())
-                            .build());
-            table.putMember(group, member.id(), null);
-            remember(new Departed(group.name, member.id()));
-        } else if (!member.isAway()) {
-            table.putMember(
-                    group,
-                    member.id(),
-                    member.with(member.grants().kept()).setAway(true).build());
-            member.onHeard(clocks.awakeMillis());
-        }
-        rebalancing.advance(group);
+        Set<PartitionId> owned = Grants.partitionsIn(request.getOwnedList());
+        takeBack(
+                group,
+                member,
+                (partition, term) -> term.revokedEpoch() <= request.getMemberEpoch() && !owned.contains(partition));
     }
 
     private void remember(Departed member) {
