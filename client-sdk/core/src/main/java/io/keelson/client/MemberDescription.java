@@ -7,7 +7,8 @@ import java.util.Optional;
  * One consumer of a group. Its ids are its own text: escape them before you show them.
  *
  * @param instanceId present for a static member
- * @param partitions including any that it has been asked to give up
+ * @param partitions including any that it has been asked to give up. In a classic group they are known only of
+ *     consumers, and while the group is stable
  * @param isAway whether it is static and has closed, and its partitions wait for its successor
  */
 public record MemberDescription(

@@ -27,8 +27,8 @@ final class GroupReport {
     private GroupReport() {}
 
     static String text(List<GroupListing> groups) {
-        Table table = new Table("GROUP", "STATE", "MEMBERS", "COORDINATOR");
-        groups.forEach(group -> table.add(group.groupId(), group.state(), group.memberCount(), group.coordinator()));
+        Table table = new Table("GROUP", "STATE", "MEMBERS", "COORDINATOR", "CLASSIC-TYPE");
+        groups.forEach(group -> table.add(group.groupId(), group.state(), group.memberCount(), group.coordinator(), group.classicType()));
         return table.toString();
     }
 
@@ -53,21 +53,21 @@ final class GroupReport {
         }
         Table members = new Table("MEMBER", "INSTANCE", "CLIENT", "PARTITIONS", "STATE");
         for (MemberDescription member : group.members()) {
-            String state = member.partitions().isEmpty() ? "idle" : "reading";
             members.add(
                     member.memberId(),
                     member.instanceId(),
                     member.clientId(),
                     member.partitions().size(),
-                    member.isAway() ? "away" : state);
+                    stateOf(member, group.summary()));
         }
         GroupListing summary = group.summary();
-        return "Group %s is %s, with %s. Node %d coordinates it.\n\n%s%s"
+        return "Group %s is %s, with %s. Node %d coordinates it.%s\n\n%s%s"
                 .formatted(
                         UserText.quote(summary.groupId()),
                         summary.state().name().toLowerCase(Locale.ROOT),
                         Amounts.count(summary.memberCount(), "member"),
                         summary.coordinator(),
+ summary.classicType().map(type -> " It speaks Kafka's classic protocol, of type " + UserText.quote(type) + ".").orElse(""),
                         partitions,
                         group.members().isEmpty() ? "" : "\n\n" + members);
     }
@@ -172,7 +172,21 @@ final class GroupReport {
                 .put("group", group.groupId())
                 .put("state", group.state().name())
                 .put("memberCount", group.memberCount())
-                .put("coordinator", group.coordinator());
+                .put("coordinator", group.coordinator()).put("classicType", group.classicType().orElse(null));
+    }
+
+    /** Empty if only the members know what it does. */
+    private static String stateOf(MemberDescription member, GroupListing group) {
+        if (group.classicType().isPresent() && group.state() == GroupListing.State.REBALANCING) {
+            return "rebalancing";
+        }
+        if (!group.classicType().orElse("consumer").equals("consumer")) {
+            return "";
+        }
+        if (member.isAway()) {
+            return "away";
+        }
+        return member.partitions().isEmpty() ? "idle" : "reading";
     }
 
     private static Optional<Long> lagSeconds(GroupProgress progress) {

@@ -14,6 +14,7 @@ import io.keelson.proto.v1.DescribeGroupRequest;
 import io.keelson.proto.v1.DescribeGroupResponse;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.Failure;
+import io.keelson.proto.v1.GroupKind;
 import io.keelson.proto.v1.GroupMember;
 import io.keelson.proto.v1.GroupSummary;
 import io.keelson.proto.v1.ListGroupsRequest;
@@ -79,8 +80,11 @@ final class GroupAdmin {
                     Optional.ofNullable(owners.get(partition)),
                     Optional.ofNullable(logs.get(partition))));
         }
-        return new GroupDescription(
-                listingOf(group.getSummary()), group.getAssignor().name().toLowerCase(Locale.ROOT), members, progress);
+        GroupListing summary = listingOf(group.getSummary());
+        String assignor = summary.classicType().isPresent()
+                ? group.getProtocol()
+                : group.getAssignor().name().toLowerCase(Locale.ROOT);
+        return new GroupDescription(summary, assignor, members, progress);
     }
 
     void delete(String groupId) {
@@ -138,7 +142,12 @@ final class GroupAdmin {
             case STABLE -> GroupListing.State.STABLE;
             case REBALANCING, JOINING, SYNCING, UNRECOGNIZED -> GroupListing.State.REBALANCING;
         };
-        return new GroupListing(group.getGroup(), state, group.getMembers(), group.getCoordinator());
+        return new GroupListing(
+                group.getGroup(),
+                state,
+                group.getMembers(),
+                group.getCoordinator(),
+                Optional.of(group.getProtocolType()).filter(type -> group.getKind() == GroupKind.CLASSIC));
     }
 
     private static MemberDescription memberOf(GroupMember member) {
