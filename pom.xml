@@ -25,6 +25,7 @@
     <module>deploy/cli</module>
     <module>integration-tests/simulation</module>
     <module>integration-tests/cluster</module>
+    <module>integration-tests/kafka</module>
   </modules>
 
   <properties>

@@ -36,6 +36,22 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <!-- The tests of Kafka's clients start their clusters with the same classes. -->
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
     <!-- Also runs the long tests of real processes. One of them needs Linux and strace. -->
     <profile>

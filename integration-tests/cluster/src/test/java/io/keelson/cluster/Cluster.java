@@ -36,7 +36,7 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Nodes as real processes on free loopback ports, which a test can kill and start again. Ids count from 1. */
-final class Cluster implements AutoCloseable {
+public final class Cluster implements AutoCloseable {
     /** The JVM option for a measurement, which gives the nodes the optimizing compiler back. */
     static final String FULL_SPEED = "-XX:TieredStopAtLevel=4";
 
@@ -47,6 +47,7 @@ final class Cluster implements AutoCloseable {
     private final Sandbox sandbox;
     private final DevLayout layout;
     private final Map<Integer, Run> processes = new TreeMap<>();
+    private final List<Run> lives = new ArrayList<>();
     private Admin admin;
 
     private Cluster(Sandbox sandbox, DevLayout layout) {
@@ -65,24 +66,24 @@ final class Cluster implements AutoCloseable {
         return new Cluster(sandbox, layout);
     }
 
-    static Cluster start(Sandbox sandbox, int nodeCount, Map<String, String> settings) throws IOException {
+    public static Cluster start(Sandbox sandbox, int nodeCount, Map<String, String> settings) throws IOException {
         return configure(sandbox, nodeCount, settings).startAll();
     }
 
     /** Starts the nodes that are not running, and waits until all is well. */
-    Cluster startAll() {
+    public Cluster startAll() {
         ids().stream().filter(id -> !processes.containsKey(id)).forEach(this::start);
         awaitHealthy();
         return this;
     }
 
-    Run start(int id) {
+    public Run start(int id) {
         processes.put(id, sandbox.start("server", node(id).propertiesFile()));
         return process(id);
     }
 
     /** Sends SIGKILL to all of these before it waits for any. */
-    void kill(int... ids) {
+    public void kill(int... ids) {
         IntStream.of(ids).forEach(id -> process(id).handle().destroyForcibly());
         IntStream.of(ids).forEach(id -> processes.remove(id).kill());
     }
@@ -97,19 +98,24 @@ final class Cluster implements AutoCloseable {
         Files.write(file, Stream.concat(others, Stream.of(name + "=" + value)).toList());
     }
 
-    List<Integer> ids() {
+    public List<Integer> ids() {
         return layout.nodes().stream().map(DevNode::id).toList();
     }
 
-    DevNode node(int id) {
+    public DevNode node(int id) {
         return layout.nodes().get(id - 1);
     }
 
-    Run process(int id) {
+    public Run process(int id) {
         return processes.get(id);
     }
 
-    Admin admin() {
+    /** What the nodes have logged, in this life and in earlier ones. */
+    public List<String> logLines() {
+        return lives.stream().flatMap(life -> life.err().lines()).toList();
+    }
+
+    public Admin admin() {
         if (admin == null) {
             admin = Admin.builder(layout.bootstrap())
                     .apiTimeout(Duration.ofSeconds(15))
@@ -118,17 +124,17 @@ final class Cluster implements AutoCloseable {
         return admin;
     }
 
-    ProducerBuilder<String, String> producer() {
+    public ProducerBuilder<String, String> producer() {
         return Producer.builder(layout.bootstrap(), Serializers.strings(), Serializers.strings());
     }
 
-    ConsumerBuilder<String, String> consumer() {
+    public ConsumerBuilder<String, String> consumer() {
         return Consumer.builder(layout.bootstrap(), Deserializers.strings(), Deserializers.strings())
                 .autoOffsetReset(OffsetReset.EARLIEST);
     }
 
     /** Starts a client command, whose words have single spaces between them. */
-    Run keelson(String command) {
+    public Run keelson(String command) {
         return sandbox.start(environment(), (Object[]) command.split(" "));
     }
 
@@ -137,7 +143,7 @@ final class Cluster implements AutoCloseable {
     }
 
     /** Returns the topic's first partition. */
-    TopicPartition create(NewTopic topic) {
+    public TopicPartition create(NewTopic topic) {
         admin().createTopic(topic);
         return new TopicPartition(topic.name(), 0);
     }
@@ -146,7 +152,7 @@ final class Cluster implements AutoCloseable {
         return admin().describeTopic(partition.topic()).partitions().get(partition.partition());
     }
 
-    int leaderOf(TopicPartition partition) {
+    public int leaderOf(TopicPartition partition) {
         return describe(partition).leader().orElseThrow();
     }
 
@@ -162,7 +168,7 @@ final class Cluster implements AutoCloseable {
     }
 
     /** Every record that the partition has committed. */
-    List<ConsumerRecord<String, String>> read(TopicPartition partition) {
+    public List<ConsumerRecord<String, String>> read(TopicPartition partition) {
         return read(partition, IsolationLevel.READ_UNCOMMITTED);
     }
 
@@ -183,16 +189,16 @@ final class Cluster implements AutoCloseable {
         }
     }
 
-    List<String> values(TopicPartition partition) {
+    public List<String> values(TopicPartition partition) {
         return values(partition, IsolationLevel.READ_UNCOMMITTED);
     }
 
-    List<String> values(TopicPartition partition, IsolationLevel isolation) {
+    public List<String> values(TopicPartition partition, IsolationLevel isolation) {
         return read(partition, isolation).stream().map(ConsumerRecord::value).toList();
     }
 
     /** The node's segment files of the topic's first partition, in order. */
-    List<Path> segments(int id, String topic) throws IOException {
+    public List<Path> segments(int id, String topic) throws IOException {
         try (Stream<Path> files = Files.walk(node(id).folder().resolve("data"), 2)) {
             return files.filter(
                             file -> file.getParent().getFileName().toString().startsWith(topic + "-0-")
@@ -203,7 +209,7 @@ final class Cluster implements AutoCloseable {
     }
 
     /** Waits until every node is up, and every partition is led and fully in sync. */
-    void awaitHealthy() {
+    public void awaitHealthy() {
         await("a healthy cluster")
                 .failFast("a node died", () -> !processes.values().stream().allMatch(Run::isAlive))
                 .ignoreExceptionsInstanceOf(KeelsonException.class)

@@ -11,7 +11,7 @@ import java.nio.file.Path;
 import java.util.List;
 
 /** A process, with its output in files so that it never blocks on a pipe. */
-final class Run {
+public final class Run {
     private final List<String> command;
     private final Process process;
     private final Path outFile;
@@ -36,19 +36,19 @@ final class Run {
     }
 
     /** Writes to standard input, and leaves it open. */
-    Run type(String text) throws IOException {
+    public Run type(String text) throws IOException {
         process.getOutputStream().write(text.getBytes(UTF_8));
         process.getOutputStream().flush();
         return this;
     }
 
     /** Writes all of standard input. */
-    Run feed(String text) throws IOException {
+    public Run feed(String text) throws IOException {
         type(text).process.getOutputStream().close();
         return this;
     }
 
-    Run succeeds() {
+    public Run succeeds() {
         return exitsWith(0);
     }
 
@@ -58,7 +58,7 @@ final class Run {
         return this;
     }
 
-    Run exitsWith(int status) {
+    public Run exitsWith(int status) {
         awaitExit();
         assertThat(process.exitValue())
                 .as("the exit status of %s, which said: %s", this, err())
@@ -66,29 +66,29 @@ final class Run {
         return this;
     }
 
-    Run awaitOut(String words) {
+    public Run awaitOut(String words) {
         await(this + " prints " + words)
                 .failFast("it ended", () -> !isAlive() && !out().contains(words))
                 .until(() -> out().contains(words));
         return this;
     }
 
-    Run awaitErr(String words) {
+    public Run awaitErr(String words) {
         await(this + " says " + words)
                 .failFast("it ended", () -> !isAlive() && !err().contains(words))
                 .until(() -> err().contains(words));
         return this;
     }
 
-    String out() {
+    public String out() {
         return read(outFile);
     }
 
-    String err() {
+    public String err() {
         return read(errFile);
     }
 
-    boolean isAlive() {
+    public boolean isAlive() {
         return process.isAlive();
     }
 
@@ -97,14 +97,14 @@ final class Run {
     }
 
     /** Sends SIGTERM, and waits. */
-    Run terminate() {
+    public Run terminate() {
         handle().destroy();
         awaitExit();
         return this;
     }
 
     /** Sends SIGKILL to the process and to those that it started, and waits. */
-    void kill() {
+    public void kill() {
         if (isAlive()) {
             process.descendants().forEach(ProcessHandle::destroyForcibly);
             process.destroyForcibly();
@@ -112,7 +112,7 @@ final class Run {
         }
     }
 
-    static String read(Path file) {
+    public static String read(Path file) {
         try {
             return new String(Files.readAllBytes(file), UTF_8);
         } catch (IOException cause) {

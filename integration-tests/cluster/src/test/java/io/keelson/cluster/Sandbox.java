@@ -25,9 +25,9 @@ import org.junit.jupiter.api.extension.TestWatcher;
  * The folder and the processes of one test class; register it in a static field. It runs the real launcher on the
  * packaged build. When a test fails it shows what the processes said and keeps their files. It always ends them.
  */
-final class Sandbox implements BeforeAllCallback, AfterAllCallback, TestWatcher {
-    static final Path CHECKOUT = Path.of(System.getProperty("keelson.checkout"));
-    static final Duration PATIENCE = Duration.ofSeconds(60);
+public final class Sandbox implements BeforeAllCallback, AfterAllCallback, TestWatcher {
+    public static final Path CHECKOUT = Path.of(System.getProperty("keelson.checkout"));
+    public static final Duration PATIENCE = Duration.ofSeconds(60);
 
     private static final int SHOWN_LINES = 40;
 
@@ -36,7 +36,7 @@ final class Sandbox implements BeforeAllCallback, AfterAllCallback, TestWatcher 
     private Path folder;
     private boolean hasFailed;
 
-    static ConditionFactory await(String what) {
+    public static ConditionFactory await(String what) {
         return Awaitility.await(what)
                 .atMost(PATIENCE)
                 .pollDelay(Duration.ZERO)
@@ -57,7 +57,7 @@ final class Sandbox implements BeforeAllCallback, AfterAllCallback, TestWatcher 
         Runtime.getRuntime().addShutdownHook(reaper);
     }
 
-    Path newFolder(String name) throws IOException {
+    public Path newFolder(String name) throws IOException {
         return Files.createTempDirectory(folder, name + "-");
     }
 
@@ -73,7 +73,7 @@ final class Sandbox implements BeforeAllCallback, AfterAllCallback, TestWatcher 
         return start(Map.of(), arguments);
     }
 
-    synchronized Run startProgram(Map<String, String> environment, Object... command) {
+    public synchronized Run startProgram(Map<String, String> environment, Object... command) {
         ProcessBuilder builder =
                 new ProcessBuilder(Stream.of(command).map(String::valueOf).toList()).directory(folder.toFile());
         builder.environment()
