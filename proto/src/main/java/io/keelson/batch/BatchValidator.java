@@ -11,7 +11,7 @@ public final class BatchValidator {
     private BatchValidator() {}
 
     /**
-     * Views the buffer as one valid batch from a producer.
+     * Views the buffer as one valid batch from a producer. The caller must own it, since it may be corrected.
      *
      * @throws RefusedException if it is anything else
      */
@@ -69,8 +69,10 @@ public final class BatchValidator {
             }
             maxTimestampMillis = Math.max(maxTimestampMillis, record.timestampMillis());
         }
-        // The time index trusts this field.
-        require(maxTimestampMillis == batch.maxTimestampMillis(), "its latest timestamp is not that of its records");
+        if (maxTimestampMillis != batch.maxTimestampMillis()) {
+            // The time index trusts this field, and some of Kafka's clients leave it to the broker.
+            batch.stampMaxTimestamp(maxTimestampMillis);
+        }
     }
 
     private static void require(boolean holds, String otherwise) {

@@ -1,6 +1,7 @@
 package io.keelson.batch;
 
 import com.github.luben.zstd.RecyclingBufferPool;
+import com.github.luben.zstd.Zstd;
 import com.github.luben.zstd.ZstdInputStreamNoFinalizer;
 import com.github.luben.zstd.ZstdOutputStreamNoFinalizer;
 import com.google.protobuf.UnsafeByteOperations;
@@ -15,10 +16,14 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
 import java.util.Locale;
+import java.util.OptionalInt;
+import java.util.zip.Deflater;
 import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
+import net.jpountz.lz4.LZ4Factory;
 import net.jpountz.lz4.LZ4FrameInputStream;
 import net.jpountz.lz4.LZ4FrameOutputStream;
+import net.jpountz.xxhash.XXHashFactory;
 import org.xerial.snappy.SnappyOutputStream;
 
 /** The codecs of a batch's records, with the ids and framings that Kafka's clients use. */
@@ -30,6 +35,9 @@ public enum Compression {
     ZSTD(4);
 
     private static final int GZIP_BUFFER_BYTES = 8192;
+
+    /** The default of compression.lz4.level. As in Kafka, it stands for the fast compressor. */
+    private static final int FAST_LZ4_LEVEL = 9;
 
     private final int id;
 
@@ -54,12 +62,17 @@ public enum Compression {
 
     /** Compresses all of a heap buffer but its first {@code headerBytes}, which stay as they are. */
     ByteBuffer compress(ByteBuffer plain, int headerBytes) {
+        return compress(plain, headerBytes, OptionalInt.empty());
+    }
+
+    /** The same at a level of the codec's own scale, if it has one. */
+    ByteBuffer compress(ByteBuffer plain, int headerBytes, OptionalInt level) {
         if (this == NONE) {
             return plain;
         }
         ByteArrayOutputStream packed = new ByteArrayOutputStream(headerBytes + plain.limit() / 2);
         packed.write(plain.array(), plain.arrayOffset(), headerBytes);
-        try (OutputStream encoder = encoder(packed)) {
+        try (OutputStream encoder = encoder(packed, level)) {
             encoder.write(plain.array(), plain.arrayOffset() + headerBytes, plain.limit() - headerBytes);
         } catch (IOException cause) {
             throw new UncheckedIOException("Cannot compress with " + this, cause);
@@ -93,14 +106,27 @@ public enum Compression {
         }
     }
 
-    private OutputStream encoder(OutputStream out) throws IOException {
+    private OutputStream encoder(OutputStream out, OptionalInt level) throws IOException {
         return switch (this) {
             case NONE -> out;
-            case GZIP -> new GZIPOutputStream(out, GZIP_BUFFER_BYTES);
+            case GZIP -> new LevelledGzip(out, level.orElse(Deflater.DEFAULT_COMPRESSION));
             case SNAPPY -> new SnappyOutputStream(out);
-            case LZ4 -> new LZ4FrameOutputStream(out, LZ4FrameOutputStream.BLOCKSIZE.SIZE_64KB);
-            case ZSTD -> new ZstdOutputStreamNoFinalizer(out, RecyclingBufferPool.INSTANCE);
+            case LZ4 -> lz4(out, level.orElse(FAST_LZ4_LEVEL));
+            case ZSTD ->
+                new ZstdOutputStreamNoFinalizer(
+                        out, RecyclingBufferPool.INSTANCE, level.orElseGet(Zstd::defaultCompressionLevel));
         };
+    }
+
+    private static OutputStream lz4(OutputStream out, int level) throws IOException {
+        LZ4Factory lz4 = LZ4Factory.fastestInstance();
+        return new LZ4FrameOutputStream(
+                out,
+                LZ4FrameOutputStream.BLOCKSIZE.SIZE_64KB,
+                -1,
+                level == FAST_LZ4_LEVEL ? lz4.fastCompressor() : lz4.highCompressor(level),
+                XXHashFactory.fastestInstance().hash32(),
+                LZ4FrameOutputStream.FLG.Bits.BLOCK_INDEPENDENCE);
     }
 
     private InputStream decoder(ByteBuffer packed) throws IOException {
@@ -117,5 +143,12 @@ public enum Compression {
     @Override
     public String toString() {
         return name().toLowerCase(Locale.ROOT);
+    }
+
+    private static final class LevelledGzip extends GZIPOutputStream {
+        LevelledGzip(OutputStream out, int level) throws IOException {
+            super(out, GZIP_BUFFER_BYTES);
+            def.setLevel(level);
+        }
     }
 }

@@ -9,6 +9,7 @@ import io.keelson.proto.v1.ErrorCode;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.OptionalInt;
 import java.util.zip.CRC32C;
 
 /**
@@ -87,6 +88,12 @@ public final class RecordBatch {
         return batches;
     }
 
+    /** Whether the buffer's first bytes are the header of a batch in this codec. Nothing else is checked. */
+    public static boolean startsWithCodec(ByteBuffer buffer, Compression codec) {
+        return buffer.remaining() >= HEADER_BYTES
+                && (buffer.getShort(buffer.position() + ATTRIBUTES_AT) & COMPRESSION_BITS) == codec.id();
+    }
+
     /** The sequence number that comes this many records later. Sequences wrap to 0 after the largest int. */
     public static int sequenceAfter(int sequence, int records) {
         return (sequence + records) & Integer.MAX_VALUE;
@@ -103,6 +110,18 @@ public final class RecordBatch {
         copy.putLong(PRODUCER_ID_AT, producerId)
                 .putShort(PRODUCER_EPOCH_AT, producerEpoch)
                 .putInt(BASE_SEQUENCE_AT, baseSequence);
+        return new RecordBatch(copy.putInt(CHECKSUM_AT, checksumOf(copy)));
+    }
+
+    /** A copy whose records are in another codec. Requires a valid batch. */
+    public RecordBatch recompressed(Compression codec, OptionalInt level) {
+        ByteBuffer records = inflated();
+        ByteBuffer plain = ByteBuffer.allocate(HEADER_BYTES + records.remaining())
+                .put(bytes.slice(0, HEADER_BYTES))
+                .put(records);
+        ByteBuffer copy = codec.compress(plain.flip(), HEADER_BYTES, level);
+        copy.putInt(LENGTH_AT, copy.limit() - LEADER_EPOCH_AT)
+                .putShort(ATTRIBUTES_AT, (short) ((attributes() & ~COMPRESSION_BITS) | codec.id()));
         return new RecordBatch(copy.putInt(CHECKSUM_AT, checksumOf(copy)));
     }
 
@@ -226,9 +245,8 @@ public final class RecordBatch {
      * @throws RefusedException if they cannot be decompressed, or take more than {@link Limits#MAX_INFLATED_BYTES}
      */
     public RecordCursor records() {
-        ByteBuffer records = compression().decompress(bytes.slice(HEADER_BYTES, sizeBytes() - HEADER_BYTES));
         return new RecordCursor(
-                records,
+                inflated(),
                 recordCount(),
                 baseOffset(),
                 hasAppendTime() ? maxTimestampMillis() : bytes.getLong(BASE_TIMESTAMP_AT),
@@ -239,9 +257,18 @@ public final class RecordBatch {
         return bytes.getShort(ATTRIBUTES_AT);
     }
 
+    void stampMaxTimestamp(long timestampMillis) {
+        bytes.putLong(MAX_TIMESTAMP_AT, timestampMillis);
+        bytes.putInt(CHECKSUM_AT, checksumOf(bytes));
+    }
+
     void addAttributes(int bits) {
         bytes.putShort(ATTRIBUTES_AT, (short) (attributes() | bits));
         bytes.putInt(CHECKSUM_AT, checksumOf(bytes));
+    }
+
+    private ByteBuffer inflated() {
+        return compression().decompress(bytes.slice(HEADER_BYTES, sizeBytes() - HEADER_BYTES));
     }
 
     static int checksumOf(ByteBuffer batch) {

@@ -78,7 +78,7 @@ class BatchValidatorTest {
         assertInvalid(bytes -> bytes.putInt(RecordBatch.LAST_OFFSET_DELTA_AT, 9), "disagree");
         assertInvalid(bytes -> claimRecords(bytes, 2), "bytes follow the last record");
         assertInvalid(bytes -> claimRecords(bytes, Integer.MAX_VALUE), "cut off");
-        assertInvalid(bytes -> bytes.putLong(RecordBatch.MAX_TIMESTAMP_AT, 1), "latest timestamp");
+
         assertInvalid(bytes -> bytes.putInt(RecordBatch.BASE_SEQUENCE_AT, -1), "negative");
     }
 

@@ -1,11 +1,11 @@
 package io.keelson.replication;
 
-import io.keelson.batch.RecordBatch;
 import io.keelson.model.Answer;
 import io.keelson.model.Refusal;
 import io.keelson.proto.v1.EpochEnd;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.Isolation;
+import io.keelson.replication.log.EpochHistory;
 import io.keelson.replication.log.LogSlice;
 import io.keelson.replication.log.ReplicaLog;
 import io.keelson.replication.log.TimedOffset;
@@ -20,9 +20,9 @@ import java.util.function.BooleanSupplier;
 import java.util.function.Consumer;
 
 /**
- * A leader's log as readers see it: the records below the high watermark, or below the stable offset, and never a
- * marker. Those are true for ever, so they are always served. Where the log ends is another matter, and a leader that
- * is new or cut off declines to say.
+ * A leader's log as readers see it: the records below the high watermark, or below the stable offset. Those are true
+ * for ever, so they are always served. Where the log ends is another matter, and a leader that is new or cut off
+ * declines to say.
  *
  * <p>Owned by the partition's loop. Every callback runs once, if only to say that the leadership is over.
  */
@@ -79,12 +79,17 @@ public final class CommittedLog {
         return Optional.empty();
     }
 
+    /** As {@link #readAsStored}, with gaps in the place of markers and of what the reader is not to see. */
+    public void read(long offset, OptionalInt lastEpoch, int maxBytes, Consumer<Fetched> done) {
+        readAsStored(offset, lastEpoch, maxBytes, fetched -> done.accept(fetched.filtered()));
+    }
+
     /**
      * Reads what is committed from the offset on, without waiting for more.
      *
      * @param lastEpoch the leader epoch of the record before the offset, if the reader has seen it
      */
-    public void read(long offset, OptionalInt lastEpoch, int maxBytes, Consumer<Fetched> done) {
+    public void readAsStored(long offset, OptionalInt lastEpoch, int maxBytes, Consumer<Fetched> done) {
         Optional<Fetched> objection = whyClosed.map(Fetched::refused).or(() -> objectionTo(offset, lastEpoch));
         if (objection.isPresent() || offset >= endOffset() || maxBytes <= 0) {
             done.accept(
@@ -92,15 +97,33 @@ public final class CommittedLog {
             return;
         }
         long compactedBefore = compactedEndOffset();
-        Consumer<LogSlice> deliver = slice -> done.accept(
-                fetched(slice.hiding(RecordBatch::isMarker), slice.endOffset(), compactedBefore, Optional.empty()));
+        Consumer<LogSlice> deliver =
+                slice -> done.accept(fetched(slice, slice.endOffset(), compactedBefore, Optional.empty()));
         Consumer<Refusal> refuse = why -> done.accept(Fetched.refused(why));
         if (readsCommitted && log.mayHaveAborted(offset)) {
-            log.readUnaborted(offset, endOffset(), maxBytes, unlessClosed(deliver, refuse));
+            log.readWithAborts(offset, endOffset(), maxBytes, unlessClosed(deliver, refuse));
             return;
         }
         log.readRecent(offset, endOffset(), maxBytes)
                 .ifPresentOrElse(deliver, () -> log.read(offset, endOffset(), maxBytes, unlessClosed(deliver, refuse)));
+    }
+
+    /** The leader epoch in which the offset was written, or will be. */
+    public int epochAt(long offset) {
+        return offset >= epochStartOffset ? leaderEpoch : log.epochs().epochAt(offset);
+    }
+
+    /**
+     * Where this log stops agreeing with a reader that has seen this epoch. Empty for one that this leader cannot
+     * judge.
+     */
+    public Optional<EpochEnd> endOfEpoch(int epoch) {
+        if (epoch < 0 || epoch > leaderEpoch) {
+            return Optional.empty();
+        }
+        EpochEnd end = log.epochs().endOf(epoch, log.endOffset());
+        boolean isExact = epoch == leaderEpoch || end.getEpoch() == EpochHistory.NO_EPOCH;
+        return Optional.of(isExact ? end.toBuilder().setEpoch(epoch).build() : end);
     }
 
     /** Finds the first committed record whose timestamp is at least this one. */

@@ -1,6 +1,7 @@
 package io.keelson.replication;
 
 import io.keelson.model.Refusal;
+import io.keelson.proto.v1.Isolation;
 import io.keelson.replication.log.LogSlice;
 import java.util.Optional;
 
@@ -23,5 +24,23 @@ public record Fetched(
         Optional<Refusal> refusal) {
     public static Fetched refused(Refusal refusal) {
         return new Fetched(LogSlice.EMPTY, -1, -1, -1, -1, -1, -1, Optional.of(refusal));
+    }
+
+    /** With gaps in the place of markers and of aborted batches. */
+    public Fetched filtered() {
+        return new Fetched(
+                slice.filtered(),
+                nextOffset,
+                logStartOffset,
+                highWatermark,
+                stableOffset,
+                compactedEndOffset,
+                tombstoneEndOffset,
+                refusal);
+    }
+
+    /** Whether there was more that the reader could have had. */
+    public boolean isBehind(Isolation isolation) {
+        return nextOffset < (isolation == Isolation.READ_UNCOMMITTED ? highWatermark : stableOffset);
     }
 }

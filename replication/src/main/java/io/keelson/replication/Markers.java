@@ -5,6 +5,7 @@ import io.keelson.model.Refusal;
 import io.keelson.proto.peer.v1.Verdict;
 import io.keelson.proto.v1.OpenTransaction;
 import io.keelson.replication.log.OpenTransactions;
+import io.keelson.replication.log.ProducerStatus;
 import io.keelson.replication.log.ReplicaLog;
 import java.util.List;
 import java.util.Optional;
@@ -51,6 +52,10 @@ public final class Markers {
             leader.appendOwn(transactions().markerFor(verdict, log.endOffset()).toBatch(wallClock.getAsLong()));
         }
         leader.whenCommitted(done);
+    }
+
+    public List<ProducerStatus> describeProducers() {
+        return log.producers().describe();
     }
 
     /** The oldest few. */

@@ -280,7 +280,7 @@ final class FakeLog implements ReplicaLog {
     }
 
     @Override
-    public void readUnaborted(long offset, long belowOffset, int maxBytes, Consumer<LogSlice> done) {
+    public void readWithAborts(long offset, long belowOffset, int maxBytes, Consumer<LogSlice> done) {
         throw new UnsupportedOperationException("This log indexes no aborts");
     }
 }

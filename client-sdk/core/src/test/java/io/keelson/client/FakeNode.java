@@ -136,7 +136,7 @@ public final class FakeNode {
                 unary(
                         Route.ELECT_LEADER,
                         request -> change(() -> {
-                            cluster.elect(cluster.partition(request.getTopic(), request.getPartition()), id);
+                            cluster.elect(cluster.partition(request.getTopic(), request.getPartitions(0)), id);
                             return ChangeResponse.newBuilder();
                         })),
                 unary(

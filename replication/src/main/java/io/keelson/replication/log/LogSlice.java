@@ -8,12 +8,18 @@ import java.util.function.Predicate;
  * Consecutive batches of a log.
  *
  * @param appendTimeMillis the leader's wall clock when it appended the last of them, or a later time
+ * @param aborted the transactions among them that were aborted, if the read was to find those
  */
-public record LogSlice(List<RecordBatch> batches, long appendTimeMillis) {
+public record LogSlice(List<RecordBatch> batches, long appendTimeMillis, List<AbortedRange> aborted) {
     public static final LogSlice EMPTY = new LogSlice(List.of(), 0);
 
     public LogSlice {
         batches = List.copyOf(batches);
+        aborted = List.copyOf(aborted);
+    }
+
+    public LogSlice(List<RecordBatch> batches, long appendTimeMillis) {
+        this(batches, appendTimeMillis, List.of());
     }
 
     public boolean isEmpty() {
@@ -25,8 +31,10 @@ public record LogSlice(List<RecordBatch> batches, long appendTimeMillis) {
         return batches.get(batches.size() - 1).endOffset();
     }
 
-    /** With a gap in the place of each batch that passes the test. */
-    public LogSlice hiding(Predicate<RecordBatch> isHidden) {
+    /** With a gap in the place of each marker, and of each batch that is known to be aborted. */
+    public LogSlice filtered() {
+        AbortedRanges ranges = new AbortedRanges(aborted);
+        Predicate<RecordBatch> isHidden = batch -> batch.isMarker() || ranges.covers(batch);
         if (batches.stream().noneMatch(isHidden)) {
             return this;
         }

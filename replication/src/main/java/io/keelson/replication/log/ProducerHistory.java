@@ -35,6 +35,12 @@ final class ProducerHistory {
         return lastAppendTimeMillis;
     }
 
+    int lastSequence() {
+        return batches.isEmpty()
+                ? -1
+                : RecordBatch.sequenceAfter(batches.getLast().baseSequence, batches.getLast().offsetCount - 1);
+    }
+
     boolean hasEnded(Verdict verdict) {
         return epoch == verdict.getProducerEpoch()
                 ? verdict.getSerial() != 0 && verdict.getSerial() <= endedSerial

@@ -8,7 +8,9 @@ import io.keelson.proto.peer.v1.Verdict;
 import io.keelson.proto.v1.EpochEnd;
 import io.keelson.proto.v1.ErrorCode;
 import java.nio.ByteBuffer;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 
 /**
@@ -82,6 +84,19 @@ public final class ProducerTable {
 
     public int size() {
         return producers.size();
+    }
+
+    public List<ProducerStatus> describe() {
+        List<ProducerStatus> all = new ArrayList<>();
+        producers.forEach((id, history) -> all.add(new ProducerStatus(
+                id,
+                history.epoch(),
+                history.lastSequence(),
+                history.lastAppendTimeMillis(),
+                transactions.of(id).stream()
+                        .mapToLong(OpenTransactions.Open::firstOffset)
+                        .findFirst())));
+        return all;
     }
 
     public OpenTransactions transactions() {

@@ -82,8 +82,11 @@ public interface ReplicaLog {
     /** False if no record from the offset up to the stable offset is aborted. */
     boolean mayHaveAborted(long offset);
 
-    /** As {@link #read}, with a gap for each aborted batch. Requires a limit at or below the stable offset. */
-    void readUnaborted(long offset, long belowOffset, int maxBytes, Consumer<LogSlice> done);
+    /**
+     * As {@link #read}, and names the aborted transactions in the slice. Requires a limit at or below the stable
+     * offset.
+     */
+    void readWithAborts(long offset, long belowOffset, int maxBytes, Consumer<LogSlice> done);
 
     /** Finds the first record below {@code belowOffset} whose timestamp is at least the one given. */
     void findByTime(long timestampMillis, long belowOffset, Consumer<Optional<TimedOffset>> done);

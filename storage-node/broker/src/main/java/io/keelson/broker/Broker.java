@@ -3,6 +3,8 @@ package io.keelson.broker;
 import io.keelson.loop.Loop;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
+import java.util.SplittableRandom;
+import java.util.random.RandomGenerator;
 
 /**
  * What a node does for the clients whose connections are on one data loop. Every wire is a translation onto these
@@ -13,7 +15,9 @@ public final class Broker {
 
     private final int nodeId;
     private final Loop loop;
+    private final RandomGenerator random;
     private final RecordCalls records;
+    private final OffsetCalls offsets;
     private final StorageCalls storage;
     private final ClusterCalls cluster;
     private final CoordinatorCalls coordinators;
@@ -24,6 +28,7 @@ public final class Broker {
         int loops = environment.data().size();
         this.nodeId = settings.get(NodeSettings.NODE_ID);
         this.loop = loop;
+        this.random = new SplittableRandom(environment.random().nextLong());
         this.produceMemory = new MemoryBudget(
                 loop,
                 settings.get(NodeSettings.QUEUED_MAX_REQUEST_BYTES) / loops,
@@ -31,6 +36,7 @@ public final class Broker {
         this.fetchMemory = new MemoryBudget(
                 loop, FETCH_MEMORY_BYTES / loops, environment.metrics().counter("broker.fetch.queued.bytes"));
         this.records = new RecordCalls(loop, shards, control, produceMemory, environment.metrics());
+        this.offsets = new OffsetCalls(loop, shards);
         this.storage = new StorageCalls(loop, shards);
         this.cluster = new ClusterCalls(loop, settings, control);
         this.coordinators = new CoordinatorCalls(loop, settings, shards.routerOn(loop), cluster, control);
@@ -44,8 +50,17 @@ public final class Broker {
         return loop;
     }
 
+    /** For ids that must be unique, and need not be secret. */
+    public RandomGenerator random() {
+        return random;
+    }
+
     public RecordCalls records() {
         return records;
+    }
+
+    public OffsetCalls offsets() {
+        return offsets;
     }
 
     public StorageCalls storage() {

@@ -38,18 +38,16 @@ final class HostedLogs implements ReplicaHost {
     private final Supplier<Replicas> replicas;
     private final Map<PartitionId, Hosted> hosted = new HashMap<>();
 
-    private record Tuning(Settings effective, Intake intake) {}
-
     private static final class Hosted {
         final LogName name;
-        Tuning tuning;
+        Intake intake;
 
         @Nullable
         PartitionLog log;
 
-        Hosted(LogName name, Tuning tuning) {
+        Hosted(LogName name, Intake intake) {
             this.name = name;
-            this.tuning = tuning;
+            this.intake = intake;
         }
     }
 
@@ -62,21 +60,21 @@ final class HostedLogs implements ReplicaHost {
     }
 
     Intake intakeOf(PartitionId partition) {
-        return entryOf(partition).tuning.intake;
+        return entryOf(partition).intake;
     }
 
     /** Opens those of the topic's logs that are new here, and gives the others its settings. */
     void host(Topic topic, List<PartitionId> partitions) {
         Settings effective = TopicSettings.effective(topic.settings(), nodeSettings);
-        Tuning tuning = new Tuning(effective, Intake.of(topic.name(), effective));
+        Intake intake = new Intake(topic.name(), effective);
         for (PartitionId partition : partitions) {
             Hosted entry = hosted.get(partition);
             if (entry == null) {
-                entry = new Hosted(new LogName(topic.name(), partition), tuning);
+                entry = new Hosted(new LogName(topic.name(), partition), intake);
                 hosted.put(partition, entry);
                 open(entry);
-            } else if (!entry.tuning.equals(tuning)) {
-                entry.tuning = tuning;
+            } else if (!entry.intake.settings().equals(effective)) {
+                entry.intake = intake;
                 if (entry.log != null) {
                     entry.log.reconfigure(effective);
                 }
@@ -150,10 +148,10 @@ final class HostedLogs implements ReplicaHost {
         store.open(
                 entry.name,
                 loop,
-                entry.tuning.effective,
+                entry.intake.settings(),
                 log -> whileHosted(entry, () -> {
                     entry.log = log;
-                    log.reconfigure(entry.tuning.effective);
+                    log.reconfigure(entry.intake.settings());
                     replicas.get().attach(entry.name.partition(), log);
                 }),
                 fault -> fail(entry, fault));

@@ -17,10 +17,11 @@ import io.keelson.proto.v1.Isolation;
 import io.keelson.quorum.ControlPlane;
 import io.keelson.replication.CommittedLog;
 import io.keelson.replication.Fetched;
+import io.keelson.replication.log.ProducerStatus;
 import java.nio.ByteBuffer;
+import java.util.List;
 import java.util.Optional;
 import java.util.OptionalInt;
-import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
 
@@ -56,19 +57,18 @@ public final class RecordCalls {
 
     /**
      * Validates and writes one batch, and takes over its bytes. A partition's batches are appended in the order of
-     * these calls. The answer is the offset of the first record; with {@code ACKS_NONE} it comes as for
-     * {@code ACKS_LEADER}.
+     * these calls. With {@code ACKS_NONE} the answer comes as for {@code ACKS_LEADER}.
      *
      * @param author counts only for a batch that has the transactional bit
      */
     public void produce(
-            PartitionId partition, ByteBuffer bytes, Acks acks, Authorship author, Consumer<Answer<Long>> done) {
+            PartitionId partition, ByteBuffer bytes, Acks acks, Authorship author, Consumer<Answer<Written>> done) {
         boolean overrun = produceMemory.isOverrun();
         long heldBytes = overrun ? 0 : bytes.remaining() + BATCH_OVERHEAD_BYTES;
         produceMemory.charge(heldBytes);
-        Consumer<Answer<Long>> reply = onThisLoop(answer -> {
+        Consumer<Answer<Written>> reply = onThisLoop(answer -> {
             produceMemory.release(heldBytes);
-            answer.handle(offset -> {}, refusal -> refusedWrites.inc());
+            answer.handle(written -> {}, refusal -> refusedWrites.inc());
             done.accept(answer);
         });
         if (overrun) {
@@ -82,11 +82,15 @@ public final class RecordCalls {
                         .handle(
                                 leader -> takeIn(() -> shard.takeIn(partition, bytes), reply)
                                         .ifPresent(batch -> {
+                                            Consumer<Answer<Long>> appended = answer -> answer.handle(
+                                                    offset ->
+                                                            reply.accept(Answer.of(Written.of(batch, offset, leader))),
+                                                    refusal -> reply.accept(Answer.refused(refusal)));
                                             if (batch.isTransactional()) {
                                                 shard.coordinators()
-                                                        .append(partition, leader, author, batch, acks, reply);
+                                                        .append(partition, leader, author, batch, acks, appended);
                                             } else {
-                                                leader.append(batch, acks, reply);
+                                                leader.append(batch, acks, appended);
                                             }
                                         }),
                                 refusal -> reply.accept(Answer.refused(refusal))));
@@ -94,7 +98,8 @@ public final class RecordCalls {
 
     /**
      * Reads what is committed from the offset on, without waiting for more: whole batches within {@code maxBytes}, and
-     * at least one unless that is 0.
+     * at least one unless that is 0. They are as stored, so use {@link Fetched#filtered} for a reader that does not
+     * filter.
      *
      * @param lastEpoch the leader epoch of the record before the offset, if the reader has seen it
      */
@@ -112,7 +117,7 @@ public final class RecordCalls {
         onCommitted(
                 partition,
                 isolation,
-                log -> log.read(offset, lastEpoch, maxBytes, reply),
+                log -> log.readAsStored(offset, lastEpoch, maxBytes, reply),
                 refusal -> reply.accept(Fetched.refused(refusal)));
     }
 
@@ -123,51 +128,26 @@ public final class RecordCalls {
         return () -> onCommitted(partition, isolation, log -> log.unwatch(watcher), refusal -> {});
     }
 
-    public void earliestOffset(PartitionId partition, Consumer<OffsetFound> done) {
-        findOffset(
-                partition,
-                Isolation.READ_UNCOMMITTED,
-                (log, reply) -> reply.accept(OffsetFound.at(log.startOffset())),
-                done);
+    /** Says whether a client should look for another leader: because there is one, or there may be one unseen. */
+    public void isDeposed(PartitionId partition, Consumer<Boolean> done) {
+        Consumer<Boolean> reply = onThisLoop(done);
+        shards.onLeader(
+                partition, leader -> reply.accept(leader.fearOfSuccessor().isPresent()), refusal -> reply.accept(true));
     }
 
-    public void latestOffset(PartitionId partition, Isolation isolation, Consumer<OffsetFound> done) {
-        findOffset(
+    public void describeProducers(PartitionId partition, Consumer<Answer<List<ProducerStatus>>> done) {
+        Consumer<Answer<List<ProducerStatus>>> reply = onThisLoop(done);
+        shards.onLeader(
                 partition,
-                isolation,
-                (log, reply) -> reply.accept(log.doubtAboutEnd()
-                        .map(doubt -> OffsetFound.inDoubt(doubt, log.endOffset()))
-                        .orElseGet(() -> OffsetFound.at(log.endOffset()))),
-                done);
-    }
-
-    /** Finds the first record that a reader at the offset would get, or at the log's start if that is later. */
-    public void firstUnread(PartitionId partition, Isolation isolation, long offset, Consumer<OffsetFound> done) {
-        findOffset(
-                partition,
-                isolation,
-                (log, reply) -> new UnreadSearch(log, reply).from(Math.max(offset, log.startOffset())),
-                done);
-    }
-
-    public void offsetAtTime(
-            PartitionId partition, Isolation isolation, long timestampMillis, Consumer<OffsetFound> done) {
-        findOffset(
-                partition,
-                isolation,
-                (log, reply) -> log.findByTime(
-                        timestampMillis,
-                        answer -> answer.handle(
-                                found -> reply.accept(found.map(OffsetFound::at).orElse(OffsetFound.NOTHING)),
-                                refusal -> reply.accept(OffsetFound.refused(refusal)))),
-                done);
+                leader -> reply.accept(Answer.of(leader.markers().describeProducers())),
+                refusal -> reply.accept(Answer.refused(refusal)));
     }
 
     public void newProducerId(Consumer<Answer<Long>> done) {
         control.ask(loop, ControlPlane::newProducerId, done);
     }
 
-    private Optional<RecordBatch> takeIn(Supplier<RecordBatch> intake, Consumer<Answer<Long>> reply) {
+    private Optional<RecordBatch> takeIn(Supplier<RecordBatch> intake, Consumer<Answer<Written>> reply) {
         try {
             RecordBatch batch = intake.get();
             bytesIn.mark(batch.sizeBytes());
@@ -179,26 +159,9 @@ public final class RecordCalls {
         }
     }
 
-    private void findOffset(
-            PartitionId partition,
-            Isolation isolation,
-            BiConsumer<CommittedLog, Consumer<OffsetFound>> query,
-            Consumer<OffsetFound> done) {
-        Consumer<OffsetFound> reply = onThisLoop(done);
-        onCommitted(
-                partition,
-                isolation,
-                log -> query.accept(log, reply),
-                refusal -> reply.accept(OffsetFound.refused(refusal)));
-    }
-
     private void onCommitted(
             PartitionId partition, Isolation isolation, Consumer<CommittedLog> task, Consumer<Refusal> otherwise) {
-        shards.onOwner(
-                partition,
-                shard -> shard.replicas()
-                        .leaderOf(partition)
-                        .handle(leader -> task.accept(leader.committed(isolation)), otherwise));
+        shards.onLeader(partition, leader -> task.accept(leader.committed(isolation)), otherwise);
     }
 
     private <T> Consumer<T> onThisLoop(Consumer<T> done) {

@@ -3,11 +3,13 @@ package io.keelson.broker;
 import io.keelson.log.LogStore;
 import io.keelson.loop.Loop;
 import io.keelson.model.PartitionId;
+import io.keelson.model.Refusal;
 import io.keelson.proto.peer.v1.FollowerFrame;
 import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.peer.v1.LeaderFrame;
 import io.keelson.proto.peer.v1.LeaderReply;
 import io.keelson.quorum.ClusterView;
+import io.keelson.replication.Leader;
 import io.keelson.replication.Replicas;
 import io.keelson.wire.Endpoint;
 import io.keelson.wire.Route;
@@ -71,6 +73,11 @@ final class Shards {
     /** The folder that holds the logs of them all. */
     Path dataDir() {
         return dataDir;
+    }
+
+    /** The same, for a task that needs the partition to be led here. */
+    void onLeader(PartitionId partition, Consumer<Leader> task, Consumer<Refusal> otherwise) {
+        onOwner(partition, shard -> shard.replicas().leaderOf(partition).handle(task, otherwise));
     }
 
     Endpoint<LeaderFrame, FollowerFrame> replicationEndpoint() {

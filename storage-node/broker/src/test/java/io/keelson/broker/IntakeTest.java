@@ -35,7 +35,7 @@ class IntakeTest {
     }
 
     private RecordBatch take(Map<String, String> topicSettings) {
-        return Intake.of("orders", TopicSettings.CATALOG.parse(topicSettings))
+        return new Intake("orders", TopicSettings.CATALOG.parse(topicSettings))
                 .take(Batches.of("keyless").bytes(), loop);
     }
 }

@@ -2,13 +2,13 @@ package io.keelson.log;
 
 import io.keelson.batch.Marker;
 import io.keelson.batch.RecordBatch;
+import io.keelson.replication.log.AbortedRange;
+import io.keelson.replication.log.AbortedRanges;
 import io.keelson.replication.log.EpochHistory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
-import java.util.Comparator;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.NavigableSet;
-import java.util.TreeSet;
 
 /**
  * Some aborted transactions of a log. Each segment has an index of the markers in it that abort records, and those that
@@ -24,8 +24,7 @@ final class Aborts {
         }
     }
 
-    private final NavigableSet<Abort> found =
-            new TreeSet<>(Comparator.comparingLong(Abort::producerId).thenComparingLong(Abort::markerOffset));
+    private final List<AbortedRange> found = new ArrayList<>();
 
     private Aborts() {}
 
@@ -42,7 +41,7 @@ final class Aborts {
     }
 
     /** Finds those that may have records in the stretch, and have their markers in these segments, which ascend. */
-    static Aborts find(LogFolder folder, List<Segment> segments, EpochHistory epochs, Stretch stretch)
+    static AbortedRanges find(LogFolder folder, List<Segment> segments, EpochHistory epochs, Stretch stretch)
             throws IOException {
         Aborts aborts = new Aborts();
         for (Segment segment : segments) {
@@ -52,15 +51,7 @@ final class Aborts {
                 break;
             }
         }
-        return aborts;
-    }
-
-    boolean covers(RecordBatch batch) {
-        if (!batch.isTransactional()) {
-            return false;
-        }
-        Abort next = found.ceiling(new Abort(batch.baseOffset(), batch.producerId(), 0, 0));
-        return next != null && next.producerId == batch.producerId() && next.firstOffset <= batch.baseOffset();
+        return new AbortedRanges(aborts.found);
     }
 
     /** Says whether it has met a marker after which no transaction can have a record in the stretch. */
@@ -70,7 +61,7 @@ final class Aborts {
             for (; slot < segment.aborts(); slot++) {
                 Abort abort = Abort.decode(FILE.read(file, segment, slot));
                 if (abort.firstOffset < stretch.endOffset()) {
-                    found.add(abort);
+                    found.add(new AbortedRange(abort.producerId, abort.firstOffset, abort.markerOffset));
                 }
                 if (abort.stableOffset >= stretch.endOffset()) {
                     return true;

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.keelson.batch.Marker;
 import io.keelson.batch.RecordBatch;
 import io.keelson.batch.RecordCursor;
+import io.keelson.replication.log.AbortedRanges;
 import io.keelson.replication.log.EpochHistory;
 import java.io.IOException;
 import java.util.BitSet;
@@ -31,7 +32,7 @@ final class Census {
     private final List<Segment> segments;
     private final List<Segment> all;
     private final EpochHistory epochs;
-    private final Aborts abortedAboveFloor;
+    private final AbortedRanges abortedAboveFloor;
 
     /** The producers with records here since their last marker. */
     private final Set<Long> inTransaction = new HashSet<>();
@@ -54,7 +55,7 @@ final class Census {
             LogFolder folder,
             List<Segment> all,
             EpochHistory epochs,
-            Aborts abortedAboveFloor,
+            AbortedRanges abortedAboveFloor,
             Stretch stretch,
             CompactionMarks marks,
             int bufferBytes,
@@ -173,7 +174,7 @@ final class Census {
         }
         Stretch read = new Stretch(
                 batches.get(0).baseOffset(), batches.get(batches.size() - 1).endOffset());
-        Aborts belowFloor = Aborts.find(folder, all, epochs, read);
+        AbortedRanges belowFloor = Aborts.find(folder, all, epochs, read);
         return batch -> belowFloor.covers(batch) || abortedAboveFloor.covers(batch);
     }
 

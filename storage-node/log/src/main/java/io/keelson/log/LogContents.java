@@ -143,10 +143,10 @@ final class LogContents {
     }
 
     /**
-     * A job that reads from an offset below the stable one, and hides what was aborted. Batches and markers come from
+     * A job that reads from an offset below the stable one, and names what was aborted. Batches and markers come from
      * the same files, so that no compaction can fall between them.
      */
-    DiskJobs.Job<LogSlice> readingUnaborted(long offset, long belowOffset, int maxBytes, EpochHistory epochs) {
+    DiskJobs.Job<LogSlice> readingWithAborts(long offset, long belowOffset, int maxBytes, EpochHistory epochs) {
         List<Segment> aborting = abortingAfter(offset).toList();
         Optional<LogSlice> inMemory = readRecent(offset, belowOffset, maxBytes);
         DiskJobs.Job<LogSlice> reading =
@@ -154,8 +154,11 @@ final class LogContents {
         return () -> {
             LogSlice slice = reading.run();
             return slice.batches().stream().anyMatch(RecordBatch::isTransactional)
-                    ? slice.hiding(
-                            Aborts.find(folder, aborting, epochs, new Stretch(offset, slice.endOffset()))::covers)
+                    ? new LogSlice(
+                            slice.batches(),
+                            slice.appendTimeMillis(),
+                            Aborts.find(folder, aborting, epochs, new Stretch(offset, slice.endOffset()))
+                                    .toList())
                     : slice;
         };
     }

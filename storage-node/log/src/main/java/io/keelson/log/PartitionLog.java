@@ -197,11 +197,11 @@ public final class PartitionLog implements ReplicaLog {
     }
 
     @Override
-    public void readUnaborted(long offset, long belowOffset, int maxBytes, Consumer<LogSlice> done) {
+    public void readWithAborts(long offset, long belowOffset, int maxBytes, Consumer<LogSlice> done) {
         if (takesRequests()) {
             checkAtMost("a read's limit", belowOffset, "the stable offset", stableOffset(), this);
             activity.read(
-                    contents.readingUnaborted(offset, belowOffset, maxBytes, epochs()),
+                    contents.readingWithAborts(offset, belowOffset, maxBytes, epochs()),
                     slice -> done.accept(isCutting() ? LogSlice.EMPTY : slice));
         }
     }

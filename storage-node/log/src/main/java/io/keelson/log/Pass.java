@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.keelson.log.disk.DamageException;
 import io.keelson.model.RefusedException;
 import io.keelson.model.UserText;
+import io.keelson.replication.log.AbortedRanges;
 import io.keelson.replication.log.EpochHistory;
 import java.io.IOException;
 import java.util.ArrayDeque;
@@ -71,7 +72,7 @@ final class Pass {
     private final Queue<List<Segment>> toRewrite = new ArrayDeque<>();
 
     private Manifest manifest;
-    private @Nullable Aborts abortedAboveFloor;
+    private @Nullable AbortedRanges abortedAboveFloor;
     private @Nullable Census census;
     private @Nullable Draft draft;
     private Stretch tombstones = Stretch.NOTHING;

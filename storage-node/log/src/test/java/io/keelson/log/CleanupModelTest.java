@@ -257,11 +257,12 @@ class CleanupModelTest {
             }
             if (log.startOffset() < log.stableOffset()) {
                 Set<Keyed.Entry> unaborted = new HashSet<>(written.unaborted());
-                log.readUnaborted(
+                log.readWithAborts(
                         random.nextLong(log.startOffset(), log.stableOffset()),
                         log.stableOffset(),
                         3000,
-                        slice -> assertThat(Keyed.entriesOf(slice.batches())).allMatch(unaborted::contains));
+                        slice -> assertThat(Keyed.entriesOf(slice.filtered().batches()))
+                                .allMatch(unaborted::contains));
             }
         }
 

@@ -225,9 +225,9 @@ final class TestNode {
         for (long offset = log.startOffset(); offset < log.stableOffset(); ) {
             long from = offset;
             LogSlice slice = log.mayHaveAborted(from)
-                    ? await(answer -> log.readUnaborted(from, log.stableOffset(), maxBytes, answer))
+                    ? await(answer -> log.readWithAborts(from, log.stableOffset(), maxBytes, answer))
                     : read(log, from, log.stableOffset(), maxBytes);
-            batches.addAll(slice.batches());
+            batches.addAll(slice.filtered().batches());
             offset = slice.endOffset();
         }
         return Keyed.entriesOf(batches).stream()

@@ -3,6 +3,7 @@ package io.keelson.coordinator.transaction;
 import io.keelson.coordinator.journal.Journal;
 import io.keelson.coordinator.journal.Replies;
 import io.keelson.coordinator.journal.Surroundings;
+import io.keelson.model.InternalTopic;
 import io.keelson.model.Limits;
 import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
@@ -48,6 +49,8 @@ final class Enlistment {
                 .findFirst();
         if (unknown.isPresent()) {
             journal.refuse(Replies.unavailable("It knows of no partition " + unknown.get() + "."), reply);
+        } else if (request.getPartitionsList().stream().anyMatch(this::isOwnTopic)) {
+            journal.refuse(InternalTopic.TRANSACTIONS.refusalTo("part of a transaction"), reply);
         } else if (journal.decide(() -> table.named(id), reply)) {
             Transactor transactor = table.named(id);
             transactor.applicants.add(new Transactor.Applicant(request, reply));
@@ -89,6 +92,13 @@ final class Enlistment {
         List<Transactor.Applicant> applicants = List.copyOf(transactor.applicants);
         transactor.applicants.clear();
         applicants.forEach(applicant -> journal.refuse(why, applicant.reply()));
+    }
+
+    /** Such a partition would never take the verdict. */
+    private boolean isOwnTopic(PartitionRef partition) {
+        return PartitionId.from(partition)
+                .topic()
+                .equals(journal.ledger().partition().topic());
     }
 
     private LeaderReply takeIn(Transactor transactor, List<Transactor.Applicant> applicants) {

@@ -233,8 +233,11 @@ public final class TransactionCoordinator implements Coordinator {
 
     private TransactionInfo.Builder infoOf(Transactor transactor) {
         TransactionRecord record = transactor.record;
-        return TransactionInfo.newBuilder()
-                .setTransaction(transactor.isEnding() ? transactor.ended() : transactor.current())
+        TransactionInfo.Builder info = TransactionInfo.newBuilder();
+        if (record.hasEnded() && !record.getEnded().getSuperseded()) {
+            info.setCommitted(record.getEnded().getCommitted());
+        }
+        return info.setTransaction(transactor.isEnding() ? transactor.ended() : transactor.current())
                 .setState(record.getState())
                 .setTimeoutMillis(record.getTimeoutMillis())
                 .setAgeMillis(

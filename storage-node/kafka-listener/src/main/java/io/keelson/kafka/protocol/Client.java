@@ -16,6 +16,9 @@ public interface Client {
     /** This connection's one value of the type. */
     <T extends Kept> T kept(Class<T> type, Supplier<T> first);
 
+    /** Says how much memory is kept for this connection from now on. If that is refused, none counts as kept. */
+    boolean mayKeep(long bytes);
+
     /** Closes the connection, and logs why. Requests under way are still carried out. */
     void hangUp(String cause);
 }

@@ -45,6 +45,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
     private final Map<Class<?>, Kept> kept = new LinkedHashMap<>();
     private final String host;
     private String clientId = "";
+    private long keptBytes;
     private long activeMillis;
     private boolean awaitsProduceMemory;
     private boolean isClosed;
@@ -71,6 +72,13 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
     @Override
     public <T extends Kept> T kept(Class<T> type, Supplier<T> first) {
         return type.cast(kept.computeIfAbsent(type, any -> first.get()));
+    }
+
+    @Override
+    public boolean mayKeep(long bytes) {
+        switchboard.letGo(keptBytes);
+        keptBytes = !isClosed && switchboard.keep(bytes) ? bytes : 0;
+        return keptBytes == bytes;
     }
 
     @Override
@@ -193,6 +201,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
             inbox.clear();
             produceMemory.stopWaiting(onRoom);
             kept.values().forEach(Kept::close);
+            switchboard.letGo(keptBytes);
+            keptBytes = 0;
             switchboard.onClosed(this);
             socket.flush().close();
         }

@@ -1,5 +1,7 @@
 package io.keelson.kafka.socket;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.netty.buffer.ByteBuf;
 import java.nio.ByteBuffer;
 import org.apache.kafka.common.protocol.Readable;
@@ -10,10 +12,14 @@ import org.apache.kafka.common.protocol.Readable;
  */
 final class FrameReader implements Readable {
     private static final int MAX_FIELDS = 250_000;
+    /** Some collections of the message classes take quadratic time to fill with equal names. */
+    private static final int MAX_STRINGS = 25_000;
+
     private static final int FIELD_BYTES = 48;
 
     private final ByteBuf frame;
     private int fields;
+    private int strings;
 
     FrameReader(ByteBuf frame) {
         this.frame = frame;
@@ -55,6 +61,19 @@ final class FrameReader implements Readable {
         byte[] bytes = new byte[length];
         source.readBytes(bytes);
         return bytes;
+    }
+
+    @Override
+    public String readString(int length) {
+        if (++strings > MAX_STRINGS) {
+            throw new BadRequestException("Its request has more than %d names. Split it up.", MAX_STRINGS);
+        }
+        String text = new String(readArray(length), UTF_8);
+        // Each byte that is not UTF-8 becomes three, and the text must still fit in a reply.
+        if (length > Short.MAX_VALUE / 3 && text.getBytes(UTF_8).length > Short.MAX_VALUE) {
+            throw new IllegalArgumentException("a name is not UTF-8");
+        }
+        return text;
     }
 
     @Override

@@ -85,6 +85,13 @@ public final class Switchboard {
         waitingBytes += weightBytes;
     }
 
+    /** The same for what is only kept to save work, which gets half of the room. */
+    boolean keep(long bytes) {
+        boolean fits = waitingBytes + bytes <= maxWaitingBytes / 2;
+        waitingBytes += fits ? bytes : 0;
+        return fits;
+    }
+
     void letGo(long weightBytes) {
         waitingBytes -= weightBytes;
     }

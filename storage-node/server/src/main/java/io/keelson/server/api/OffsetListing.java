@@ -1,8 +1,8 @@
 package io.keelson.server.api;
 
 import io.keelson.broker.Broker;
+import io.keelson.broker.OffsetCalls;
 import io.keelson.broker.OffsetFound;
-import io.keelson.broker.RecordCalls;
 import io.keelson.loop.Loop;
 import io.keelson.model.Limits;
 import io.keelson.model.PartitionId;
@@ -27,7 +27,7 @@ final class OffsetListing implements Link.Listener<ListOffsetsRequest> {
             new Refusal(ErrorCode.INVALID_REQUEST, "The query's bound is unknown. Ask for EARLIEST, LATEST or a time.");
 
     private final Loop loop;
-    private final RecordCalls records;
+    private final OffsetCalls offsets;
     private final Link<ListOffsetsResponse> link;
     private final ListOffsetsResponse.Builder response = ListOffsetsResponse.newBuilder();
     private Iterator<OffsetQuery> queries = Collections.emptyIterator();
@@ -35,7 +35,7 @@ final class OffsetListing implements Link.Listener<ListOffsetsRequest> {
 
     OffsetListing(Broker broker, Link<ListOffsetsResponse> link) {
         this.loop = broker.loop();
-        this.records = broker.records();
+        this.offsets = broker.offsets();
         this.link = link;
     }
 
@@ -65,13 +65,13 @@ final class OffsetListing implements Link.Listener<ListOffsetsRequest> {
         OffsetQuery query = queries.next();
         PartitionId partition = PartitionId.from(query.getPartition());
         if (query.hasTimestampMillis()) {
-            records.offsetAtTime(partition, query.getIsolation(), query.getTimestampMillis(), this::onFound);
+            offsets.atTime(partition, query.getIsolation(), query.getTimestampMillis(), this::onFound);
         } else if (query.hasUnreadFrom()) {
-            records.firstUnread(partition, query.getIsolation(), query.getUnreadFrom(), this::onFound);
+            offsets.firstUnread(partition, query.getIsolation(), query.getUnreadFrom(), this::onFound);
         } else if (query.getBound() == OffsetQuery.Bound.EARLIEST) {
-            records.earliestOffset(partition, this::onFound);
+            offsets.earliest(partition, this::onFound);
         } else if (query.getBound() == OffsetQuery.Bound.LATEST) {
-            records.latestOffset(partition, query.getIsolation(), this::onFound);
+            offsets.latest(partition, query.getIsolation(), this::onFound);
         } else {
             loop.execute(() -> onFound(OffsetFound.refused(UNKNOWN_BOUND)));
         }

@@ -75,7 +75,9 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
                 PartitionId.from(batch.getPartition()), bytes, acks, new Authorship(transactionalId, false), answer -> {
                     heldBytes -= sizeBytes;
                     ProduceResult.Builder result = ProduceResult.newBuilder().setTag(tag);
-                    answer.handle(result::setBaseOffset, refusal -> result.setFailure(refusal.toProto()));
+                    answer.handle(
+                            written -> result.setBaseOffset(written.baseOffset()),
+                            refusal -> result.setFailure(refusal.toProto()));
                     if (acks != Acks.ACKS_NONE || result.hasFailure()) {
                         results.addResults(result);
                     }

@@ -57,7 +57,12 @@ final class Subscription {
     void read(RecordCalls records, int maxBytes, Consumer<Fetched> done) {
 
         records.fetch(
-                partition, isolation, offset, lastEpoch, (int) Math.max(0, Math.min(creditBytes, maxBytes)), done);
+                partition,
+                isolation,
+                offset,
+                lastEpoch,
+                (int) Math.max(0, Math.min(creditBytes, maxBytes)),
+                fetched -> done.accept(fetched.filtered()));
     }
 
     void awaitRecords(RecordCalls records, Runnable task) {
@@ -66,8 +71,7 @@ final class Subscription {
 
     /** Whether there was more that it could have read. */
     boolean isBehind(Fetched fetched) {
-        return fetched.nextOffset()
-                < (isolation == Isolation.READ_UNCOMMITTED ? fetched.highWatermark() : fetched.stableOffset());
+        return fetched.isBehind(isolation);
     }
 
     /** Moves past what was read, and returns it as the reader will get it. */
