@@ -42,6 +42,7 @@ public final class RecordCalls {
     private final Meter bytesIn;
     private final Meter recordsIn;
     private final Meter bytesOut;
+    private final Counter reads;
     private final Counter refusedWrites;
 
     RecordCalls(Loop loop, Shards shards, ControlCalls control, MemoryBudget produceMemory, MetricRegistry metrics) {
@@ -52,6 +53,7 @@ public final class RecordCalls {
         this.bytesIn = metrics.meter("broker.produce.bytes");
         this.recordsIn = metrics.meter("broker.produce.records");
         this.bytesOut = metrics.meter("broker.fetch.bytes");
+        this.reads = metrics.counter("broker.fetch.reads");
         this.refusedWrites = metrics.counter("broker.produce.failures");
     }
 
@@ -111,6 +113,7 @@ public final class RecordCalls {
             int maxBytes,
             Consumer<Fetched> done) {
         Consumer<Fetched> reply = onThisLoop(fetched -> {
+            reads.inc();
             bytesOut.mark(fetched.slice().sizeBytes());
             done.accept(fetched);
         });

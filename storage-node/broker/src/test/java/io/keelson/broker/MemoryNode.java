@@ -104,6 +104,21 @@ public class MemoryNode {
         heldDiskWork.clear();
     }
 
+    /** As if its process had died. It must not be used again. */
+    public void kill() {
+        network.kill(config.listener(ListenerAddress.Name.PEER));
+        isDiskHeld = true;
+        lose(message -> true);
+    }
+
+    /** Holds back all that travels between the two, as a cut cable would. */
+    public void cutFrom(MemoryNode other) {
+        Address here = config.listener(ListenerAddress.Name.PEER);
+        Address there = other.config.listener(ListenerAddress.Name.PEER);
+        network.silence(here, there);
+        network.silence(there, here);
+    }
+
     /** From now on, these messages to other nodes never arrive. */
     public void lose(Predicate<Object> messages) {
         isLost = messages;

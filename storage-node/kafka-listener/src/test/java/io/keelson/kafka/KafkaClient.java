@@ -71,6 +71,11 @@ public final class KafkaClient {
         return this;
     }
 
+    /** The latest request is one that gets no reply. */
+    public void expectNoReply() {
+        unanswered.removeLast();
+    }
+
     /** The reply to the oldest request that has had none. */
     @SuppressWarnings("unchecked")
     public <R extends ApiMessage> R receive() {

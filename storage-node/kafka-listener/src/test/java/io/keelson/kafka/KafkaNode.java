@@ -44,7 +44,10 @@ public final class KafkaNode extends MemoryNode {
 
     /** A new connection, on the first data loop. */
     public KafkaClient connect() {
-        EmbeddedChannel socket = new EmbeddedChannel();
+        return connect(new EmbeddedChannel());
+    }
+
+    public KafkaClient connect(EmbeddedChannel socket) {
         switchboards.get(0).accept(socket);
         clients.add(new KafkaClient(this, socket));
         return clients.get(clients.size() - 1);

@@ -22,15 +22,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.kafka.common.protocol.ApiMessage;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * One Kafka client's socket. It starts each request when its turn and the node's memory allow, and reads no further
  * than the first that has to wait. Owned by the data loop that reads the socket.
  */
 final class Connection extends ChannelInboundHandlerAdapter implements Client {
-    private static final Logger LOG = LoggerFactory.getLogger(Connection.class);
+
     private static final long LONGEST_STALL_MILLIS = 2000;
 
     private final Switchboard switchboard;
@@ -117,7 +115,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
         if (cause instanceof BadRequestException) {
             hangUp(String.valueOf(cause.getMessage()));
         } else if (!(cause instanceof IOException)) {
-            LOG.error("Closed the Kafka connection of {}, on a fault in the listener.", this, cause);
+            switchboard.reportFault(toString(), cause);
         }
         close();
     }

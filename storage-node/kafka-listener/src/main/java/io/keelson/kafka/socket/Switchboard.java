@@ -33,6 +33,7 @@ public final class Switchboard {
     private final long maxWaitingBytes;
     private final Counter nodeWideConnections;
     private final Counter hangUps;
+    private final Counter faults;
     private final Set<Connection> connections = new LinkedHashSet<>();
     private long waitingBytes;
     private int lines;
@@ -49,6 +50,7 @@ public final class Switchboard {
         this.maxConnections = settings.get(NodeSettings.MAX_CONNECTIONS);
         this.maxWaitingBytes = WAITING_BYTES / loops;
         this.nodeWideConnections = metrics.counter("kafka.connections");
+        this.faults = metrics.counter("kafka.faults");
         this.hangUps = metrics.counter("kafka.connections.dropped");
     }
 
@@ -101,6 +103,13 @@ public final class Switchboard {
         hangUps.inc();
         if (++lines <= MAX_LINES_PER_PATROL) {
             LOG.warn("Closed the Kafka connection of {}. {}", client, cause);
+        }
+    }
+
+    void reportFault(String client, Throwable fault) {
+        faults.inc();
+        if (++lines <= MAX_LINES_PER_PATROL) {
+            LOG.error("Closed the Kafka connection of {}, on a fault in the listener.", client, fault);
         }
     }
 
