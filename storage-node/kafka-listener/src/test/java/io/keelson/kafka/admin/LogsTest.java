@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelson.batch.Batches;
 import io.keelson.batch.RecordBatch;
+import io.keelson.broker.Written;
 import io.keelson.kafka.KafkaClient;
 import io.keelson.kafka.KafkaNode;
 import io.keelson.model.Answer;
@@ -40,7 +41,7 @@ class LogsTest {
 
     @BeforeEach
     void write() {
-        Answer<Long> written = leader.ask(done -> leader.broker()
+        Answer<Written> written = leader.ask(done -> leader.broker()
                 .records()
                 .produce(
                         new PartitionId(orders, 0),
@@ -48,7 +49,7 @@ class LogsTest {
                         Acks.ACKS_ALL,
                         new Authorship("", false),
                         done));
-        assertThat(written).isEqualTo(Answer.of(0L));
+        assertThat(written).isInstanceOf(Answer.Given.class);
     }
 
     @ParameterizedTest
