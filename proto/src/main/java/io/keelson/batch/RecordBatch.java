@@ -94,6 +94,11 @@ public final class RecordBatch {
                 && (buffer.getShort(buffer.position() + ATTRIBUTES_AT) & COMPRESSION_BITS) == codec.id();
     }
 
+    /** Whether the buffer's first bytes are a message in one of the two formats that came before batches. */
+    public static boolean startsWithOlderFormat(ByteBuffer buffer) {
+        return buffer.remaining() > MAGIC_AT && Byte.toUnsignedInt(buffer.get(buffer.position() + MAGIC_AT)) < MAGIC;
+    }
+
     /** The sequence number that comes this many records later. Sequences wrap to 0 after the largest int. */
     public static int sequenceAfter(int sequence, int records) {
         return (sequence + records) & Integer.MAX_VALUE;

@@ -32,6 +32,13 @@ class BatchValidatorTest {
     }
 
     @Test
+    void fillsInALatestTimestampThatTheProducerLeftOut() {
+        RecordBatch taken = BatchValidator.validate(
+                Forgeries.edited(batch, bytes -> bytes.putLong(RecordBatch.MAX_TIMESTAMP_AT, -1)), 1 << 20, false);
+        assertThat(taken.bytes()).isEqualTo(batch.bytes());
+    }
+
+    @Test
     void noticesEveryFlippedBitUnderTheChecksum() {
         for (int bit = RecordBatch.MAGIC_AT * 8; bit < batch.sizeBytes() * 8; bit++) {
             byte[] bytes = batch.toByteString().toByteArray();

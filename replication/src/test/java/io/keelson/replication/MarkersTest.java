@@ -68,6 +68,22 @@ class MarkersTest extends Story {
     }
 
     @Test
+    void whereTheEpochIsKeptTheSerialTellsALateVerdictFromTheNextEvenOnANewLeader() {
+        write(0, 0, "paid");
+        end(verdict(0, true).setSerial(1));
+        write(0, 1, "shipped");
+        orders.elect(b, a, c);
+
+        assertThat(end(verdict(0, true).setSerial(1)).offset()).isEqualTo(3);
+        assertThat(stable().endOffset()).isEqualTo(2);
+        assertThat(end(verdict(0, true).setSerial(2)).offset()).isEqualTo(4);
+        assertThat(readFrom(0)).containsExactly("paid", "shipped");
+        assertThat(ProducerTable.decode(orders.logOn(c).producers().encode(), 1000)
+                        .hasEnded(verdict(0, true).setSerial(2).build()))
+                .isTrue();
+    }
+
+    @Test
     void aMarkerFencesTheWritesThatItOvertookEvenTheFirst() {
         end(0, false);
 
@@ -120,17 +136,20 @@ class MarkersTest extends Story {
         return orders.write(orders.leader, batch(epoch, sequence, value), Acks.ACKS_ALL);
     }
 
+    private static Verdict.Builder verdict(int epoch, boolean commits) {
+        return Verdict.newBuilder()
+                .setProducerId(PRODUCER)
+                .setProducerEpoch(epoch)
+                .setCommit(commits);
+    }
+
     private Write end(int epoch, boolean commits) {
+        return end(verdict(epoch, commits));
+    }
+
+    private Write end(Verdict.Builder verdict) {
         Write ended = new Write();
-        orders.leaderOn(orders.leader)
-                .markers()
-                .end(
-                        Verdict.newBuilder()
-                                .setProducerId(PRODUCER)
-                                .setProducerEpoch(epoch)
-                                .setCommit(commits)
-                                .build(),
-                        ended);
+        orders.leaderOn(orders.leader).markers().end(verdict.build(), ended);
         aMomentPasses();
         return ended;
     }

@@ -1,5 +1,7 @@
 package io.keelson.compatibility.differential;
 
+import static io.keelson.compatibility.differential.RecordRequests.BESIDE_AN_ERROR;
+import static io.keelson.compatibility.differential.RecordRequests.TIMELESS;
 import static io.keelson.compatibility.differential.RecordRequests.batch;
 import static io.keelson.compatibility.differential.RecordRequests.fetch;
 import static io.keelson.compatibility.differential.RecordRequests.listOffsets;
@@ -18,7 +20,7 @@ import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetFor
 class FetchDifferentialTest {
     @Scenario
     void everyVersionReadsTheSame(Side side) {
-        String topic = side.createTopic("orders", 1);
+        String topic = side.createTopic("orders", 1, TIMELESS);
         Connection leader = filled(side, topic);
         FetchRequestData request = fetch(topic, 1);
         request.topics().get(0).setTopicId(side.topicId(topic));
@@ -33,12 +35,14 @@ class FetchDifferentialTest {
 
     @Scenario
     void wrongReadsAreRefused(Side side) {
-        String topic = side.createTopic("orders", 1);
+        String topic = side.createTopic("orders", 1, TIMELESS);
         Connection leader = filled(side, topic);
         leader.compare("past the end", fetch(topic, 6), 12);
         leader.compare("below zero", fetch(topic, -1), 12);
         leader.compare("no such topic", fetch(side.name("absent"), 0), 12);
+        side.differs(BESIDE_AN_ERROR, "abortedTransactions");
         leader.compare("no such partition", fetch(topic, partition -> partition.setPartition(1)), 12);
+        side.differs(BESIDE_AN_ERROR, "abortedTransactions");
         leader.compare("a later epoch", fetch(topic, partition -> partition.setCurrentLeaderEpoch(1)), 12);
         leader.compare(
                 "diverged",
@@ -47,14 +51,15 @@ class FetchDifferentialTest {
         FetchRequestData byId = fetch(topic, 0);
         byId.topics().get(0).setTopicId(new Uuid(7, 7));
         leader.compare("no such id", byId, 16);
+        side.differs(BESIDE_AN_ERROR, "abortedTransactions");
         side.otherThan(leader).compare("a follower", fetch(topic, 0), 10);
         side.otherThan(leader).compare("a follower, which Kafka lets serve", fetch(topic, 5), 12);
-        side.ignore("highWatermark", "lastStableOffset");
+        side.differs("Followers serve no reads", "*");
     }
 
     @Scenario
     void aSessionSaysOnlyWhatHasChanged(Side side) {
-        String topic = side.createTopic("orders", 1);
+        String topic = side.createTopic("orders", 1, TIMELESS);
         Connection leader = filled(side, topic);
         int id = leader.<FetchResponseData>compare("open", fetch(topic, 0).setSessionEpoch(0), 12)
                 .sessionId();
@@ -71,7 +76,7 @@ class FetchDifferentialTest {
 
     @Scenario
     void offsetsAreFoundByTime(Side side) {
-        String topic = side.createTopic("orders", 1);
+        String topic = side.createTopic("orders", 1, TIMELESS);
         Connection leader = side.leaderOf(topic, 0);
         LongStream.of(-3, -2, -1, 0).forEach(time -> leader.compare("empty, " + time, listOffsets(topic, time), 7));
         filled(side, topic);
@@ -86,7 +91,7 @@ class FetchDifferentialTest {
 
     @Scenario
     void epochsEnd(Side side) {
-        String topic = side.createTopic("orders", 1);
+        String topic = side.createTopic("orders", 1, TIMELESS);
         Connection leader = filled(side, topic);
         IntStream.of(-1, 0, 1).forEach(epoch -> leader.compare("epoch " + epoch, endOf(topic, epoch, -1), 4));
         leader.compare("a later leader", endOf(topic, 0, 1), 3);

@@ -28,6 +28,7 @@ class MetadataDifferentialTest {
         node.compare("no such name", naming("no/slash"), 12);
         node.compare("no such id", withId(new Uuid(7, 7)), 12);
         node.compare("created", naming(side.name("new")), 12);
+        side.differs("A topic that is created automatically is in the very reply that asked for it", "topics");
     }
 
     @Scenario

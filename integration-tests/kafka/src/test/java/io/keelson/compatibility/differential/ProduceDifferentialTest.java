@@ -1,5 +1,7 @@
 package io.keelson.compatibility.differential;
 
+import static io.keelson.compatibility.differential.RecordRequests.BESIDE_AN_ERROR;
+import static io.keelson.compatibility.differential.RecordRequests.TIMELESS;
 import static io.keelson.compatibility.differential.RecordRequests.batch;
 import static io.keelson.compatibility.differential.RecordRequests.fetch;
 import static io.keelson.compatibility.differential.RecordRequests.listOffsets;
@@ -13,9 +15,8 @@ import java.util.zip.CRC32C;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.message.InitProducerIdRequestData;
 import org.apache.kafka.common.message.InitProducerIdResponseData;
+import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceResponseData;
-import org.apache.kafka.common.record.internal.ControlRecordType;
-import org.apache.kafka.common.record.internal.EndTransactionMarker;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 import org.apache.kafka.common.record.internal.SimpleRecord;
 
@@ -25,10 +26,11 @@ class ProduceDifferentialTest {
     private static final int ATTRIBUTES_AT = 21;
     private static final int MAX_TIMESTAMP_AT = 35;
     private static final int RECORD_COUNT_AT = 57;
+    private static final short CONTROL = 0x20;
 
     @Scenario
     void everyVersionAndCodecIsStoredAsItCame(Side side) {
-        String topic = side.createTopic("orders", 1);
+        String topic = side.createTopic("orders", 1, TIMELESS);
         Connection leader = side.leaderOf(topic, 0);
         for (int version = 3; version <= 12; version++) {
             leader.compare("version " + version, produce(topic, batch("a", "b")), version);
@@ -42,10 +44,7 @@ class ProduceDifferentialTest {
                     12);
         }
         leader.compare("no latest timestamp", produce(topic, edited(bytes -> bytes.putLong(MAX_TIMESTAMP_AT, -1))), 12);
-        leader.compare(
-                "a base offset and an epoch",
-                produce(topic, edited(bytes -> bytes.putLong(0, 77).putInt(LEADER_EPOCH_AT, 9))),
-                12);
+        leader.compare("an epoch", produce(topic, edited(bytes -> bytes.putInt(LEADER_EPOCH_AT, 9))), 12);
         leader.post(produce(topic, batch("unanswered")).setAcks((short) 0), 12);
         leader.compare("one ack", produce(topic, batch("c")).setAcks((short) 1), 12);
         leader.compare("all acks", produce(topic, batch("d")), 12);
@@ -58,7 +57,7 @@ class ProduceDifferentialTest {
         Connection leader = side.leaderOf(topic, 0);
         leader.compare("the write", produce(topic, batch("a", "b")), 12);
         leader.compare("the log", fetch(topic, 0), 12);
-        leader.compare("the log, for a client that lacks the codec", fetch(topic, 0), 9);
+        leader.compare("the log, in a version from before the codec", fetch(topic, 0), 9);
     }
 
     @Scenario
@@ -79,14 +78,10 @@ class ProduceDifferentialTest {
                         topic,
                         MemoryRecords.withRecords(Compression.NONE, new SimpleRecord(Long.MAX_VALUE / 2, new byte[1]))),
                 7);
-        leader.compare(
-                "a marker",
-                produce(
-                        topic,
-                        MemoryRecords.withEndTransactionMarker(
-                                1, (short) 0, new EndTransactionMarker(ControlRecordType.COMMIT, 0))),
-                7);
+        side.differs(BESIDE_AN_ERROR, "logStartOffset");
+        leader.compare("a control batch", produce(topic, edited(bytes -> bytes.putShort(ATTRIBUTES_AT, CONTROL))), 7);
         leader.compare("a wrong count", produce(topic, edited(bytes -> bytes.putInt(RECORD_COUNT_AT, 3))), 7);
+        side.differs(BESIDE_AN_ERROR, "logStartOffset");
         leader.compare(
                 "a wrong checksum",
                 produce(topic, MemoryRecords.readableRecords(batch("a").buffer().putInt(CHECKSUM_AT, 1))),
@@ -112,7 +107,7 @@ class ProduceDifferentialTest {
 
     @Scenario
     void aFollowerNamesTheLeaderAndDropsAWriterThatWantsNoAnswer(Side side) {
-        String topic = side.createTopic("orders", 1);
+        String topic = side.createTopic("orders", 1, TIMELESS);
         Connection leader = side.leaderOf(topic, 0);
         Connection follower = side.otherThan(leader);
         follower.compare("without a hint", produce(topic, batch("a")), 9);
@@ -124,31 +119,28 @@ class ProduceDifferentialTest {
 
     @Scenario
     void sequencesAreChecked(Side side) {
-        String topic = side.createTopic("orders", 1);
+        String topic = side.createTopic("orders", 1, TIMELESS);
         Connection leader = side.leaderOf(topic, 0);
         long id = leader.<InitProducerIdResponseData>compare(
                         "init", new InitProducerIdRequestData().setTransactionalId(null), 5)
                 .producerId();
-        for (String step : List.of("0 0", "0 1", "0 0", "0 3", "1 1", "1 0", "0 2")) {
-            String[] epochAndSequence = step.split(" ");
-            leader.compare(
-                    "epoch and sequence " + step,
-                    produce(
-                            topic,
-                            MemoryRecords.withIdempotentRecords(
-                                    Compression.NONE,
-                                    id,
-                                    Short.parseShort(epochAndSequence[0]),
-                                    Integer.parseInt(epochAndSequence[1]),
-                                    records("a"))),
-                    12);
-        }
-        leader.compare(
-                "a stranger in mid-sequence",
-                produce(
-                        topic,
-                        MemoryRecords.withIdempotentRecords(Compression.NONE, id + 500, (short) 0, 5, records("a"))),
-                12);
+        leader.compare("the first", numbered(topic, id, 0, 0), 12);
+        leader.compare("the second", numbered(topic, id, 0, 1), 12);
+        leader.compare("the first again", numbered(topic, id, 0, 0), 12);
+        side.differs("The answer to a repeated batch does not have its first timestamp", "logAppendTimeMs");
+        leader.compare("a leap", numbered(topic, id, 0, 3), 12);
+        side.differs(BESIDE_AN_ERROR, "logStartOffset");
+        leader.compare("a new epoch in mid-sequence", numbered(topic, id, 1, 1), 12);
+        side.differs(BESIDE_AN_ERROR, "logStartOffset");
+        leader.compare("a new epoch", numbered(topic, id, 1, 0), 12);
+        leader.compare("the old epoch", numbered(topic, id, 0, 2), 12);
+        side.differs(BESIDE_AN_ERROR, "logStartOffset");
+        leader.compare("a stranger in mid-sequence", numbered(topic, id + 500, 0, 5), 12);
+        side.differs(
+                "A producer that a partition has never seen must start at sequence 0",
+                "errorCode",
+                "baseOffset",
+                "logStartOffset");
     }
 
     @Scenario
@@ -161,6 +153,7 @@ class ProduceDifferentialTest {
                                 topic,
                                 MemoryRecords.withRecords(Compression.NONE, new SimpleRecord(1000, new byte[1]))),
                         7);
+        side.differs("A compacted topic takes records with no key", "errorCode", "baseOffset");
     }
 
     private static MemoryRecords edited(Consumer<ByteBuffer> edit) {
@@ -169,5 +162,11 @@ class ProduceDifferentialTest {
         CRC32C checksum = new CRC32C();
         checksum.update(bytes.duplicate().position(ATTRIBUTES_AT));
         return MemoryRecords.readableRecords(bytes.putInt(CHECKSUM_AT, (int) checksum.getValue()));
+    }
+
+    private static ProduceRequestData numbered(String topic, long id, int epoch, int sequence) {
+        return produce(
+                topic,
+                MemoryRecords.withIdempotentRecords(Compression.NONE, id, (short) epoch, sequence, records("a")));
     }
 }

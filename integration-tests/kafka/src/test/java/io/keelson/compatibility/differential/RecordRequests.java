@@ -20,6 +20,11 @@ import org.apache.kafka.common.record.internal.SimpleRecord;
 
 /** Requests for the first partition of a topic, with batches that Kafka's own classes encode. */
 final class RecordRequests {
+    static final String BESIDE_AN_ERROR = "Beside an error, other fields may be -1 or null where Kafka fills them";
+
+    /** Or else Kafka would go by the records' old timestamps, and start segments or delete them. */
+    static final String[] TIMELESS = {"retention.ms=-1", "segment.ms=" + Long.MAX_VALUE};
+
     private RecordRequests() {}
 
     /** Their timestamps are 1000, 2000 and so on. */

@@ -1,5 +1,7 @@
 package io.keelson.compatibility.differential;
 
+import static io.keelson.compatibility.differential.RecordRequests.BESIDE_AN_ERROR;
+import static io.keelson.compatibility.differential.RecordRequests.TIMELESS;
 import static io.keelson.compatibility.differential.RecordRequests.fetch;
 import static io.keelson.compatibility.differential.RecordRequests.listOffsets;
 import static io.keelson.compatibility.differential.RecordRequests.produce;
@@ -22,6 +24,10 @@ import org.apache.kafka.common.message.ListTransactionsRequestData;
 import org.apache.kafka.common.record.internal.MemoryRecords;
 
 class TransactionDifferentialTest {
+    private static final String PRODUCERS =
+            "DescribeProducers gives the time of a producer's last append, and no coordinator epoch";
+    private static final String EPOCHS = "A producer's epoch may rise by other steps than in Kafka";
+
     @Scenario
     void theFirstProtocol(Side side) {
         Writer writer = new Writer(side, 60_000);
@@ -31,16 +37,22 @@ class TransactionDifferentialTest {
         writer.add("no such partition", 3, 0, 1);
         writer.add("add", 3, 0);
         writer.write("write", 0, 10);
-        writer.inspect("open");
+        writer.describe("open");
+        writer.describeProducers("open");
+        side.differs(PRODUCERS, "lastTimestamp");
         writer.end("commit", true, 3);
         writer.read("committed", 2);
         writer.end("commit again", true, 3);
         writer.end("abort instead", false, 3);
-        writer.inspect("idle");
+        writer.describe("idle");
+        side.differs("An id with no open transaction has no start time", "transactionStartTimeMs");
+        writer.describeProducers("idle");
+        side.differs(PRODUCERS, "coordinatorEpoch");
         writer.add("add again", 0, 0);
         writer.write("write on", 1, 7);
         writer.end("abort", false, 0);
         writer.read("aborted", 4);
+        writer.awaitEnd();
         writer.write("late", 2, 10);
     }
 
@@ -55,6 +67,7 @@ class TransactionDifferentialTest {
         writer.write("late", 1, 12);
         writer.epoch++;
         writer.write("in mid-sequence", 1, 12);
+        side.differs(BESIDE_AN_ERROR, "logStartOffset");
         writer.write("write on", 0, 12);
         writer.end("abort", false, 5);
         writer.read("aborted", 4);
@@ -62,6 +75,7 @@ class TransactionDifferentialTest {
         writer.end("abort nothing", false, 5);
         writer.epoch++;
         writer.end("commit nothing", true, 5);
+        side.differs("Committing an empty transaction succeeds", "errorCode", "producerId", "producerEpoch");
     }
 
     @Scenario
@@ -70,6 +84,7 @@ class TransactionDifferentialTest {
         writer.add("add", 3, 0);
         writer.write("write", 0, 10);
         writer.coordinator.compare("the successor", writer.init(60_000), 5);
+        side.differs(EPOCHS, "producerEpoch");
         writer.read("aborted", 2);
         writer.write("a write", 1, 10);
         IntStream.of(1, 3).forEach(version -> writer.add("an add", version, 0));
@@ -95,6 +110,7 @@ class TransactionDifferentialTest {
         writer.end("a commit", true, 3);
         writer.end("an abort", false, 3);
         writer.renew("a new epoch", 4);
+        side.differs(EPOCHS, "producerEpoch");
     }
 
     @Scenario
@@ -104,8 +120,10 @@ class TransactionDifferentialTest {
         writer.read("aborted", 2);
         writer.write("a write", 1, 12);
         writer.end("a commit", true, 5);
+        side.differs("A commit that comes after the timeout is always PRODUCER_FENCED", "errorCode");
         writer.end("an abort", false, 5);
         writer.renew("a new epoch", 5);
+        side.differs(EPOCHS, "producerEpoch");
     }
 
     @Scenario
@@ -127,8 +145,10 @@ class TransactionDifferentialTest {
                         "no such id described",
                         new DescribeTransactionsRequestData().setTransactionalIds(List.of(absent)),
                         0);
+        side.ignore("producerId");
         writer.producerId += 500;
         writer.add("another producer id", 3, 0);
+        side.differs("A producer id that is not the transactional id's own is PRODUCER_FENCED", "partitionErrorCode");
     }
 
     /** One transactional id that writes to a topic of its own. It changes its epoch only when the scenario does. */
@@ -142,7 +162,7 @@ class TransactionDifferentialTest {
 
         Writer(Side side, int timeoutMillis) {
             id = side.name("id");
-            topic = side.createTopic("orders", 1);
+            topic = side.createTopic("orders", 1, TIMELESS);
             coordinator = side.transactionCoordinator(id);
             leader = side.leaderOf(topic, 0);
             producerId = coordinator
@@ -194,26 +214,37 @@ class TransactionDifferentialTest {
                     reply -> reply.responses().get(0).partitions().get(0).lastStableOffset() == stableOffset);
         }
 
-        void inspect(String step) {
-            coordinator.<DescribeTransactionsResponseData>compareWhen(
-                    step + " described",
-                    new DescribeTransactionsRequestData().setTransactionalIds(List.of(id)),
+        void awaitEnd() {
+            coordinator.<DescribeTransactionsResponseData>askUntil(
+                    description(),
                     0,
                     reply ->
                             !reply.transactionStates().get(0).transactionState().startsWith("Prepare"));
+        }
+
+        void describe(String step) {
+            awaitEnd();
+            leader.compare(step + " end", listOffsets(topic, -1).setIsolationLevel((byte) 1), 7);
             coordinator.compare(
                     step + " listed",
                     new ListTransactionsRequestData()
                             .setProducerIdFilters(List.of(producerId))
                             .setStateFilters(List.of("Ongoing", "Unheard")),
                     1);
-            leader.compare(step + " end", listOffsets(topic, -1).setIsolationLevel((byte) 1), 7);
+            coordinator.compare(step + " described", description(), 0);
+        }
+
+        void describeProducers(String step) {
             DescribeProducersRequestData request = new DescribeProducersRequestData();
             request.topics()
                     .add(new DescribeProducersRequestData.TopicRequest()
                             .setName(topic)
                             .setPartitionIndexes(List.of(0)));
             leader.compare(step + " producers", request, 0);
+        }
+
+        private DescribeTransactionsRequestData description() {
+            return new DescribeTransactionsRequestData().setTransactionalIds(List.of(id));
         }
     }
 }

@@ -89,6 +89,12 @@ final class Produce {
             fail(target, KafkaError.INVALID_REQUIRED_ACKS, result);
         } else if (!target.isHere()) {
             fail(target, target.objection(), result);
+        } else if (!bytes.hasRemaining() || RecordBatch.startsWithOlderFormat(bytes)) {
+            // The broker would call these corrupt, which a client retries.
+            fail(
+                    target,
+                    KafkaError.INVALID_RECORD,
+                    result.setErrorMessage("Send one record batch of format version 2."));
         } else if (caller.version() < FIRST_WITH_ZSTD && RecordBatch.startsWithCodec(bytes, Compression.ZSTD)) {
             fail(target, KafkaError.UNSUPPORTED_COMPRESSION_TYPE, result);
         } else {

@@ -1,7 +1,6 @@
 package io.keelson.kafka.records;
 
 import io.keelson.batch.RecordBatch;
-import io.keelson.broker.ClusterCalls;
 import io.keelson.kafka.protocol.Batches;
 import io.keelson.kafka.protocol.Caller;
 import io.keelson.kafka.protocol.KafkaError;
@@ -9,8 +8,6 @@ import io.keelson.model.Refusal;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.Isolation;
 import io.keelson.replication.Fetched;
-import io.keelson.settings.TopicCompression;
-import io.keelson.settings.TopicSettings;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.OptionalInt;
@@ -24,7 +21,6 @@ import org.apache.kafka.common.message.FetchResponseData.PartitionData;
  */
 final class Reading {
     private static final int MAX_READS = 64;
-    private static final int FIRST_WITH_ZSTD = 10;
 
     /** Clients of this version may fail on a reply that holds nothing but empty batches. */
     private static final int OLDEST_VERSION = 4;
@@ -63,8 +59,7 @@ final class Reading {
     void start(int maxBytes, boolean mayExceed, Runnable done) {
         if (!target.isHere()) {
             fail(target.objection(), done);
-        } else if (caller.version() < FIRST_WITH_ZSTD && isStoredInZstd()) {
-            fail(KafkaError.UNSUPPORTED_COMPRESSION_TYPE, done);
+
         } else {
             read(maxBytes, mayExceed, done);
         }
@@ -202,13 +197,5 @@ final class Reading {
                 .setAbortedTransactions(null)
                 .setRecords(Batches.NONE);
         done.run();
-    }
-
-    private boolean isStoredInZstd() {
-        ClusterCalls cluster = caller.broker().cluster();
-        return caller.directory()
-                .topic(target.partition().topic())
-                .filter(topic -> cluster.settingsOf(topic).get(TopicSettings.COMPRESSION_TYPE) == TopicCompression.ZSTD)
-                .isPresent();
     }
 }
