@@ -42,11 +42,20 @@ class NodeConfigTest {
         assertThat(config.advertised(ListenerAddress.Name.PEER)).isEqualTo(new Address("127.0.0.1", 7401));
     }
 
+    @Test
+    void theKafkaListenerIsOnUnlessItIsLeftOutOrSwitchedOff() {
+        assertThat(Stream.of("node.id=1", "kafka.listener.enable=false", "listeners=CLIENT://one:7400,PEER://one:7401")
+                        .map(settings -> configWith(settings).listens(ListenerAddress.Name.KAFKA)))
+                .containsExactly(true, false, false);
+    }
+
     @ParameterizedTest
     @CsvSource(
             delimiter = '|',
             value = {
                 "listeners=CLIENT://one:7400 | has no PEER listener",
+                "listeners=CLIENT://one:7400,PEER://one:7401,KAFKA://one:7400 | puts CLIENT and KAFKA at the same",
+                "listeners=CLIENT://one:7400,PEER://one:7401,KAFKA://0.0.0.0:9092 | the address of the KAFKA listener",
                 "listeners=CLIENT://0.0.0.0:7400,PEER://one:7401 | Nobody can connect to 0.0.0.0:7400",
                 "listeners=CLIENT://[::0]:7400,PEER://one:7401 | Nobody can connect to [::0]:7400",
                 "listeners=CLIENT://one:7401,PEER://one:7401 | a port of its own",
