@@ -32,6 +32,7 @@ final class AlterConfigs {
             Resource resource, short errorCode, @Nullable String errorMessage) {}
 
     private final Caller caller;
+    private final Changes changes;
     /** What the requests for all the topics have in common. */
     private final AlterTopicRequest template;
 
@@ -39,12 +40,13 @@ final class AlterConfigs {
 
     private AlterConfigs(Caller caller, AlterTopicRequest.Builder template) {
         this.caller = caller;
+        this.changes = new Changes(caller);
         this.template = template.build();
     }
 
     /** The older API, in which whatever is left out returns to its default. */
     static void replace(Caller caller, AlterConfigsRequestData request, Consumer<AlterConfigsResponseData> reply) {
-        List<Change> changes = request.resources().stream()
+        List<Change> wanted = request.resources().stream()
                 .map(asked -> new Change(
                         new Resource(asked.resourceType(), asked.resourceName()),
                         asked.configs().stream()
@@ -53,7 +55,7 @@ final class AlterConfigs {
                 .toList();
         AlterTopicRequest.Builder template =
                 AlterTopicRequest.newBuilder().setDryRun(request.validateOnly()).setResetOthers(true);
-        new AlterConfigs(caller, template).makeAll(changes, results -> {
+        new AlterConfigs(caller, template).makeAll(wanted, results -> {
             AlterConfigsResponseData response = new AlterConfigsResponseData();
             results.forEach(result -> response.responses()
                     .add(new AlterConfigsResponseData.AlterConfigsResourceResponse()
@@ -69,7 +71,7 @@ final class AlterConfigs {
             Caller caller,
             IncrementalAlterConfigsRequestData request,
             Consumer<IncrementalAlterConfigsResponseData> reply) {
-        List<Change> changes = request.resources().stream()
+        List<Change> wanted = request.resources().stream()
                 .map(asked -> new Change(
                         new Resource(asked.resourceType(), asked.resourceName()),
                         asked.configs().stream()
@@ -77,7 +79,7 @@ final class AlterConfigs {
                                 .toList()))
                 .toList();
         AlterTopicRequest.Builder template = AlterTopicRequest.newBuilder().setDryRun(request.validateOnly());
-        new AlterConfigs(caller, template).makeAll(changes, results -> {
+        new AlterConfigs(caller, template).makeAll(wanted, results -> {
             IncrementalAlterConfigsResponseData response = new IncrementalAlterConfigsResponseData();
             results.forEach(result -> response.responses()
                     .add(new IncrementalAlterConfigsResponseData.AlterConfigsResourceResponse()
@@ -89,9 +91,9 @@ final class AlterConfigs {
         });
     }
 
-    private void makeAll(List<Change> changes, Consumer<List<Result>> done) {
+    private void makeAll(List<Change> wanted, Consumer<List<Result>> done) {
         InTurn.<Part<Change>, Result>map(
-                caller.broker().loop(), Part.byKey(changes, change -> change.resource.key()), this::make, done);
+                caller.broker().loop(), Part.byKey(wanted, change -> change.resource.key()), this::make, done);
     }
 
     private void make(Part<Change> part, Consumer<Result> done) {
@@ -103,7 +105,7 @@ final class AlterConfigs {
         if (fault.isPresent()) {
             finish.accept(fault.get());
         } else {
-            caller.broker().cluster().alterTopic(translate(change), response -> finish.accept(Outcome.of(response)));
+            changes.alter(translate(change), response -> finish.accept(Outcome.of(response)));
         }
     }
 

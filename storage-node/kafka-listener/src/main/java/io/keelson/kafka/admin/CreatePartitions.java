@@ -19,12 +19,14 @@ import org.apache.kafka.common.message.CreatePartitionsResponseData.CreatePartit
 /** One CreatePartitions request. */
 final class CreatePartitions {
     private final Caller caller;
+    private final Changes changes;
     private final boolean isDryRun;
     private final Lookup lookup;
     private final ReplyRoom room = new ReplyRoom();
 
     private CreatePartitions(Caller caller, boolean isDryRun, Lookup lookup) {
         this.caller = caller;
+        this.changes = new Changes(caller);
         this.isDryRun = isDryRun;
         this.lookup = lookup;
     }
@@ -33,16 +35,13 @@ final class CreatePartitions {
             Caller caller, CreatePartitionsRequestData request, Consumer<CreatePartitionsResponseData> reply) {
         Consumer<List<CreatePartitionsTopicResult>> answer =
                 results -> reply.accept(new CreatePartitionsResponseData().setResults(results));
-        caller.broker()
-                .cluster()
-                .lookUp(
-                        List.of(),
-                        false,
-                        lookup -> InTurn.map(
-                                caller.broker().loop(),
-                                Part.byKey(request.topics(), CreatePartitionsTopic::name),
-                                new CreatePartitions(caller, request.validateOnly(), lookup)::grow,
-                                answer));
+        Changes.afterSync(
+                caller,
+                lookup -> InTurn.map(
+                        caller.broker().loop(),
+                        Part.byKey(request.topics(), CreatePartitionsTopic::name),
+                        new CreatePartitions(caller, request.validateOnly(), lookup)::grow,
+                        answer));
     }
 
     private void grow(Part<CreatePartitionsTopic> part, Consumer<CreatePartitionsTopicResult> done) {
@@ -65,7 +64,7 @@ final class CreatePartitions {
                     .forEach(each ->
                             request.addPlacement(ReplicaList.newBuilder().addAllNodes(each.brokerIds())));
         }
-        caller.broker().cluster().alterTopic(request.build(), response -> finish.accept(Outcome.of(response)));
+        changes.alter(request.build(), response -> finish.accept(Outcome.of(response)));
     }
 
     private Optional<Outcome> faultIn(CreatePartitionsTopic asked) {

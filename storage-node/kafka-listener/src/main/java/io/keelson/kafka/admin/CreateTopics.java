@@ -29,11 +29,13 @@ final class CreateTopics {
     private static final int FIRST_VERSION_WITH_CONFIGS = 5;
 
     private final Caller caller;
+    private final Changes changes;
     private final boolean isDryRun;
     private final ReplyRoom room = new ReplyRoom();
 
     private CreateTopics(Caller caller, boolean isDryRun) {
         this.caller = caller;
+        this.changes = new Changes(caller);
         this.isDryRun = isDryRun;
     }
 
@@ -54,7 +56,7 @@ final class CreateTopics {
             return;
         }
         CreateTopicRequest request = translate(topic);
-        caller.broker().cluster().createTopic(request, response -> {
+        changes.create(request, response -> {
             CreatableTopicResult result = resultOf(topic.name(), Outcome.of(response));
             if (response.hasCreated() && caller.version() >= FIRST_VERSION_WITH_CONFIGS) {
                 describe(request, response.getCreated(), result);

@@ -25,11 +25,13 @@ final class DeleteTopics {
     private static final int MAX_TOPICS = 10_000;
 
     private final Caller caller;
+    private final Changes changes;
     private final Lookup lookup;
     private final ReplyRoom room = new ReplyRoom();
 
     private DeleteTopics(Caller caller, Lookup lookup) {
         this.caller = caller;
+        this.changes = new Changes(caller);
         this.lookup = lookup;
     }
 
@@ -45,18 +47,13 @@ final class DeleteTopics {
         }
         Consumer<List<DeletableTopicResult>> answer = results -> reply.accept(
                 new DeleteTopicsResponseData().setResponses(new DeletableTopicResultCollection(results.iterator())));
-        caller.broker()
-                .cluster()
-                .lookUp(
-                        List.of(),
-                        false,
-                        lookup -> InTurn.map(
-                                caller.broker().loop(),
-                                Part.byKey(
-                                        topics,
-                                        topic -> topic.topicId() + (topic.name() == null ? "" : " " + topic.name())),
-                                new DeleteTopics(caller, lookup)::delete,
-                                answer));
+        Changes.afterSync(
+                caller,
+                lookup -> InTurn.map(
+                        caller.broker().loop(),
+                        Part.byKey(topics, topic -> topic.topicId() + (topic.name() == null ? "" : " " + topic.name())),
+                        new DeleteTopics(caller, lookup)::delete,
+                        answer));
     }
 
     private void delete(Part<DeleteTopicState> part, Consumer<DeletableTopicResult> done) {
@@ -84,12 +81,9 @@ final class DeleteTopics {
                 .setName(topic.name())
                 .setId(topic.id().toProto())
                 .build();
-        caller.broker()
-                .cluster()
-                .deleteTopic(
-                        request,
-                        response -> done.accept(
-                                resultOf(topic.name(), Directory.uuidOf(topic.id()), Outcome.of(response))));
+        changes.delete(
+                request,
+                response -> done.accept(resultOf(topic.name(), Directory.uuidOf(topic.id()), Outcome.of(response))));
     }
 
     private static Outcome unknown(Uuid id) {

@@ -5,7 +5,6 @@ import io.keelson.kafka.protocol.Directory;
 import io.keelson.kafka.protocol.KafkaError;
 import io.keelson.kafka.protocol.Operations;
 import io.keelson.quorum.image.NodeRegistration;
-import java.util.List;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.DescribeClusterRequestData;
 import org.apache.kafka.common.message.DescribeClusterResponseData;
@@ -28,14 +27,11 @@ final class DescribeCluster {
         } else if (caller.directory().isCurrent()) {
             reply.accept(describe(caller.directory(), request));
         } else {
-            caller.broker()
-                    .cluster()
-                    .lookUp(
-                            List.of(),
-                            false,
-                            lookup -> reply.accept(lookup.staleness()
-                                    .map(cause -> refusal(Outcome.of(cause)))
-                                    .orElseGet(() -> describe(caller.directory(), request))));
+            Changes.afterSync(
+                    caller,
+                    lookup -> reply.accept(lookup.staleness()
+                            .map(cause -> refusal(Outcome.of(cause)))
+                            .orElseGet(() -> describe(caller.directory(), request))));
         }
     }
 

@@ -30,39 +30,38 @@ import org.apache.kafka.common.message.ElectLeadersResponseData.ReplicaElectionR
 final class ElectLeaders {
     private static final byte PREFERRED = 0;
     private static final byte UNCLEAN = 1;
+    private static final Outcome NO_SUCH_TYPE = new Outcome(
+            KafkaError.INVALID_REQUEST, "There is no such type of election. Give 0 for preferred, or 1 for unclean.");
     private static final Outcome NOT_NEEDED =
             new Outcome(KafkaError.ELECTION_NOT_NEEDED, "The partition already has such a leader.");
 
     private final Caller caller;
+    private final Changes changes;
     private final boolean isPreferred;
     private final Lookup lookup;
+    /** Why no election of this request can be held. */
+    private final Optional<Outcome> obstacle;
+
     private final ReplyRoom room = new ReplyRoom();
 
-    private ElectLeaders(Caller caller, boolean isPreferred, Lookup lookup) {
+    private ElectLeaders(Caller caller, byte type, Lookup lookup) {
         this.caller = caller;
-        this.isPreferred = isPreferred;
+        this.changes = new Changes(caller);
+        this.isPreferred = type == PREFERRED;
         this.lookup = lookup;
+        this.obstacle =
+                isPreferred || type == UNCLEAN ? lookup.staleness().map(Outcome::of) : Optional.of(NO_SUCH_TYPE);
     }
 
     static void handle(Caller caller, ElectLeadersRequestData request, Consumer<ElectLeadersResponseData> reply) {
-        if (request.electionType() != PREFERRED && request.electionType() != UNCLEAN) {
-            reply.accept(new ElectLeadersResponseData().setErrorCode(KafkaError.INVALID_REQUEST.code()));
-            return;
-        }
-        caller.broker()
-                .cluster()
-                .lookUp(
-                        List.of(),
-                        false,
-                        lookup -> new ElectLeaders(caller, request.electionType() == PREFERRED, lookup)
-                                .electAll(request, reply));
+        Changes.afterSync(
+                caller, lookup -> new ElectLeaders(caller, request.electionType(), lookup).electAll(request, reply));
     }
 
     private void electAll(ElectLeadersRequestData request, Consumer<ElectLeadersResponseData> reply) {
         ElectLeadersResponseData response = new ElectLeadersResponseData();
         if (caller.version() > 0) {
-            lookup.staleness()
-                    .ifPresent(cause -> response.setErrorCode(Outcome.of(cause).code()));
+            response.setErrorCode(obstacle.orElse(Outcome.SUCCESS).code());
         }
         InTurn.<TopicPartitions, ReplicaElectionResult>map(
                 caller.broker().loop(),
@@ -83,9 +82,8 @@ final class ElectLeaders {
 
     private void elect(TopicPartitions asked, Consumer<ReplicaElectionResult> done) {
         Optional<Topic> found = caller.directory().topic(asked.topic());
-        if (lookup.staleness().isPresent() || found.isEmpty()) {
-            Outcome outcome =
-                    lookup.staleness().map(Outcome::of).orElseGet(() -> Outcome.absent(asked.topic(), lookup));
+        if (obstacle.isPresent() || found.isEmpty()) {
+            Outcome outcome = obstacle.orElseGet(() -> Outcome.absent(asked.topic(), lookup));
             done.accept(resultOf(asked, index -> outcome));
             return;
         }
@@ -100,10 +98,7 @@ final class ElectLeaders {
                 .addAllPartitions(needy)
                 .setPreferred(isPreferred)
                 .build();
-        caller.broker()
-                .cluster()
-                .electLeader(
-                        request, response -> done.accept(resultOf(asked, index -> outcomeOf(topic, index, response))));
+        changes.elect(request, response -> done.accept(resultOf(asked, index -> outcomeOf(topic, index, response))));
     }
 
     private List<Integer> needy(Topic topic, Stream<Integer> partitions) {

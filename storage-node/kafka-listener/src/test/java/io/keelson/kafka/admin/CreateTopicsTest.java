@@ -11,6 +11,7 @@ import io.keelson.quorum.image.Topic;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.common.message.CreateTopicsRequestData;
 import org.apache.kafka.common.message.CreateTopicsRequestData.CreatableReplicaAssignment;
@@ -128,14 +129,21 @@ class CreateTopicsTest {
     }
 
     @Test
-    void withoutAQuorumTheRequestTimesOutWithTheCause() {
-        KafkaClient stranded = node.startNode(2, Map.of()).connect();
-        node.stop();
+    void withoutAQuorumAllTheTopicsTimeOutTogetherAndNoneIsCreatedLater() {
+        KafkaNode stranded = node.startNode(2, Map.of());
+        stranded.lose(message -> true);
+        CreatableTopic[] topics =
+                IntStream.range(0, 100).mapToObj(i -> topic("t" + i)).toArray(CreatableTopic[]::new);
 
-        CreateTopicsResponseData reply = stranded.call(requestFor(topic("orders")), 7);
+        CreateTopicsResponseData reply = stranded.connect().call(requestFor(topics), 7);
+        stranded.lose(message -> false);
+        node.loop.advance(5000);
 
-        assertThat(errorOf(reply.topics().find("orders"))).isEqualTo(Errors.REQUEST_TIMED_OUT);
-        assertThat(reply.topics().find("orders").errorMessage()).contains("quorum");
+        assertThat(reply.topics()).hasSize(100).allSatisfy(result -> {
+            assertThat(errorOf(result)).isEqualTo(Errors.REQUEST_TIMED_OUT);
+            assertThat(result.errorMessage()).isNotEmpty();
+        });
+        assertThat(node.broker().cluster().view().image().topicsByName()).isEmpty();
     }
 
     private CreatableTopicResult create(int version, CreatableTopic topic) {
