@@ -267,7 +267,7 @@ public final class NodeSettings {
             "An offset is deleted once it is this old, and its group has been empty for as long.");
     public static final Setting<Integer> OFFSET_METADATA_MAX_BYTES = CATALOG.declare(
             "offset.metadata.max.bytes",
-            ints(0, 1 << 16),
+            ints(0, Short.MAX_VALUE),
             "4096",
             "The longest note that goes with a committed offset.");
     public static final Setting<Integer> GROUP_INITIAL_REBALANCE_DELAY_MS = CATALOG.declare(
