@@ -18,6 +18,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class ConsumerHeartbeatsTest extends KafkaStage {
     private static final int KAFKA_SESSION_MILLIS = 45_000;
+    private static final int POLL_MILLIS = 60_000;
 
     /** Says only what a test tells it to, with the epoch of the last answer that it took notice of. */
     private final class KafkaMember {
@@ -31,7 +32,7 @@ class ConsumerHeartbeatsTest extends KafkaStage {
         Reply join() {
             claim.setGeneration(0);
             return beat(reporting(Set.of())
-                    .setRebalanceTimeoutMillis(60_000)
+                    .setRebalanceTimeoutMillis(POLL_MILLIS)
                     .setTopics(ConsumerHeartbeat.Names.newBuilder().addNames("orders")));
         }
 
@@ -118,7 +119,7 @@ class ConsumerHeartbeatsTest extends KafkaStage {
         a.beat();
         assertThat(b.share()).isZero();
 
-        loop.advance(KAFKA_SESSION_MILLIS / 2 + 100);
+        loop.advance(POLL_MILLIS / 2 + 100);
         a.beat();
 
         assertThat(b.share()).isEqualTo(2);

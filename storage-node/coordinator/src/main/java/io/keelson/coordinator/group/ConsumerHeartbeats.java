@@ -138,7 +138,9 @@ final class ConsumerHeartbeats {
             return false;
         }
         // An earlier report may be from before it took the partition up. If it never did, no other is coming.
-        return request.hasOwned() || member.millisSinceRevocation(term, around.clocks()) > sessionMillis / 2;
+        return request.hasOwned()
+                || member.millisSinceRevocation(term, around.clocks())
+                        > member.enrolment().getRebalanceTimeoutMillis() / 2;
     }
 
     private Enrolment amended(Enrolment before, ConsumerHeartbeat request) {

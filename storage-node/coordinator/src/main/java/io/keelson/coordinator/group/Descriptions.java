@@ -64,6 +64,7 @@ final class Descriptions {
         GroupMember.Builder description = GroupMember.newBuilder()
                 .setMemberId(member.id())
                 .setMemberEpoch(classic.generation())
+                .setAssignment(member.record().getAssignment())
                 .setEnrolment(Enrolment.newBuilder()
                         .setInstanceId(enrolment.getInstanceId())
                         .setClientId(enrolment.getClientId())
@@ -71,11 +72,9 @@ final class Descriptions {
                         .setSessionTimeoutMillis(enrolment.getSessionTimeoutMillis())
                         .setRebalanceTimeoutMillis(enrolment.getRebalanceTimeoutMillis()));
         if (classic.state() == GroupState.STABLE) {
-            description
-                    .setMetadata(member.metadataFor(classic.record().getProtocol()))
-                    .setAssignment(member.record().getAssignment());
+            description.setMetadata(member.metadataFor(classic.record().getProtocol()));
         }
-        if (classic.hasConsumers()) {
+        if (classic.state() == GroupState.STABLE && classic.hasConsumers()) {
             description.addAllOwned(Grants.describe(
                     ConsumerPayloads.assignedPartitions(description.getAssignment(), host.topics()), host.topics()));
         }

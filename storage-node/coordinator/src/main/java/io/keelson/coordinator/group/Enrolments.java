@@ -49,8 +49,12 @@ final class Enrolments {
     /** The same, but for its session timeout. */
     static void validate(Enrolment enrolment) {
         if (enrolment.getSerializedSize() > MAX_BYTES
-                || enrolment.getInstanceId().length() > Limits.MAX_ID_CHARS
-                || enrolment.getClientId().length() > Limits.MAX_ID_CHARS
+                || Stream.of(
+                                enrolment.getInstanceId(),
+                                enrolment.getClientId(),
+                                enrolment.getClientHost(),
+                                enrolment.getRack())
+                        .anyMatch(id -> id.length() > Limits.MAX_ID_CHARS)
                 || enrolment.getAssignor() == Assignor.UNRECOGNIZED) {
             throw Replies.refuse(
                     ErrorCode.INVALID_REQUEST,

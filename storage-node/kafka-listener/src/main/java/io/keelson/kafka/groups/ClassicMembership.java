@@ -65,7 +65,10 @@ final class ClassicMembership {
         Coordination.ask(caller, about(request.groupId()).setJoin(join), JOIN_ERRORS, outcome -> {
             ClassicJoined joined = outcome.content().getJoined();
             if (outcome.isRefused()) {
-                reply.accept(refusedJoin(caller, outcome.error(), request.memberId()));
+                reply.accept(refusedJoin(
+                        caller,
+                        outcome.error(),
+                        outcome.error() == KafkaError.NOT_COORDINATOR ? "" : request.memberId()));
             } else if (!joined.hasGeneration()) {
                 reply.accept(refusedJoin(caller, KafkaError.MEMBER_ID_REQUIRED, joined.getMemberId()));
             } else {

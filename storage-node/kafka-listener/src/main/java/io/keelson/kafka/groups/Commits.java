@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
 /** One OffsetCommit or TxnOffsetCommit. The partitions that exist are committed together. */
 final class Commits {
     private static final int FIRST_WITH_MEMBER_EPOCHS = 9;
+    private static final int FIRST_WITH_ABORTABLE = 4;
     private static final int FIRST_THAT_ENLISTS = 5;
 
     private static final Map<ErrorCode, KafkaError> ERRORS = Map.of(
@@ -137,7 +138,9 @@ final class Commits {
                 .setKafkaGroup(Coordination.about(group).setCommit(commit))
                 .setWasEnlisted(commit.hasTransaction() && caller.version() < FIRST_THAT_ENLISTS);
         Coordination.ask(caller, group, call, words, outcome -> {
-            error = outcome.error();
+            boolean isAbortable =
+                    outcome.error() == KafkaError.INVALID_TXN_STATE && caller.version() >= FIRST_WITH_ABORTABLE;
+            error = isAbortable ? KafkaError.TRANSACTION_ABORTABLE : outcome.error();
             oversized = new HashSet<>(outcome.content().getCommitted().getOversizedList());
             then.run();
         });

@@ -69,10 +69,8 @@ final class GroupViews {
         describeEach(
                 caller,
                 request.groups(),
-                (name, outcome) -> classicViewOf(outcome)
-                        .setGroupId(name)
-                        .setAuthorizedOperations(
-                                request.includeAuthorizedOperations() ? Operations.ON_GROUP : Operations.NOT_ASKED),
+                (name, outcome) -> classicViewOf(outcome, request.includeAuthorizedOperations())
+                        .setGroupId(name),
                 groups -> reply.accept(new DescribeGroupsResponseData().setGroups(groups)));
     }
 
@@ -108,13 +106,15 @@ final class GroupViews {
     }
 
     /** Unlike Kafka it shows assigned groups too, so that older tools do not take a live one for dead. */
-    private static DescribeGroupsResponseData.DescribedGroup classicViewOf(Coordination.Outcome outcome) {
+    private static DescribeGroupsResponseData.DescribedGroup classicViewOf(
+            Coordination.Outcome outcome, boolean withOperations) {
         DescribeGroupsResponseData.DescribedGroup view = new DescribeGroupsResponseData.DescribedGroup();
-        if (outcome.isAboutNoGroup()) {
-            return view.setGroupState("Dead");
-        }
-        if (outcome.isRefused()) {
+        if (outcome.isRefused() && !outcome.isAboutNoGroup()) {
             return view.setErrorCode(outcome.error().code());
+        }
+        view.setAuthorizedOperations(withOperations ? Operations.ON_GROUP : Operations.NOT_ASKED);
+        if (outcome.isRefused()) {
+            return view.setGroupState("Dead");
         }
         DescribeGroupResponse group = outcome.reply().getDescribeGroup();
         GroupSummary summary = group.getSummary();

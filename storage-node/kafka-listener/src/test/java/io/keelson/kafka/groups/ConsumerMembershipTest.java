@@ -91,6 +91,7 @@ class ConsumerMembershipTest extends GroupStage {
                         consumerJoinOf("m".repeat(256)),
                         consumerJoinOf("a").setGroupId(""),
                         consumerJoinOf("a").setInstanceId(""),
+                        consumerJoinOf("a").setRackId("r".repeat(256)),
                         consumerJoinOf("a").setRebalanceTimeoutMs(-1),
                         consumerJoinOf("a").setRebalanceTimeoutMs(0),
                         consumerJoinOf("a").setSubscribedTopicNames(null),

@@ -162,7 +162,8 @@ class GroupOffsetsTest extends GroupStage {
     void anOlderProducerCommitsWithNoMemberOnceItHasEnlistedTheGroup(int version) {
         settle(joinOf(""));
         TransactionRef transaction = begin();
-        assertThat(errorOf(commitIn(transaction), version)).isEqualTo(Errors.INVALID_TXN_STATE);
+        assertThat(errorOf(commitIn(transaction), version))
+                .isEqualTo(version < 4 ? Errors.INVALID_TXN_STATE : Errors.TRANSACTION_ABORTABLE);
 
         node.<Answer<PartitionId>>ask(done -> node.broker().coordinators().locate(InternalTopic.GROUPS, GROUP, done))
                 .handle(
