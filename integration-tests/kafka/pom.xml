@@ -15,8 +15,12 @@
 
   <properties>
     <apache.kafka.version>4.4.0</apache.kafka.version>
+    <old.clients.version>3.9.1</old.clients.version>
+    <!-- The latest connectors do not link with the libraries of 4.4, so Connect has a class path of its own. -->
+    <connect.version>4.3.1</connect.version>
     <long.tag>long</long.tag>
-    <excludedGroups>${long.tag}</excludedGroups>
+    <foreign.tag>foreign</foreign.tag>
+    <excludedGroups>${long.tag},${foreign.tag}</excludedGroups>
   </properties>
 
   <!-- The versions that Kafka ships with. Keelson's nodes run from their own build, so they keep theirs. -->
@@ -86,11 +90,145 @@
     </dependency>
   </dependencies>
 
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <!-- The differential tests come last, since their six nodes run until the end. -->
+          <runOrder>alphabetical</runOrder>
+          <systemPropertyVariables>
+            <kafka.clients.release>${apache.kafka.version}</kafka.clients.release>
+          </systemPropertyVariables>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
+
   <profiles>
+    <!-- Runs the clients' tests again with an older release. With -Dtest, it does so only if it is named. -->
+    <profile>
+      <id>old-clients</id>
+      <activation>
+        <property>
+          <name>!test</name>
+        </property>
+      </activation>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-surefire-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>old-clients</id>
+                <goals>
+                  <goal>test</goal>
+                </goals>
+                <configuration>
+                  <includes>
+                    <include>Client*Test</include>
+                  </includes>
+                  <reportNameSuffix>${old.clients.version}</reportNameSuffix>
+                  <classpathDependencyExcludes>org.apache.kafka:kafka-clients</classpathDependencyExcludes>
+                  <additionalClasspathDependencies>
+                    <additionalClasspathDependency>
+                      <groupId>org.apache.kafka</groupId>
+                      <artifactId>kafka-clients</artifactId>
+                      <version>${old.clients.version}</version>
+                      <exclusions>
+                        <exclusion>
+                          <groupId>*</groupId>
+                          <artifactId>*</artifactId>
+                        </exclusion>
+                      </exclusions>
+                    </additionalClasspathDependency>
+                  </additionalClasspathDependencies>
+                  <systemPropertyVariables>
+                    <kafka.clients.release>${old.clients.version}</kafka.clients.release>
+                  </systemPropertyVariables>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Also runs Connect, MirrorMaker 2 and Kafka's tools. -->
     <profile>
       <id>long</id>
       <properties>
         <long.tag>none</long.tag>
+      </properties>
+      <build>
+        <plugins>
+          <plugin>
+            <artifactId>maven-dependency-plugin</artifactId>
+            <executions>
+              <execution>
+                <phase>process-test-resources</phase>
+                <goals>
+                  <goal>copy</goal>
+                </goals>
+                <configuration>
+                  <outputDirectory>${project.build.directory}/connect</outputDirectory>
+                  <stripVersion>true</stripVersion>
+                  <overWriteReleases>true</overWriteReleases>
+                  <silent>true</silent>
+                  <artifactItems>
+                    <artifactItem>
+                      <groupId>org.apache.kafka</groupId>
+                      <artifactId>kafka-clients</artifactId>
+                      <version>${connect.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.kafka</groupId>
+                      <artifactId>connect-api</artifactId>
+                      <version>${connect.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.kafka</groupId>
+                      <artifactId>connect-json</artifactId>
+                      <version>${connect.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.kafka</groupId>
+                      <artifactId>connect-transforms</artifactId>
+                      <version>${connect.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.kafka</groupId>
+                      <artifactId>connect-runtime</artifactId>
+                      <version>${connect.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.kafka</groupId>
+                      <artifactId>connect-file</artifactId>
+                      <version>${connect.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.kafka</groupId>
+                      <artifactId>connect-mirror</artifactId>
+                      <version>${connect.version}</version>
+                    </artifactItem>
+                    <artifactItem>
+                      <groupId>org.apache.kafka</groupId>
+                      <artifactId>connect-mirror-client</artifactId>
+                      <version>${connect.version}</version>
+                    </artifactItem>
+                  </artifactItems>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
+    </profile>
+    <!-- Also runs the clients in other languages, which docs/testing.md says how to install. -->
+    <profile>
+      <id>foreign</id>
+      <properties>
+        <foreign.tag>none</foreign.tag>
       </properties>
     </profile>
   </profiles>

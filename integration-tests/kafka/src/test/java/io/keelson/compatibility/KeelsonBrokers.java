@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 
 /** A Keelson cluster, as Kafka's clients see it. */
 public final class KeelsonBrokers implements Brokers, AutoCloseable {
@@ -17,7 +18,7 @@ public final class KeelsonBrokers implements Brokers, AutoCloseable {
             Map.of("offsets.topic.num.partitions", "3", "transaction.state.log.num.partitions", "3");
 
     private final Cluster cluster;
-    private final List<String> reportedErrors = new ArrayList<>();
+    private final List<String> reportedLines = new ArrayList<>();
 
     private KeelsonBrokers(Cluster cluster) {
         this.cluster = cluster;
@@ -40,12 +41,24 @@ public final class KeelsonBrokers implements Brokers, AutoCloseable {
 
     /** Fails if a node has logged an error since the last call, or has died. */
     public void assertUntroubled() {
-        List<String> errors = new ArrayList<>(cluster.logLines());
-        errors.removeIf(line -> !line.contains(" ERROR "));
-        reportedErrors.forEach(errors::remove);
-        reportedErrors.addAll(errors);
-        assertThat(errors).as("the errors that the nodes logged").isEmpty();
+        assertNoNewLine(line -> line.contains(" ERROR "));
         assertThat(IDS).as("the nodes").allMatch(id -> cluster.node(id).isRunning(), "are running");
+    }
+
+    /** Fails also if the listener has closed a connection, for which no real client should give it cause. */
+    void assertAllWereServed() {
+        assertUntroubled();
+        // A client that a test kills may be half way through a write.
+        assertNoNewLine(
+                line -> line.contains("Closed the Kafka connection") && !line.contains("It left in the middle"));
+    }
+
+    private void assertNoNewLine(Predicate<String> isBad) {
+        List<String> lines = new ArrayList<>(cluster.logLines());
+        lines.removeIf(isBad.negate());
+        reportedLines.forEach(lines::remove);
+        reportedLines.addAll(lines);
+        assertThat(lines).as("what the nodes logged").isEmpty();
     }
 
     @Override
