@@ -177,7 +177,7 @@ public final class Steward {
     }
 
     private Optional<Refusal> objectionToTrim(long offset) {
-        if (!cleanup.deletes()) {
+        if (cleanup.compacts() && !cleanup.deletes()) {
             return Optional.of(Refusal.of(
                     ErrorCode.WRONG_CLEANUP_POLICY,
                     "%s is only compacted, so a trim could delete a key's last value. Add delete to the topic's"

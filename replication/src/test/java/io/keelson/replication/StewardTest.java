@@ -64,10 +64,11 @@ class StewardTest extends Story {
         orders.commitIsr(a);
         assertThat(trim(4).error()).isEqualTo(ErrorCode.NOT_ENOUGH_REPLICAS);
         cleanupOn(a).deletes = false;
+        assertThat(trim(4).error()).isEqualTo(ErrorCode.WRONG_CLEANUP_POLICY);
         cleanupOn(a).compacts = false;
         cleanupOn(a).wantedTargetOffset = 10;
 
-        assertThat(trim(4).error()).isEqualTo(ErrorCode.WRONG_CLEANUP_POLICY);
+        assertThat(trim(4).error()).isEqualTo(ErrorCode.NOT_ENOUGH_REPLICAS);
         assertThat(steward().compact().map(Refusal::code)).contains(ErrorCode.WRONG_CLEANUP_POLICY);
         assertThat(cleanupOn(a).orders).isEqualTo(CleanupOrders.getDefaultInstance());
     }

@@ -18,6 +18,7 @@ import io.keelson.settings.TopicSettings;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -59,8 +60,9 @@ final class HostedLogs implements ReplicaHost {
         this.replicas = replicas;
     }
 
-    Intake intakeOf(PartitionId partition) {
-        return entryOf(partition).intake;
+    /** Empty if the partition is not hosted here. */
+    Optional<Intake> intakeOf(PartitionId partition) {
+        return Optional.ofNullable(hosted.get(partition)).map(entry -> entry.intake);
     }
 
     /** Opens those of the topic's logs that are new here, and gives the others its settings. */

@@ -48,6 +48,16 @@ final class Intake {
         return topic;
     }
 
+    IntakeQueue.Cost costOf(ByteBuffer bytes) {
+        if (compression != TopicCompression.PRODUCER
+                && !RecordBatch.startsWithCodec(bytes, compression.codecFor(Compression.NONE))) {
+            return IntakeQueue.Cost.MAY_GROW;
+        }
+        return RecordBatch.startsWithCodec(bytes, Compression.NONE)
+                ? IntakeQueue.Cost.PLAIN
+                : IntakeQueue.Cost.INFLATES;
+    }
+
     /** @throws RefusedException if the bytes are not a batch that the topic takes */
     RecordBatch take(ByteBuffer bytes, Loop loop) {
         if (internal.isPresent()) {

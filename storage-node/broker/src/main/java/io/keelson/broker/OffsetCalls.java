@@ -53,13 +53,14 @@ public final class OffsetCalls {
         find(partition, isolation, (log, reply) -> bisect(log, OffsetFound.NOTHING, 0, Long.MAX_VALUE, reply), done);
     }
 
-    /** Finds where the log stops agreeing with a reader that has seen the epoch. */
+    /** Finds where the log stops agreeing with a reader that has seen the epoch, which may be a successor's. */
     public void endOfEpoch(PartitionId partition, int epoch, Consumer<OffsetFound> done) {
         ask(
                 partition,
                 Isolation.READ_UNCOMMITTED,
                 (log, reply) -> reply.accept(log.endOfEpoch(epoch)
                         .map(end -> OffsetFound.at(end.getEndOffset()).inEpoch(end.getEpoch()))
+                        .or(() -> log.doubtAboutEnd().map(OffsetFound::refused))
                         .orElse(OffsetFound.NOTHING)),
                 done);
     }

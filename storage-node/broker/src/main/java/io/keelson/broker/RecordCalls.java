@@ -10,7 +10,6 @@ import io.keelson.model.Answer;
 import io.keelson.model.Authorship;
 import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
-import io.keelson.model.RefusedException;
 import io.keelson.proto.v1.Acks;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.Isolation;
@@ -20,10 +19,8 @@ import io.keelson.replication.Fetched;
 import io.keelson.replication.log.ProducerStatus;
 import java.nio.ByteBuffer;
 import java.util.List;
-import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /** The calls of a {@link Broker} that write and read records. Each goes to the partition's loop and comes back. */
 public final class RecordCalls {
@@ -77,25 +74,7 @@ public final class RecordCalls {
             reply.accept(Answer.refused(OVERRUN));
             return;
         }
-        shards.onOwner(
-                partition,
-                shard -> shard.replicas()
-                        .leaderOf(partition)
-                        .handle(
-                                leader -> takeIn(() -> shard.takeIn(partition, bytes), reply)
-                                        .ifPresent(batch -> {
-                                            Consumer<Answer<Long>> appended = answer -> answer.handle(
-                                                    offset ->
-                                                            reply.accept(Answer.of(Written.of(batch, offset, leader))),
-                                                    refusal -> reply.accept(Answer.refused(refusal)));
-                                            if (batch.isTransactional()) {
-                                                shard.coordinators()
-                                                        .append(partition, leader, author, batch, acks, appended);
-                                            } else {
-                                                leader.append(batch, acks, appended);
-                                            }
-                                        }),
-                                refusal -> reply.accept(Answer.refused(refusal))));
+        shards.onOwner(partition, shard -> shard.produce(partition, bytes, acks, author, this::count, reply));
     }
 
     /**
@@ -150,16 +129,9 @@ public final class RecordCalls {
         control.ask(loop, ControlPlane::newProducerId, done);
     }
 
-    private Optional<RecordBatch> takeIn(Supplier<RecordBatch> intake, Consumer<Answer<Written>> reply) {
-        try {
-            RecordBatch batch = intake.get();
-            bytesIn.mark(batch.sizeBytes());
-            recordsIn.mark(batch.recordCount());
-            return Optional.of(batch);
-        } catch (RefusedException invalid) {
-            reply.accept(Answer.refused(invalid.refusal()));
-            return Optional.empty();
-        }
+    private void count(RecordBatch batch) {
+        bytesIn.mark(batch.sizeBytes());
+        recordsIn.mark(batch.recordCount());
     }
 
     private void onCommitted(

@@ -5,15 +5,20 @@ import io.keelson.batch.RecordBatch;
 import io.keelson.coordinator.Coordinators;
 import io.keelson.log.LogStore;
 import io.keelson.loop.Loop;
+import io.keelson.model.Answer;
+import io.keelson.model.Authorship;
 import io.keelson.model.InternalTopic;
 import io.keelson.model.PartitionId;
+import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
+import io.keelson.proto.v1.Acks;
 import io.keelson.quorum.ClusterView;
 import io.keelson.quorum.image.Candidate;
 import io.keelson.quorum.image.MetadataImage;
 import io.keelson.quorum.image.PartitionState;
 import io.keelson.quorum.image.Topic;
 import io.keelson.replication.Assignment;
+import io.keelson.replication.Leader;
 import io.keelson.replication.Membership;
 import io.keelson.replication.Replicas;
 import java.nio.ByteBuffer;
@@ -21,6 +26,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.IntStream;
 
@@ -31,10 +37,14 @@ import java.util.stream.IntStream;
  * <p>It acts on no image from before this run's registration, so it never acts on one older than an earlier run saw.
  */
 final class Shard {
+    /** What recompression may add to the writes that await their outcome. */
+    private static final long MAX_GROWN_BYTES = 8 << 20;
+
     private final int nodeId;
     private final Loop loop;
     private final Predicate<PartitionId> owns;
     private final HostedLogs logs;
+    private final IntakeQueue intake;
     private final Replicas replicas;
     private final LeaderRouter router;
     private final Coordinators coordinators;
@@ -54,6 +64,7 @@ final class Shard {
         this.loop = lane.loop();
         this.owns = owns;
         this.logs = new HostedLogs(loop, config.settings(), store, control, this::replicas);
+        this.intake = new IntakeQueue(loop, MAX_GROWN_BYTES);
         this.replicas = new Replicas(loop, lane.dialer(), logs, config.settings(), metrics);
         this.router = router;
         this.coordinators = new Coordinators(loop, config.settings(), router, replicas::leaderOf, metrics);
@@ -80,12 +91,43 @@ final class Shard {
     }
 
     /**
-     * Readies a client's bytes for a partition that is hosted here.
+     * Appends a client's bytes, if they are a batch that the topic takes and the partition is led here.
      *
-     * @throws RefusedException if they are not a batch that its topic takes
+     * @param onValid hears of the batch before it is appended
      */
-    RecordBatch takeIn(PartitionId partition, ByteBuffer bytes) {
-        return logs.intakeOf(partition).take(bytes, loop);
+    void produce(
+            PartitionId partition,
+            ByteBuffer bytes,
+            Acks acks,
+            Authorship author,
+            Consumer<RecordBatch> onValid,
+            Consumer<Answer<Written>> done) {
+        Consumer<Refusal> refuse = refusal -> done.accept(Answer.refused(refusal));
+        Consumer<Leader> append = leader -> {
+            RecordBatch batch;
+            try {
+                batch = logs.intakeOf(partition).orElseThrow().take(bytes, loop);
+            } catch (RefusedException invalid) {
+                refuse.accept(invalid.refusal());
+                return;
+            }
+            onValid.accept(batch);
+            long growthBytes = Math.max(0, batch.sizeBytes() - bytes.remaining());
+            intake.addGrowth(growthBytes);
+            Consumer<Answer<Long>> appended = answer -> {
+                intake.addGrowth(-growthBytes);
+                answer.handle(offset -> done.accept(Answer.of(Written.of(batch, offset, leader))), refuse);
+            };
+            if (batch.isTransactional()) {
+                coordinators.append(partition, leader, author, batch, acks, appended);
+            } else {
+                leader.append(batch, acks, appended);
+            }
+        };
+        intake.submit(
+                partition,
+                logs.intakeOf(partition).map(rules -> rules.costOf(bytes)).orElse(IntakeQueue.Cost.PLAIN),
+                () -> replicas.leaderOf(partition).handle(append, refuse));
     }
 
     void onView(ClusterView view) {

@@ -62,6 +62,10 @@ public final class KafkaNode extends MemoryNode {
         return metrics.counter(metric).getCount();
     }
 
+    public long meter(String metric) {
+        return metrics.meter(metric).getCount();
+    }
+
     /** Makes a call that answers once, and waits for that. */
     public <T> T ask(Consumer<Consumer<T>> call) {
         List<T> answers = new ArrayList<>();

@@ -23,7 +23,10 @@ class ClassicGroupDifferentialTest {
                 member = node.compare("join with the id v" + version, group.join(member.memberId()), version);
             }
             // Kafka answers a group's first join before its tools can see the group.
-            node.<DescribeGroupsResponseData>compareWhen("describe while syncing v" + version, group.describe(), upToFive,
+            node.<DescribeGroupsResponseData>compareWhen(
+                    "describe while syncing v" + version,
+                    group.describe(),
+                    upToFive,
                     reply -> !reply.groups().get(0).members().isEmpty());
             node.compare("sync v" + version, group.sync(member), upToFive);
             node.compare("heartbeat v" + version, group.heartbeat(member), Math.min(version, 4));

@@ -14,7 +14,8 @@ class ConsumerGroupDifferentialTest {
     void aMemberJoinsCommitsAndLeaves(Side side) {
         GroupRequests group = GroupRequests.on(side);
         Connection node = side.groupCoordinator(group.group());
-        ConsumerGroupHeartbeatResponseData joined = node.compare("join", group.consumerJoin("a").setRackId("east"), 1);
+        ConsumerGroupHeartbeatResponseData joined =
+                node.compare("join", group.consumerJoin("a").setRackId("east"), 1);
         int epoch = joined.memberEpoch();
 
         node.compare("acknowledge", acknowledging(group, joined), 1);
@@ -72,7 +73,8 @@ class ConsumerGroupDifferentialTest {
     void aStaticMemberWaitsForItsPredecessorToLeave(Side side) {
         GroupRequests group = GroupRequests.on(side);
         Connection node = side.groupCoordinator(group.group());
-        ConsumerGroupHeartbeatResponseData a = node.compare("a joins", group.consumerJoin("a").setInstanceId("host"), 1);
+        ConsumerGroupHeartbeatResponseData a =
+                node.compare("a joins", group.consumerJoin("a").setInstanceId("host"), 1);
 
         node.compare("b is early", group.consumerJoin("b").setInstanceId("host"), 1);
         node.compare("a closes", group.consumerBeat("a", -2).setInstanceId("host"), 1);

@@ -11,9 +11,9 @@ import org.apache.kafka.common.message.JoinGroupResponseData;
 import org.apache.kafka.common.message.ListGroupsRequestData;
 import org.apache.kafka.common.message.OffsetCommitRequestData;
 import org.apache.kafka.common.message.OffsetFetchResponseData;
+import org.apache.kafka.common.message.TxnOffsetCommitRequestData;
 import org.apache.kafka.common.message.TxnOffsetCommitRequestData.TxnOffsetCommitRequestPartition;
 import org.apache.kafka.common.message.TxnOffsetCommitRequestData.TxnOffsetCommitRequestTopic;
-import org.apache.kafka.common.message.TxnOffsetCommitRequestData;
 
 /** OffsetCommit, TxnOffsetCommit, OffsetFetch, OffsetDelete and DeleteGroups. */
 class GroupOffsetsDifferentialTest {
@@ -43,7 +43,10 @@ class GroupOffsetsDifferentialTest {
         Connection node = side.groupCoordinator(group.group());
         OffsetCommitRequestData mixed = group.commit(0, 5, "m".repeat(4097));
         Stream.of(group.commit(1, 6, null), group.commit(2, 7, ""), group.commit(-1, 7, ""))
-                .forEach(more -> mixed.topics().get(0).partitions().addAll(more.topics().get(0).partitions()));
+                .forEach(more -> mixed.topics()
+                        .get(0)
+                        .partitions()
+                        .addAll(more.topics().get(0).partitions()));
         mixed.topics().addAll(absentTopic(group).commit(0, 8, "").topics());
 
         node.compare("a member of no group v8", group.commitAs("a", 1), 8);
@@ -133,7 +136,9 @@ class GroupOffsetsDifferentialTest {
 
     private static TxnOffsetCommitRequestData begin(Side side, Connection transactions, GroupRequests group) {
         InitProducerIdResponseData producer = transactions.askUntil(
-                new InitProducerIdRequestData().setTransactionalId(side.name("id")).setTransactionTimeoutMs(60_000),
+                new InitProducerIdRequestData()
+                        .setTransactionalId(side.name("id"))
+                        .setTransactionTimeoutMs(60_000),
                 4,
                 reply -> reply.errorCode() == 0);
         return new TxnOffsetCommitRequestData()

@@ -168,7 +168,6 @@ class TopicsDifferentialTest {
             String other = side.createTopic("policy" + policy.length(), 1, "cleanup.policy=" + policy);
             side.leaderOf(other, 0).compare("policy " + policy, trim(other, 0, 0), 2);
         }
-        side.differs("needs `delete` in the `cleanup.policy`", "errorCode", "lowWatermark");
     }
 
     private static void create(Side side, String step, int version, boolean validateOnly, CreatableTopic... topics) {

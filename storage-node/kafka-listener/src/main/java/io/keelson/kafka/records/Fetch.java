@@ -24,6 +24,7 @@ import org.apache.kafka.common.message.FetchResponseData.NodeEndpoint;
  */
 final class Fetch {
     private static final int FIRST_WITH_HINTS = 16;
+    private static final int LONGEST_WAIT_MILLIS = 60_000;
     private static final int MAX_REPLY_BYTES = 4 << 20;
 
     /** Keeps a trickle of records from causing a pass each, while a client waits for many bytes. */
@@ -77,8 +78,8 @@ final class Fetch {
             session.wakeAll();
         }
         session.listen(onChange);
-        isDue = maxWaitMillis <= 0 || minBytes <= 0;
-        deadline = loop.schedule(Math.max(0, maxWaitMillis), () -> {
+        isDue = maxWaitMillis <= 0 || minBytes <= 0 || session.isEmpty();
+        deadline = loop.schedule(Math.max(0, Math.min(maxWaitMillis, LONGEST_WAIT_MILLIS)), () -> {
             isDue = true;
             onChange();
         });

@@ -61,6 +61,10 @@ final class FetchSession implements Client.Kept {
         return isolation;
     }
 
+    boolean isEmpty() {
+        return cursors.isEmpty();
+    }
+
     boolean isClosed() {
         return isClosed;
     }
@@ -70,7 +74,8 @@ final class FetchSession implements Client.Kept {
         boolean hasTopicIds = version >= FIRST_WITH_TOPIC_IDS;
         if (isFull(request)) {
             end();
-            id = request.sessionEpoch() == NEW_SESSION ? (lastId = following(lastId)) : NO_ID;
+            lastId = following(lastId);
+            id = request.sessionEpoch() == NEW_SESSION ? lastId : NO_ID;
             usesTopicIds = hasTopicIds;
         } else if (id == NO_ID || request.sessionId() != id) {
             return KafkaError.FETCH_SESSION_ID_NOT_FOUND;

@@ -14,16 +14,16 @@ import org.jspecify.annotations.Nullable;
  * there is always one that can finish. Owned by that loop.
  */
 final class Arrivals {
-    private final Loop loop;
+
     private final long limitBytes;
     private final Map<Connection, Integer> held = new LinkedHashMap<>();
     private final Set<Connection> paused = new LinkedHashSet<>();
+    private final Movement ofFavourite;
     private long heldBytes;
     private @Nullable Connection favourite;
-    private long favouredMillis;
 
     Arrivals(Loop loop, long limitBytes) {
-        this.loop = loop;
+        this.ofFavourite = new Movement(loop);
         this.limitBytes = limitBytes;
     }
 
@@ -46,7 +46,7 @@ final class Arrivals {
         if (favourite == null) {
             favourite = Collections.max(held.entrySet(), Map.Entry.comparingByValue())
                     .getKey();
-            favouredMillis = loop.nowMillis();
+            ofFavourite.restart();
         }
         boolean isFavoured = connection.equals(favourite);
         if (!isFavoured) {
@@ -55,8 +55,14 @@ final class Arrivals {
         return isFavoured;
     }
 
-    /** Whether others have been waiting this long for the connection to finish its frame. */
-    boolean isHoarding(Connection connection, long millis) {
-        return connection.equals(favourite) && !paused.isEmpty() && loop.nowMillis() - favouredMillis > millis;
+    void onReceived(Connection connection, int bytes) {
+        if (connection.equals(favourite)) {
+            ofFavourite.add(bytes);
+        }
+    }
+
+    /** Whether others are waiting for the connection to finish its frame, and it has stopped sending. */
+    boolean isHoarding(Connection connection) {
+        return connection.equals(favourite) && !paused.isEmpty() && ofFavourite.hasStalled();
     }
 }

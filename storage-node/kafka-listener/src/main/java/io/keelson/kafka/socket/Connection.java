@@ -18,18 +18,15 @@ import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.function.Supplier;
-import org.apache.kafka.common.protocol.ApiMessage;
 
 /**
  * One Kafka client's socket. It starts each request when its turn and the node's memory allow, and reads no further
  * than the first that has to wait. Owned by the data loop that reads the socket.
  */
 final class Connection extends ChannelInboundHandlerAdapter implements Client {
-
-    private static final long LONGEST_STALL_MILLIS = 2000;
 
     private final Switchboard switchboard;
     private final Channel socket;
@@ -46,6 +43,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
     private long keptBytes;
     private long activeMillis;
     private boolean awaitsProduceMemory;
+    private boolean hasLeft;
     private boolean isClosed;
 
     Connection(Switchboard switchboard, Channel socket) {
@@ -88,11 +86,13 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
     }
 
     @Override
-    public void channelRead(ChannelHandlerContext context, Object bytes) {
+    public void channelRead(ChannelHandlerContext context, Object message) {
+        ByteBuf bytes = (ByteBuf) message;
         if (isClosed) {
-            ((ByteBuf) bytes).release();
+            bytes.release();
         } else {
-            inbox.add(context.alloc(), (ByteBuf) bytes);
+            switchboard.arrivals.onReceived(this, bytes.readableBytes());
+            inbox.add(context.alloc(), bytes);
             proceed();
         }
     }
@@ -102,33 +102,40 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
         wake();
     }
 
+    /**
+     * A producer that wants no answers may leave as soon as it has sent, so the writes that have arrived are still
+     * made.
+     */
     @Override
     public void channelInactive(ChannelHandlerContext context) {
-        if (!isClosed && !inbox.isEmpty() && !inbox.hasFrame()) {
-            hangUp("It left in the middle of a request.");
-        }
-        close();
+        hasLeft = true;
+        forgetKept();
+        proceed();
     }
 
     @Override
+    @SuppressWarnings("FutureReturnValueIgnored")
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (cause instanceof BadRequestException) {
-            hangUp(String.valueOf(cause.getMessage()));
-        } else if (!(cause instanceof IOException)) {
-            switchboard.reportFault(toString(), cause);
+        if (cause instanceof IOException) {
+            socket.close();
+        } else {
+            fail(cause);
         }
-        close();
     }
 
     void wake() {
         proceed.request();
     }
 
+    long waitingBytes() {
+        return pipeline.waitingBytes();
+    }
+
     /** Closes the connection if it is idle, or keeps memory from others. */
     void inspect() {
-        if (outbox.isHoarding(LONGEST_STALL_MILLIS)) {
+        if (outbox.isHoarding()) {
             hangUp("It stopped reading while others waited for memory.");
-        } else if (!awaitsProduceMemory && switchboard.arrivals.isHoarding(this, LONGEST_STALL_MILLIS)) {
+        } else if (!awaitsProduceMemory && switchboard.arrivals.isHoarding(this)) {
             hangUp("Its large request did not move while others waited for memory.");
         } else if (pipeline.isEmpty() && loop.nowMillis() - activeMillis > switchboard.maxIdleMillis) {
             close();
@@ -139,32 +146,47 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
     private void proceed() {
         try {
             sendAnswered();
-            while (!isClosed && inbox.hasFrame() && mayStart(inbox.nextApiKey() == Api.PRODUCE)) {
-                start(Request.decode(inbox.takeFrame(), switchboard.apis));
-            }
+            startArrived();
             if (!isClosed) {
-                inbox.shrink();
-                switchboard.arrivals.update(this, inbox.heldBytes());
-                socket.config()
-                        .setAutoRead(
-                                !inbox.hasFrame() && (!inbox.awaitsLargeFrame() || switchboard.arrivals.mayGrow(this)));
+                regulate();
             }
         } catch (RuntimeException fault) {
-            socket.pipeline().fireExceptionCaught(fault);
+            fail(fault);
+        }
+    }
+
+    private void sendAnswered() {
+        while (!isClosed && pipeline.isAnswered()) {
+            Pipeline.Turn turn = pipeline.take();
+            activeMillis = loop.nowMillis();
+            if (!hasLeft && !(turn.reply instanceof Unsent)) {
+                outbox.send(FrameWriter.encode(socket.alloc(), turn.header, requireNonNull(turn.reply)));
+            }
+        }
+    }
+
+    private void startArrived() {
+        awaitsProduceMemory = false;
+        while (!isClosed && inbox.hasFrame()) {
+            boolean isProduce = inbox.nextApiKey() == Api.PRODUCE;
+            if (hasLeft && !isProduce) {
+                inbox.takeFrame();
+            } else if ((hasLeft || socket.isWritable())
+                    && pipeline.admits(isProduce)
+                    && (!isProduce || hasRoomToProduce())) {
+                start(Request.decode(inbox.takeFrame(), switchboard.apis));
+            } else {
+                return;
+            }
         }
     }
 
     /** One producer gets half of the budget at most, so that its stuck partition does not stop all the others. */
-    private boolean mayStart(boolean isProduce) {
-        awaitsProduceMemory = isProduce && socket.isWritable() && pipeline.admits(true);
-        if (!awaitsProduceMemory) {
-            return socket.isWritable() && pipeline.admits(isProduce);
-        }
+    private boolean hasRoomToProduce() {
         if (!produceMemory.hasRoom()) {
             produceMemory.await(onRoom);
-        } else if (pipeline.weightBytes() < produceMemory.limitBytes() / 2) {
-            awaitsProduceMemory = false;
         }
+        awaitsProduceMemory = !produceMemory.hasRoom() || pipeline.weightBytes() >= produceMemory.limitBytes() / 2;
         return !awaitsProduceMemory;
     }
 
@@ -182,14 +204,33 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
                 });
     }
 
-    private void sendAnswered() {
-        for (Optional<Pipeline.Turn> turn; !isClosed && (turn = pipeline.takeAnswered()).isPresent(); ) {
-            activeMillis = loop.nowMillis();
-            ApiMessage reply = requireNonNull(turn.get().reply);
-            if (!(reply instanceof Unsent)) {
-                outbox.send(FrameWriter.encode(socket.alloc(), turn.get().header, reply));
-            }
+    private void regulate() {
+        inbox.shrink();
+        switchboard.arrivals.update(this, inbox.heldBytes());
+        if (!hasLeft) {
+            socket.config()
+                    .setAutoRead(
+                            !inbox.hasFrame() && (!inbox.awaitsLargeFrame() || switchboard.arrivals.mayGrow(this)));
+        } else if (inbox.isEmpty()) {
+            close();
+        } else if (!inbox.hasFrame()) {
+            hangUp("It left in the middle of a request.");
         }
+    }
+
+    private void fail(Throwable cause) {
+        if (cause instanceof BadRequestException) {
+            hangUp(String.valueOf(cause.getMessage()));
+        } else {
+            switchboard.reportFault(toString(), cause);
+            close();
+        }
+    }
+
+    private void forgetKept() {
+        List<Kept> all = List.copyOf(kept.values());
+        kept.clear();
+        all.forEach(Kept::close);
     }
 
     @SuppressWarnings("FutureReturnValueIgnored")
@@ -198,7 +239,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
             isClosed = true;
             inbox.clear();
             produceMemory.stopWaiting(onRoom);
-            kept.values().forEach(Kept::close);
+            forgetKept();
             switchboard.letGo(keptBytes);
             keptBytes = 0;
             switchboard.onClosed(this);

@@ -3,43 +3,60 @@ package io.keelson.kafka.socket;
 import io.keelson.broker.Broker;
 import io.keelson.broker.MemoryBudget;
 import io.keelson.loop.Deferred;
-import io.keelson.loop.Loop;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
+import io.netty.channel.ChannelProgressiveFuture;
+import io.netty.channel.ChannelProgressiveFutureListener;
 
 /** The replies that a socket has yet to take. They count against the node's memory for readers until it has. */
 final class Outbox {
     private final Channel socket;
     private final MemoryBudget memory;
-    private final Loop loop;
+    private final Movement movement;
     private final Deferred flush;
-    private long unsentBytes;
-    private long movedMillis;
+    private int unsent;
 
     Outbox(Channel socket, Broker broker) {
         this.socket = socket;
         this.memory = broker.fetchMemory();
-        this.loop = broker.loop();
-        this.flush = new Deferred(loop, socket::flush);
+        this.movement = new Movement(broker.loop());
+        this.flush = new Deferred(broker.loop(), socket::flush);
     }
 
     /** Takes the frame over. Those of one turn of the loop leave together. */
     @SuppressWarnings("FutureReturnValueIgnored")
     void send(ByteBuf frame) {
-        int sizeBytes = frame.readableBytes();
-        movedMillis = unsentBytes == 0 ? loop.nowMillis() : movedMillis;
-        unsentBytes += sizeBytes;
-        memory.charge(sizeBytes);
-        socket.write(frame).addListener(sent -> {
-            unsentBytes -= sizeBytes;
-            movedMillis = loop.nowMillis();
-            memory.release(sizeBytes);
-        });
+        if (unsent++ == 0) {
+            movement.restart();
+        }
+        memory.charge(frame.readableBytes());
+        socket.write(frame, socket.newProgressivePromise().addListener(new Departure(frame.readableBytes())));
         flush.request();
     }
 
-    /** Whether the client has left a reply untaken for this long, while others need the memory. */
-    boolean isHoarding(long millis) {
-        return unsentBytes > 0 && loop.nowMillis() - movedMillis > millis && !memory.hasRoom();
+    /** Whether the client has stopped taking its replies, while others need the memory. */
+    boolean isHoarding() {
+        return unsent > 0 && movement.hasStalled() && !memory.hasRoom();
+    }
+
+    private final class Departure implements ChannelProgressiveFutureListener {
+        private final int sizeBytes;
+        private long sentBytes;
+
+        Departure(int sizeBytes) {
+            this.sizeBytes = sizeBytes;
+        }
+
+        @Override
+        public void operationProgressed(ChannelProgressiveFuture write, long progressBytes, long totalBytes) {
+            movement.add(progressBytes - sentBytes);
+            sentBytes = progressBytes;
+        }
+
+        @Override
+        public void operationComplete(ChannelProgressiveFuture write) {
+            unsent--;
+            memory.release(sizeBytes);
+        }
     }
 }

@@ -2,7 +2,6 @@ package io.keelson.kafka.socket;
 
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Optional;
 import org.apache.kafka.common.protocol.ApiMessage;
 import org.jspecify.annotations.Nullable;
 
@@ -38,6 +37,11 @@ final class Pipeline {
         return weightBytes;
     }
 
+    /** Of the request that is under way, if that is no write. */
+    long waitingBytes() {
+        return turns.isEmpty() || turns.getFirst().isProduce ? 0 : weightBytes;
+    }
+
     boolean admits(boolean isProduce) {
         return turns.isEmpty() || (isProduce && turns.getLast().isProduce);
     }
@@ -49,12 +53,13 @@ final class Pipeline {
         return turn;
     }
 
-    /** Removes the first turn, if it has its reply. */
-    Optional<Turn> takeAnswered() {
-        if (turns.isEmpty() || turns.getFirst().reply == null) {
-            return Optional.empty();
-        }
+    /** Whether the first turn has its reply. */
+    boolean isAnswered() {
+        return !turns.isEmpty() && turns.getFirst().reply != null;
+    }
+
+    Turn take() {
         weightBytes -= turns.getFirst().weightBytes;
-        return Optional.of(turns.removeFirst());
+        return turns.removeFirst();
     }
 }

@@ -7,6 +7,7 @@ import io.keelson.kafka.protocol.Api;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
 import io.netty.channel.Channel;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -75,14 +76,20 @@ public final class Switchboard {
     }
 
     /**
-     * Counts a request other than a write, until {@link #letGo}. Some wait for minutes.
+     * Counts a request other than a write, until {@link #letGo}. Some wait for minutes, so when there is no room for a
+     * large one, the heaviest of them all has to go.
      *
-     * @throws BadRequestException if it is large, and so are too many others
+     * @throws BadRequestException if that is this one
      */
     void hold(long weightBytes) {
         if (weightBytes > SMALL_REQUEST_BYTES && waitingBytes >= maxWaitingBytes) {
-            throw new BadRequestException(
-                    "The node holds as many large requests as it may. Try again, or name fewer partitions at a time.");
+            String cause = "The node holds as many large requests as it may, and this was the largest. Name fewer"
+                    + " partitions at a time.";
+            connections.stream()
+                    .max(Comparator.comparingLong(Connection::waitingBytes))
+                    .filter(heaviest -> heaviest.waitingBytes() > weightBytes && waitingBytes < 2 * maxWaitingBytes)
+                    .orElseThrow(() -> new BadRequestException("%s", cause))
+                    .hangUp(cause);
         }
         waitingBytes += weightBytes;
     }

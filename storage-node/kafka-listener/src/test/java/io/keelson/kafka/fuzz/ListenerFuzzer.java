@@ -24,8 +24,12 @@ public final class ListenerFuzzer {
 
     private ListenerFuzzer() {}
 
+    public static void fuzzerInitialize() {
+        subject = new Subject();
+    }
+
     public static void fuzzerTestOneInput(byte[] input) {
-        if (inputs++ % INPUTS_PER_NODE == 0) {
+        if (++inputs % INPUTS_PER_NODE == 0) {
             subject = new Subject();
         }
         feed(subject, input);

@@ -110,6 +110,18 @@ class FetchSessionTest {
     }
 
     @Test
+    void theRequestThatClosesASessionDoesNotWait() {
+        assertThat(client.send(
+                                new FetchRequestData()
+                                        .setSessionId(sessionId)
+                                        .setMinBytes(1)
+                                        .setMaxWaitMs(500),
+                                FETCH_VERSION)
+                        .hasReply())
+                .isTrue();
+    }
+
+    @Test
     void aSessionThatWouldTakeTooMuchMemoryIsServedWithoutOne() {
         FetchResponseData reply = writer.call(fetch("orders", new long[20_000]).setSessionEpoch(0), FETCH_VERSION);
         assertThat(reply.sessionId()).isZero();

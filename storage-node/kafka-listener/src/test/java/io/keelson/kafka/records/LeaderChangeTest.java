@@ -25,6 +25,10 @@ import org.apache.kafka.common.message.FetchResponseData;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataResponseData;
 import org.apache.kafka.common.message.MetadataResponseData.MetadataResponsePartition;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetForLeaderPartition;
+import org.apache.kafka.common.message.OffsetForLeaderEpochRequestData.OffsetForLeaderTopic;
+import org.apache.kafka.common.message.OffsetForLeaderEpochResponseData;
 import org.apache.kafka.common.message.ProduceRequestData;
 import org.apache.kafka.common.message.ProduceResponseData;
 import org.apache.kafka.common.message.ProduceResponseData.PartitionProduceResponse;
@@ -99,6 +103,26 @@ class LeaderChangeTest {
                         reader.call(new FetchRequestData().setSessionId(session).setSessionEpoch(1), 16)))
                 .map(data -> errorOf(data.errorCode()))
                 .containsExactly(KafkaError.NOT_LEADER_OR_FOLLOWER);
+    }
+
+    @Test
+    void aLeaderThatIsCutOffDoesNotDenyItsSuccessorsEpoch() {
+        int partition = ledBy(2);
+        two.cutFrom(one);
+        two.cutFrom(three);
+        one.loop.advance(6000);
+        OffsetForLeaderEpochRequestData request = new OffsetForLeaderEpochRequestData();
+        request.topics()
+                .add(new OffsetForLeaderTopic()
+                        .setTopic("orders")
+                        .setPartitions(List.of(new OffsetForLeaderPartition()
+                                .setPartition(partition)
+                                .setCurrentLeaderEpoch(0)
+                                .setLeaderEpoch(1))));
+
+        OffsetForLeaderEpochResponseData reply = two.connect().call(request, 4);
+        assertThat(errorOf(reply.topics().find("orders").partitions().get(0).errorCode()))
+                .isEqualTo(KafkaError.NOT_LEADER_OR_FOLLOWER);
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.keelson.kafka.socket;
 
 import static io.keelson.kafka.Traffic.FETCH_VERSION;
 import static io.keelson.kafka.Traffic.fetch;
+import static io.keelson.kafka.Traffic.partitionsOf;
 import static io.keelson.kafka.Traffic.produce;
 import static io.keelson.kafka.Traffic.read;
 import static io.keelson.kafka.Traffic.valuesOf;
@@ -30,6 +31,7 @@ import org.apache.kafka.common.message.ApiVersionsRequestData;
 import org.apache.kafka.common.message.FetchRequestData;
 import org.apache.kafka.common.message.MetadataRequestData;
 import org.apache.kafka.common.message.MetadataRequestData.MetadataRequestTopic;
+import org.apache.kafka.common.protocol.types.RawTaggedField;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -147,6 +149,35 @@ class BadClientsTest {
                 .isEqualTo(5);
         assertThat(stalled).filteredOn(KafkaClient::isOpen).hasSize(1);
         assertThat(lines()).singleElement().asString().contains("did not move");
+    }
+
+    @Test
+    void aLargeRequestThatIsOnlySlowIsLeftToFinish() {
+        byte[] half = ByteBuffer.allocate(LARGE_BYTES).putInt(15 << 20).array();
+        List<KafkaClient> both =
+                Stream.generate(() -> node.connect().sendBytes(half)).limit(2).toList();
+        assertThat(node.connect().sendBytes(Arrays.copyOf(half, 1000)).isBeingRead())
+                .isFalse();
+        for (int step = 0; step < 60; step++) {
+            both.stream().filter(KafkaClient::isBeingRead).forEach(slow -> slow.sendBytes(new byte[50_000]));
+            node.loop.advance(100);
+        }
+        assertThat(lines()).isEmpty();
+    }
+
+    @Test
+    void whenWaitingRequestsFillTheirMemoryTheHeaviestGoesAndNotTheNewcomer() {
+        node.createTopic("wide", 100);
+        FetchRequestData padded = fetch("orders", 0).setMaxWaitMs(Integer.MAX_VALUE);
+        padded.unknownTaggedFields().add(new RawTaggedField(99, new byte[LARGE_BYTES]));
+        List<KafkaClient> heavy = Stream.generate(() -> node.connect().send(padded, FETCH_VERSION))
+                .limit(2)
+                .toList();
+
+        assertThat(partitionsOf(bystander.call(fetch("wide", new long[100]), FETCH_VERSION)))
+                .hasSize(100);
+        assertThat(heavy).filteredOn(KafkaClient::isOpen).hasSize(1);
+        assertThat(lines()).singleElement().asString().contains("this was the largest");
     }
 
     @Test

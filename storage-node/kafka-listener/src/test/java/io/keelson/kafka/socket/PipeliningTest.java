@@ -5,10 +5,12 @@ import static io.keelson.kafka.Traffic.PRODUCE_VERSION;
 import static io.keelson.kafka.Traffic.fetch;
 import static io.keelson.kafka.Traffic.partitionsOf;
 import static io.keelson.kafka.Traffic.produce;
+import static io.keelson.kafka.Traffic.read;
 import static io.keelson.kafka.Traffic.resultOf;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelson.batch.Batches;
+import io.keelson.batch.Compression;
 import io.keelson.broker.RecordCalls;
 import io.keelson.kafka.KafkaClient;
 import io.keelson.kafka.KafkaNode;
@@ -75,6 +77,41 @@ class PipeliningTest {
             client.sendBytes(new byte[] {each});
         }
         assertThat(client.receiveBytes().getInt()).isEqualTo(9);
+    }
+
+    @Test
+    void theWritesOfAProducerThatHasSentAndLeftAreStillMade() {
+        node.holdDisk();
+        client.send(fetch("orders", 0).setMaxWaitMs(60_000), FETCH_VERSION).send(new ApiVersionsRequestData(), 0);
+        IntStream.range(0, 40)
+                .forEach(each -> client.send(
+                        produce("orders", 0, Batches.of("x".repeat(10_000))).setAcks((short) 0), PRODUCE_VERSION));
+        client.close();
+        node.releaseDisk();
+        node.loop.advance(100);
+
+        assertThat(node.count("kafka.connections")).isZero();
+        assertThat(read(node.connect(), fetch("orders", 0)).highWatermark()).isEqualTo(40);
+    }
+
+    @Test
+    void batchesThatGrowWhenTheyAreRecompressedWaitForTheDiskInTheirOrder() {
+        node.createTopic("plain", 1, "compression.type=uncompressed");
+        node.holdDisk();
+        IntStream.range(0, 30)
+                .forEach(sequence -> client.send(
+                        produce(
+                                "plain",
+                                0,
+                                Batches.builderOf("x".repeat(1_000_000))
+                                        .build(Compression.ZSTD, 7, (short) 0, sequence)),
+                        PRODUCE_VERSION));
+        assertThat(node.meter("broker.produce.records")).isEqualTo(9);
+
+        node.releaseDisk();
+        IntStream.range(0, 30)
+                .forEach(offset ->
+                        assertThat(resultOf(client.receive()).baseOffset()).isEqualTo(offset));
     }
 
     @Test
