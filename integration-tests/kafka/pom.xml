@@ -96,6 +96,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
           <argLine>-Xmx1g -XX:+UseSerialGC -XX:TieredStopAtLevel=1</argLine>
+          <!-- Its manifest would bring in the nodes' own libraries, ahead of those that are chosen here. -->
+          <classpathDependencyExcludes>io.keelson:keelson-cli</classpathDependencyExcludes>
           <!-- The differential tests come last, since their six nodes run until the end. -->
           <runOrder>alphabetical</runOrder>
           <systemPropertyVariables>
@@ -130,7 +132,7 @@
                     <include>Client*Test</include>
                   </includes>
                   <reportNameSuffix>${old.clients.version}</reportNameSuffix>
-                  <classpathDependencyExcludes>org.apache.kafka:kafka-clients</classpathDependencyExcludes>
+                  <classpathDependencyExcludes>io.keelson:keelson-cli,org.apache.kafka:*</classpathDependencyExcludes>
                   <additionalClasspathDependencies>
                     <additionalClasspathDependency>
                       <groupId>org.apache.kafka</groupId>

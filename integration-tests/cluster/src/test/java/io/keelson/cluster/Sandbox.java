@@ -2,7 +2,7 @@ package io.keelson.cluster;
 
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import io.keelson.cli.Keelson;
+import io.keelson.dev.DevLayout;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -46,7 +46,7 @@ public final class Sandbox implements BeforeAllCallback, AfterAllCallback, TestW
 
     @Override
     public void beforeAll(ExtensionContext context) throws IOException {
-        String build = Keelson.class
+        String build = DevLayout.class
                 .getProtectionDomain()
                 .getCodeSource()
                 .getLocation()

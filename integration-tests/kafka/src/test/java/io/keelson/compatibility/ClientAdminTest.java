@@ -47,6 +47,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** Kafka's admin client. A change reaches the other nodes a moment after it is confirmed, as it does in Kafka. */
+@SuppressWarnings("removal") // Release 3.9 lacks what replaces the older calls for groups.
 class ClientAdminTest {
     @RegisterExtension
     static final Testbed KEELSON = new Testbed();

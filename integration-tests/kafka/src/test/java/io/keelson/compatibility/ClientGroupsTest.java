@@ -37,6 +37,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 
 /** Kafka's consumer in a group, in each of its modes. */
+@SuppressWarnings("removal") // Release 3.9 lacks what replaces the older calls for groups.
 class ClientGroupsTest {
     private static final String MODES = "io.keelson.compatibility.GroupMode#available";
 
