@@ -156,7 +156,7 @@
         </plugins>
       </build>
     </profile>
-    <!-- Also runs Connect, MirrorMaker 2 and Kafka's tools. -->
+    <!-- Also runs Connect, MirrorMaker 2, Kafka's tools and the comparison with Kafka. -->
     <profile>
       <id>long</id>
       <properties>

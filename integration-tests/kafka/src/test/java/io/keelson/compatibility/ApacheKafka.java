@@ -22,21 +22,14 @@ import org.apache.kafka.clients.admin.Admin;
 public final class ApacheKafka implements Brokers {
     private static final String CLUSTER_ID = "S2VlbHNvbidzIHBlZXIuLg";
 
-    private static final Map<String, String> LIKE_KEELSON = Map.of(
-            "default.replication.factor",
-            "3",
-            "min.insync.replicas",
-            "2",
-            "group.initial.rebalance.delay.ms",
-            "0",
-            "group.min.session.timeout.ms",
-            "1000",
-            "transaction.abort.timed.out.transaction.cleanup.interval.ms",
-            "100",
-            "group.consumer.assignment.interval.ms",
-            "0",
-            "group.consumer.assignor.offload.enable",
-            "false");
+    private static final Map<String, String> LIKE_KEELSON = Clients.parse(
+            "default.replication.factor=3",
+            "min.insync.replicas=2",
+            "group.initial.rebalance.delay.ms=0",
+            "group.min.session.timeout.ms=1000",
+            "transaction.abort.timed.out.transaction.cleanup.interval.ms=100",
+            "group.consumer.assignment.interval.ms=0",
+            "group.consumer.assignor.offload.enable=false");
 
     private final Map<Integer, Integer> ports = new HashMap<>();
     private final Map<Integer, Integer> controllerPorts = new HashMap<>();
