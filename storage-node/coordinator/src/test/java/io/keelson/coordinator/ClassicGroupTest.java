@@ -24,6 +24,20 @@ class ClassicGroupTest extends KafkaStage {
     private final ClassicClient c = classic("c");
 
     @Test
+    void aJoinThatATakeoverLeftUnansweredLeavesNoGhostToWaitFor() {
+        ClassicClient settled = classic("settled");
+        ClassicClient newcomer = classic("newcomer");
+        assemble(settled);
+        newcomer.join();
+        groups.failOver();
+        newcomer.join();
+        settled.join();
+
+        assertThat(memberIds()).hasSize(2);
+        assertThat(state()).isEqualTo(GroupState.SYNCING);
+    }
+
+    @Test
     void aNewcomerWaitsForTheOthersToJoinAgainAndEachGetsWhatTheLeaderGivesIt() {
         assemble(a);
         Reply joining = b.join();

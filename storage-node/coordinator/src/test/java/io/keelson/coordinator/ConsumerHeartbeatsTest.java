@@ -92,7 +92,7 @@ class ConsumerHeartbeatsTest extends KafkaStage {
 
     @ParameterizedTest
     @ValueSource(booleans = {false, true})
-    void aGrantThatIsRevokedBeforeItsMemberHeardOfItNeedsNoReport(boolean failsOver) {
+    void aGrantThatIsRevokedBeforeItsMemberHeardOfItNeedsNoReportOrIsAskedForOne(boolean failsOver) {
         a.join();
         TestMember sdk = join("sdk");
         a.beat();
@@ -103,25 +103,30 @@ class ConsumerHeartbeatsTest extends KafkaStage {
         b.join();
         if (failsOver) {
             groups.failOver();
+            a.beat();
+            assertThat(a.beat().error()).isEqualTo(ErrorCode.COORDINATOR_UNAVAILABLE);
+            a.acknowledge();
         }
 
-        assertThat(a.share()).isEqualTo(2);
-
-        assertThat(b.share()).isEqualTo(2);
+        assertThat(List.of(a.share(), a.share(), b.share())).containsOnly(2);
         assertThat(b.assigned()).doesNotContainAnyElementsOf(a.assigned());
     }
 
     @Test
-    void aMemberThatMayBeTakingAPartitionUpIsGivenTimeToSaySo() {
+    void aMemberThatIsSlowToTakeAPartitionUpKeepsItUntilItSaysOtherwise() {
         a.join();
         b.join();
         a.beat();
         a.beat();
         assertThat(b.share()).isZero();
 
-        loop.advance(POLL_MILLIS / 2 + 100);
-        a.beat();
+        for (int second = 0; second < POLL_MILLIS / 1000 - 1; second++) {
+            loop.advance(1000);
+            a.beat();
+            assertThat(b.share()).isZero();
+        }
 
+        a.acknowledge();
         assertThat(b.share()).isEqualTo(2);
     }
 
@@ -140,6 +145,50 @@ class ConsumerHeartbeatsTest extends KafkaStage {
 
         assertThat(delayed.error()).isEqualTo(ErrorCode.WRONG_MEMBER_EPOCH);
         assertThat(b.share()).isZero();
+    }
+
+    @Test
+    void aDelayedHeartbeatDoesNotPassForAMemberThatNeverHeardOfItsGrant() {
+        b.join();
+        b.acknowledge();
+        a.join();
+        Claim early = a.claim.build();
+        b.depart(Departure.LEAVING);
+        a.beat();
+        b.join();
+
+        ask(KafkaGroupCall.newBuilder()
+                        .setConsumerHeartbeat(ConsumerHeartbeat.newBuilder().setClaim(early)))
+                .get();
+        assertThat(List.of(a.share(), a.share(), b.share())).containsExactly(2, 2, 0);
+    }
+
+    @Test
+    void aDelayedCopyOfAJoinFencesItsMember() {
+        a.join();
+        a.acknowledge();
+        int epoch = a.claim.getGeneration();
+        a.join();
+        a.claim.setGeneration(epoch);
+        assertThat(a.beat().error()).isEqualTo(ErrorCode.WRONG_MEMBER_EPOCH);
+    }
+
+    @Test
+    void aFormerOwnersCommitUndoesNeitherACommitNorATransactionOfTheNext() {
+        a.join();
+        a.acknowledge();
+        TestMember sdk = join("sdk");
+        a.beat();
+        a.acknowledge();
+        settle(sdk);
+        TransactionRef transaction = init(1);
+        commit(commitOf(sdk, orders(2), 500).setTransaction(transaction)).get();
+        commit(commitOf(sdk, orders(3), 500)).get();
+
+        assertThat(commit(commitAs(a.claim.build(), orders(2), 10))).isNull();
+        assertThat(commit(commitAs(a.claim.build(), orders(3), 10))).isNull();
+        end(transaction, true);
+        assertThat(List.of(offsetOf(orders(2)), offsetOf(orders(3)))).containsOnly(500L);
     }
 
     @Test

@@ -14,6 +14,29 @@ class KafkaOffsetsTest extends KafkaStage {
     private final ClassicClient b = classic("b");
 
     @Test
+    void theOffsetThatWasWrittenLastWinsWhicheverTransactionEndsLast() {
+        TransactionRef first = init(1);
+        TransactionRef second =
+                askToInit("other", 2).get().getInitTransactions().getNext();
+        commit(commitAs(NO_MEMBER, orders(0), 10).setTransaction(first));
+        groups.failOver();
+        commit(commitAs(NO_MEMBER, orders(0), 500).setTransaction(second));
+        end(second, true);
+        end(first, true);
+        assertThat(offsetOf(orders(0))).isEqualTo(500);
+    }
+
+    @Test
+    void aTransactionThatNamedNoMemberDoesNotUndoTheOwnersLaterCommit() {
+        TestMember sdk = join("sdk");
+        TransactionRef transaction = init(1);
+        commit(commitAs(NO_MEMBER, orders(0), 10).setTransaction(transaction));
+        commit(commitOf(sdk, orders(0), 500)).get();
+        end(transaction, true);
+        assertThat(offsetOf(orders(0))).isEqualTo(500);
+    }
+
+    @Test
     void aMemberCommitsUntilTheNextGenerationFormsAndAgainOnceThatIsStable() {
         assemble(a);
         Claim first = a.claim();

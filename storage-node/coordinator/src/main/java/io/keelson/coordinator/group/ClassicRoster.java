@@ -6,6 +6,7 @@ import com.codahale.metrics.Counter;
 import io.keelson.coordinator.journal.Clocks;
 import io.keelson.coordinator.journal.Replies;
 import io.keelson.coordinator.journal.Surroundings;
+import io.keelson.model.RefusedException;
 import io.keelson.model.UserText;
 import io.keelson.proto.peer.v1.Claim;
 import io.keelson.proto.peer.v1.ClassicEnrolment;
@@ -107,11 +108,17 @@ final class ClassicRoster {
         return left.build();
     }
 
-    /** Gives every member its whole time again. */
+    /**
+     * Gives every member its whole time again. One that still awaited its first answer may not know its id, and goes.
+     */
     void onTakeover() {
         long fromMillis = clocks.awakeMillis() + Member.DEPOSED_MILLIS;
         for (Group group : table.withClassicMembers()) {
             ClassicGroup classic = group.classic;
+            classic.members.values().stream()
+                    .filter(member -> member.record().getAdmittedIn() == classic.generation())
+                    .toList()
+                    .forEach(member -> remove(group, member));
             classic.sinceMillis = fromMillis;
             for (ClassicMember member : classic.members.values()) {
                 member.onHeard(fromMillis);
@@ -150,8 +157,9 @@ final class ClassicRoster {
     private void admit(String name, String memberId, ClassicJoin request, Consumer<LeaderReply> reply) {
         ClassicMemberRecord record = ClassicMemberRecord.newBuilder()
                 .setEnrolment(request.getEnrolment())
+                .setAdmittedIn(table.orBlank(name).classic.generation())
                 .build();
-        table.requireRoom(name, ClassicMember.weightOf(record));
+        table.requireRoomForNewcomer(name, ClassicMember.weightOf(record));
         Group group = table.establish(name);
         ClassicGroup classic = group.classic;
         boolean isFirst = classic.members.isEmpty();

@@ -16,6 +16,7 @@ import io.keelson.proto.v1.Enrolment;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.settings.NodeSettings;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Lets Kafka's consumers be members of a {@link Roster}, by KIP-848. Unlike the SDK's, they say only what has changed,
@@ -74,7 +75,11 @@ final class ConsumerHeartbeats {
         } else {
             stay(group, identify(group, claim), request);
         }
-        return standingOf(table.named(group.name), memberId, request);
+        Group joined = table.named(group.name);
+        Member member = requireNonNull(joined.members.get(memberId));
+        // If this join was a delayed copy, the member's next heartbeat is fenced, since it may have lost partitions.
+        member.heardEpoch = claim.getGeneration() == 0 ? member.epoch() : claim.getGeneration();
+        return standingOf(joined, member);
     }
 
     private void join(Group group, String memberId, ConsumerHeartbeat request) {
@@ -104,23 +109,27 @@ final class ConsumerHeartbeats {
             throw wrongEpoch(member, request.getClaim());
         }
         member.onHeard(around.clocks().awakeMillis());
-        member.heardEpoch = request.getClaim().getGeneration();
+
+        requireReportIfInherited(member, request);
         Enrolment enrolment = amended(member.enrolment(), request);
         if (!enrolment.equals(member.enrolment())) {
             Enrolments.validate(enrolment);
             roster.enrolAgain(group, member, enrolment);
         }
+        Optional<Set<PartitionId>> owned = Optional.of(request)
+                .filter(ConsumerHeartbeat::hasOwned)
+                .map(said -> Grants.partitionsIn(said.getOwned().getTopicsList()));
+        roster.takeBack(
+                group,
+                member,
+                (partition, term) -> request.getClaim().getGeneration() >= term.revokedEpoch()
+                        && (hasSkipped(member, term)
+                                || owned.filter(all -> !all.contains(partition)).isPresent()));
     }
 
-    private ConsumerStanding standingOf(Group group, String memberId, ConsumerHeartbeat request) {
-        Member member = requireNonNull(group.members.get(memberId));
-        if (request.hasOwned()) {
-            member.reported = Grants.partitionsIn(request.getOwned().getTopicsList());
-            member.reported.retainAll(member.grants().all());
-        }
-        roster.takeBack(group, member, (partition, term) -> isHandedBack(member, partition, term, request));
+    private ConsumerStanding standingOf(Group group, Member member) {
         return ConsumerStanding.newBuilder()
-                .setMemberId(memberId)
+                .setMemberId(member.id())
                 .setMemberEpoch(member.epoch())
                 .addAllAssignment(member.grants().kept().describe(around.host().topics()))
                 .setHeartbeatIntervalMillis(
@@ -128,19 +137,25 @@ final class ConsumerHeartbeats {
                 .build();
     }
 
-    private boolean isHandedBack(Member member, PartitionId partition, Grants.Term term, ConsumerHeartbeat request) {
-        int knownEpoch = request.getClaim().getGeneration();
-        if (knownEpoch < term.epoch()) {
-            // It never heard of the grant and now never will, so it would never say that it has given it up.
-            return true;
+    /**
+     * Whether a member that has now heard of a revocation never knew of the grant, and so would never report. It would
+     * have sent one of the grant's epochs, to the coordinator that told it of the revocation.
+     */
+    private static boolean hasSkipped(Member member, Grants.Term term) {
+        return term.revokedEpoch() > member.inheritedEpoch() && member.heardEpoch < term.epoch();
+    }
+
+    /** A client does not notice a takeover by the same node, and repeats what it owns only after an error. */
+    private static void requireReportIfInherited(Member member, ConsumerHeartbeat request) {
+        boolean isInDoubt = member.grants().terms().values().stream()
+                .anyMatch(term -> term.isRevoked() && term.revokedEpoch() <= member.inheritedEpoch());
+        if (isInDoubt
+                && !member.wasAskedToReport
+                && !request.hasOwned()
+                && request.getClaim().getGeneration() >= member.inheritedEpoch()) {
+            member.wasAskedToReport = true;
+            throw new RefusedException(Replies.unavailable("It is new, and needs to hear what the member owns."));
         }
-        if (knownEpoch < term.revokedEpoch() || member.reported == null || member.reported.contains(partition)) {
-            return false;
-        }
-        // An earlier report may be from before it took the partition up. If it never did, no other is coming.
-        return request.hasOwned()
-                || member.millisSinceRevocation(term, around.clocks())
-                        > member.enrolment().getRebalanceTimeoutMillis() / 2;
     }
 
     private Enrolment amended(Enrolment before, ConsumerHeartbeat request) {

@@ -8,6 +8,7 @@ import io.keelson.coordinator.journal.Journal;
 import io.keelson.coordinator.journal.Replies;
 import io.keelson.coordinator.journal.Surroundings;
 import io.keelson.model.PartitionId;
+import io.keelson.model.RefusedException;
 import io.keelson.model.UserText;
 import io.keelson.proto.peer.v1.ClassicMemberRecord;
 import io.keelson.proto.peer.v1.GroupRecord;
@@ -100,6 +101,11 @@ final class GroupTable {
     void requireRoom(String name, long bytes) {
         boolean isNew = !groups.containsKey(name);
         allowance.require(bytes + (isNew ? GROUP_BYTES : 0), isNew);
+    }
+
+    /** The same for a member that is not yet in it, which must leave room for those that are to grow. */
+    void requireRoomForNewcomer(String name, long bytes) {
+        allowance.require(bytes + (groups.containsKey(name) ? 0 : GROUP_BYTES), true);
     }
 
     /** @throws RefusedException if pending offsets cannot grow by this much */

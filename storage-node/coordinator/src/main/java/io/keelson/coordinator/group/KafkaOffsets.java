@@ -4,6 +4,7 @@ import io.keelson.coordinator.journal.Journal;
 import io.keelson.coordinator.journal.Surroundings;
 import io.keelson.coordinator.journal.Topics;
 import io.keelson.model.PartitionId;
+import io.keelson.model.RefusedException;
 import io.keelson.proto.peer.v1.Claim;
 import io.keelson.proto.peer.v1.KafkaCommit;
 import io.keelson.proto.peer.v1.KafkaCommitted;
@@ -25,6 +26,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
 import java.util.function.ToIntFunction;
+import java.util.stream.Collectors;
 
 /** Kafka's rules for who may commit, read and delete a group's offsets. Its methods are decisions. */
 final class KafkaOffsets {
@@ -61,9 +63,15 @@ final class KafkaOffsets {
         if (request.hasTransaction()) {
             offsets.storePending(group, records, request.getTransaction(), serial, false);
         } else {
+            Set<PartitionId> pending = group.pending.keySet().stream()
+                    .map(Group.Pending::partition)
+                    .collect(Collectors.toSet());
+            records.entrySet()
+                    .removeIf(
+                            next -> next.getValue().getGrantEpoch() == 0 && isOvertaken(group, next.getKey(), pending));
             offsets.store(group, records, false);
             // In Kafka the later commit wins, however the transaction ends.
-            dropPending(group, records.keySet());
+            offsets.dropPending(group, (partition, any) -> records.containsKey(partition));
         }
         return committed.build();
     }
@@ -108,7 +116,7 @@ final class KafkaOffsets {
         doomed.stream()
                 .filter(group.offsets::containsKey)
                 .forEach(partition -> table.putOffset(group, partition, null));
-        dropPending(group, doomed);
+        offsets.dropPending(group, (partition, any) -> doomed.contains(partition));
         return OffsetsDeleted.newBuilder().addAllSubscribedTopics(kept).build();
     }
 
@@ -152,11 +160,17 @@ final class KafkaOffsets {
         return 0;
     }
 
-    private void dropPending(Group group, Set<PartitionId> partitions) {
-        group.pending.keySet().stream()
-                .filter(pending -> partitions.contains(pending.partition()))
-                .toList()
-                .forEach(pending -> table.putPending(group, pending, null));
+    /**
+     * Whether a commit by a member that does not own the partition comes after its owner's. It then counts as made just
+     * before that, and changes nothing.
+     */
+    private static boolean isOvertaken(Group group, PartitionId partition, Set<PartitionId> pending) {
+        int storedEpoch = group.offsets
+                .getOrDefault(partition, OffsetRecord.getDefaultInstance())
+                .getGrantEpoch();
+        return group.members.values().stream()
+                .map(owner -> owner.grants().terms().get(partition))
+                .anyMatch(term -> term != null && (term.epoch() <= storedEpoch || pending.contains(partition)));
     }
 
     /** @throws RefusedException if the group has members whose subscriptions cannot be known */

@@ -1,9 +1,5 @@
 package io.keelson.coordinator.group;
 
-import static java.util.Objects.requireNonNull;
-
-import io.keelson.coordinator.journal.Clocks;
-import io.keelson.model.PartitionId;
 import io.keelson.proto.peer.v1.Grant;
 import io.keelson.proto.peer.v1.MemberRecord;
 import io.keelson.proto.v1.Enrolment;
@@ -12,7 +8,6 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
-import org.jspecify.annotations.Nullable;
 
 /** One member of a group: its record, and the deadlines that only this coordinator knows of. */
 final class Member {
@@ -33,14 +28,14 @@ final class Member {
     private Grants grants = Grants.NONE;
     private long heardMillis;
     private long lastForeignRenewalMillis = Long.MIN_VALUE;
+    private int inheritedEpoch;
     private boolean hasSuccessor;
 
     /** Of a Kafka consumer: the highest epoch that it has sent to this coordinator. */
     int heardEpoch;
 
-    /** Of a Kafka consumer: which of its grants it last told this coordinator that it owns. */
-    @Nullable
-    Set<PartitionId> reported;
+    /** Of a Kafka consumer: whether this coordinator has had it say again what it owns. */
+    boolean wasAskedToReport;
 
     Member(String id, long nowMillis) {
         this.id = id;
@@ -101,6 +96,12 @@ final class Member {
 
     void onTakeover(long nowMillis) {
         lastForeignRenewalMillis = nowMillis + DEPOSED_MILLIS;
+        inheritedEpoch = epoch();
+    }
+
+    /** The latest of its epochs that an earlier coordinator gave it, or 0. */
+    int inheritedEpoch() {
+        return inheritedEpoch;
     }
 
     void onHeard(long nowMillis) {
@@ -115,10 +116,6 @@ final class Member {
 
     boolean hasSuccessor() {
         return hasSuccessor;
-    }
-
-    long millisSinceRevocation(Grants.Term term, Clocks clocks) {
-        return clocks.awakeMillis() - requireNonNull(revokedMillis.get(term.revokedEpoch()));
     }
 
     /** Why its time is up, if it is. */

@@ -27,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -60,6 +61,11 @@ final class Offsets {
             storePending(known, records, request.getTransaction(), serial, request.getDryRun());
         } else {
             store(known, records, request.getDryRun());
+            // A member's own transaction goes on beside its commits. One that named no member is overtaken.
+            dropPending(
+                    known,
+                    (partition, pending) ->
+                            !request.getDryRun() && records.containsKey(partition) && pending.getGrantEpoch() == 0);
         }
     }
 
@@ -89,12 +95,25 @@ final class Offsets {
         table.requirePendingRoom(growthOf(records, former));
         if (!isDryRun && !records.isEmpty()) {
             Group group = table.establish(known.name);
+            long order = 1
+                    + group.pending.values().stream()
+                            .mapToLong(OffsetRecord::getOrder)
+                            .max()
+                            .orElse(0);
             records.forEach((partition, record) -> table.putPending(
                     group,
                     pending.apply(partition),
-                    record.toBuilder().setSerial(serial).build()));
+                    record.toBuilder().setSerial(serial).setOrder(order).build()));
             commits.mark();
         }
+    }
+
+    void dropPending(Group group, BiPredicate<PartitionId, OffsetRecord> goes) {
+        group.pending.entrySet().stream()
+                .filter(pending -> goes.test(pending.getKey().partition(), pending.getValue()))
+                .map(Map.Entry::getKey)
+                .toList()
+                .forEach(pending -> table.putPending(group, pending, null));
     }
 
     OffsetRecord.Builder recordOf(CommittedOffset offset) {
@@ -148,15 +167,19 @@ final class Offsets {
     void resolve(Verdict verdict) {
         journal.proveLeadership();
         for (Group group : table.withPending()) {
+            Map<PartitionId, Long> orders = new HashMap<>();
             new LinkedHashMap<>(group.pending).forEach((pending, record) -> {
                 if (pending.isOf(verdict.getProducerId(), verdict.getProducerEpoch())
                         && reaches(verdict, record.getSerial())) {
                     if (verdict.getCommit()) {
                         takeEffect(group, pending.partition(), record);
+                        orders.put(pending.partition(), record.getOrder());
                     }
                     table.putPending(group, pending, null);
                 }
             });
+            // The commit that was written last wins, whichever transaction ends last.
+            dropPending(group, (partition, other) -> other.getOrder() < orders.getOrDefault(partition, 0L));
         }
     }
 
@@ -233,6 +256,7 @@ final class Offsets {
                     partition,
                     pending.toBuilder()
                             .clearSerial()
+                            .clearOrder()
                             .setSequence(sequence)
                             .setCommitter(stored.getCommitter())
                             .build());

@@ -56,9 +56,9 @@ final class OffsetFetches {
         // What is named twice is answered once, or a small request could call for a reply of any size.
         Map<String, OffsetFetchRequestGroup> groups = new LinkedHashMap<>();
         request.groups().forEach(group -> groups.putIfAbsent(group.groupId(), group));
-        InTurn.<OffsetFetchRequestGroup, OffsetFetchResponseGroup>map(
+        InTurn.<OffsetFetchRequestGroup, OffsetFetchResponseGroup>mapInWaves(
                 caller.broker().loop(),
-                groups.values(),
+                List.copyOf(groups.values()),
                 (group, done) -> fetchOne(caller, group, request.requireStable(), done),
                 answers -> reply.accept(new OffsetFetchResponseData().setGroups(answers)));
     }
