@@ -80,6 +80,7 @@ class ProduceDifferentialTest {
                 7);
         side.differs(BESIDE_AN_ERROR, "logStartOffset");
         leader.compare("a control batch", produce(topic, edited(bytes -> bytes.putShort(ATTRIBUTES_AT, CONTROL))), 7);
+        side.differs(BESIDE_AN_ERROR, "logStartOffset");
         leader.compare("a wrong count", produce(topic, edited(bytes -> bytes.putInt(RECORD_COUNT_AT, 3))), 7);
         side.differs(BESIDE_AN_ERROR, "logStartOffset");
         leader.compare(
