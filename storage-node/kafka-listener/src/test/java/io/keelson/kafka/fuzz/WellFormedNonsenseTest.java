@@ -10,7 +10,7 @@ import java.util.stream.Collectors;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class SenselessRequestsTest {
+class WellFormedNonsenseTest {
     private static final int REQUESTS_PER_API = 25;
 
     @ParameterizedTest
