@@ -22,10 +22,12 @@
     <module>storage-node/server</module>
     <module>deploy/dev</module>
     <module>deploy/chaos</module>
+    <module>deploy/bench</module>
     <module>deploy/cli</module>
     <module>integration-tests/simulation</module>
     <module>integration-tests/cluster</module>
     <module>integration-tests/kafka</module>
+    <module>integration-tests/benchmark</module>
   </modules>
 
   <properties>
@@ -131,6 +133,11 @@
       <dependency>
         <groupId>io.keelson</groupId>
         <artifactId>keelson-chaos</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keelson</groupId>
+        <artifactId>keelson-bench</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -36,6 +36,10 @@
       <artifactId>keelson-chaos</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.keelson</groupId>
+      <artifactId>keelson-bench</artifactId>
+    </dependency>
+    <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
     </dependency>

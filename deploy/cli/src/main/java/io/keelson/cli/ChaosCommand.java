@@ -16,8 +16,6 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.SplittableRandom;
 import java.util.concurrent.Callable;
-import java.util.concurrent.CountDownLatch;
-import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -32,7 +30,6 @@ import picocli.CommandLine.Spec;
         description = "Runs a cluster on this machine under load, harms it, and checks that no write is lost.")
 final class ChaosCommand implements Callable<Integer> {
     private static final int DEFAULT_SECONDS = 60;
-    private static final long CLEANUP_SECONDS = 30;
 
     private final Terminal terminal;
 
@@ -101,7 +98,7 @@ final class ChaosCommand implements Callable<Integer> {
         Logging.forClient();
         terminal.say("Running `%s` in %s.".formatted(plan.command(), UserText.quote(folder.toString())));
 
-        CountDownLatch finished = interruptOnSignal();
+        Interruption interruption = new Interruption();
         boolean isFolderWanted = true;
         try {
             Verdict verdict = ChaosRun.run(plan, folder, Path.of(launcher), terminal::say);
@@ -126,7 +123,7 @@ final class ChaosCommand implements Callable<Integer> {
                     }
                 }
             } finally {
-                finished.countDown();
+                interruption.close();
             }
         }
     }
@@ -171,24 +168,6 @@ final class ChaosCommand implements Callable<Integer> {
                             .formatted(UserText.quote(givenFolder.toString())));
         }
         return Files.createDirectories(givenFolder.toAbsolutePath());
-    }
-
-    /** Makes a signal interrupt this thread, and holds up the exit until the latch is released. */
-    private static CountDownLatch interruptOnSignal() {
-        Thread running = Thread.currentThread();
-        CountDownLatch finished = new CountDownLatch(1);
-        Runtime.getRuntime()
-                .addShutdownHook(new Thread(
-                        () -> {
-                            try {
-                                running.interrupt();
-                                finished.await(CLEANUP_SECONDS, TimeUnit.SECONDS);
-                            } catch (InterruptedException interrupted) {
-                                Thread.currentThread().interrupt();
-                            }
-                        },
-                        "stop"));
-        return finished;
     }
 
     private void print(Verdict verdict) {

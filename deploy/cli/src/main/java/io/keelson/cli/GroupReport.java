@@ -28,7 +28,8 @@ final class GroupReport {
 
     static String text(List<GroupListing> groups) {
         Table table = new Table("GROUP", "STATE", "MEMBERS", "COORDINATOR", "CLASSIC-TYPE");
-        groups.forEach(group -> table.add(group.groupId(), group.state(), group.memberCount(), group.coordinator(), group.classicType()));
+        groups.forEach(group -> table.add(
+                group.groupId(), group.state(), group.memberCount(), group.coordinator(), group.classicType()));
         return table.toString();
     }
 
@@ -67,7 +68,10 @@ final class GroupReport {
                         summary.state().name().toLowerCase(Locale.ROOT),
                         Amounts.count(summary.memberCount(), "member"),
                         summary.coordinator(),
- summary.classicType().map(type -> " It speaks Kafka's classic protocol, of type " + UserText.quote(type) + ".").orElse(""),
+                        summary.classicType()
+                                .map(type ->
+                                        " It speaks Kafka's classic protocol, of type " + UserText.quote(type) + ".")
+                                .orElse(""),
                         partitions,
                         group.members().isEmpty() ? "" : "\n\n" + members);
     }
@@ -172,7 +176,8 @@ final class GroupReport {
                 .put("group", group.groupId())
                 .put("state", group.state().name())
                 .put("memberCount", group.memberCount())
-                .put("coordinator", group.coordinator()).put("classicType", group.classicType().orElse(null));
+                .put("coordinator", group.coordinator())
+                .put("classicType", group.classicType().orElse(null));
     }
 
     /** Empty if only the members know what it does. */

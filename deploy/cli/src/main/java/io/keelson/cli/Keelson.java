@@ -3,6 +3,7 @@ package io.keelson.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import io.keelson.bench.BenchException;
 import io.keelson.client.KeelsonException;
 import io.keelson.model.CannotRunException;
 import io.keelson.model.RefusedException;
@@ -52,6 +53,7 @@ public final class Keelson {
                 new TransactionCommand(terminal),
                 new ClusterCommand(terminal),
                 new LogCommand(terminal),
+                new BenchCommand(terminal),
                 new ChaosCommand(terminal));
         // Picocli takes a noticeable time over each subcommand, so give it only the one that is asked for.
         List<Object> named = all.stream()
@@ -101,6 +103,7 @@ public final class Keelson {
             terminal.say("Cannot use %s (%s). Check the path and its permissions."
                     .formatted(UserText.quote(String.valueOf(file.getFile())), reason));
         } else if (failure instanceof CommandFailedException
+                || failure instanceof BenchException
                 || failure instanceof KeelsonException
                 || failure instanceof RefusedException
                 || failure instanceof CannotRunException

@@ -40,6 +40,10 @@ class UsageTest {
             transaction abort                          | either a transactional id or --hanging
             log dump                                   | PATH
             dev --nodes 0                              | from 1 to 20
+            bench --sweep                              | needs --sample
+            bench --codecs lz4                         | are for --sweep
+            bench --sample f --record-size 9           | not both
+            bench --rate 0                             | from 1 to 1000000
             chaos --nodes 2                            | from 3 to 7
             chaos --duration 0                         | from 1 to 3600
             chaos --duration 5 --rounds 1              | not both

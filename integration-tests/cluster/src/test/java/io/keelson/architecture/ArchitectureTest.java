@@ -49,7 +49,8 @@ class ArchitectureTest {
         SERVER("server", PROTO, QUORUM, REPLICATION, LOG, BROKER, KAFKA),
         DEV("dev", PROTO),
         CHAOS("chaos", PROTO, CLIENT, LOG, DEV),
-        CLI("cli", PROTO, CLIENT, LOG, BROKER, SERVER, DEV, CHAOS);
+        BENCH("bench", PROTO, CLIENT),
+        CLI("cli", PROTO, CLIENT, LOG, BROKER, SERVER, DEV, CHAOS, BENCH);
 
         private final List<String> packages;
         private final List<String> mayUse;
