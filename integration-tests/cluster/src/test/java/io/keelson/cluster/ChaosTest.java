@@ -6,9 +6,11 @@ import io.keelson.chaos.FaultKind;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.concurrent.TimeUnit;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 @Tag("long")
@@ -16,7 +18,9 @@ class ChaosTest {
     @RegisterExtension
     static final Sandbox SANDBOX = new Sandbox();
 
+    /** Each step has its own limit, so the usual one for a whole test would only measure the machine. */
     @Test
+    @Timeout(value = 20, unit = TimeUnit.MINUTES)
     void oneRoundOfEveryFaultLosesNothingAndLeavesOnlyItsReport() throws IOException {
         Path folder = SANDBOX.newFolder("chaos");
         Path report = folder.resolve("report.html");
