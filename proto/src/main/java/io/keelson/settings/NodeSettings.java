@@ -185,6 +185,12 @@ public final class NodeSettings {
             longs(1024, Long.MAX_VALUE),
             "134217728",
             "The fastest that compaction reads and writes, both together.");
+    public static final Setting<Long> LOG_REDO_BYTES = CATALOG.declare(
+            "log.redo.bytes",
+            longs(0, 1L << 36),
+            "268435456",
+            "The most disk space for the redo log, through which small writes to many partitions share one sync."
+                    + " With 0, each partition is synced by itself.");
     public static final Setting<Long> LOG_SCRUB_INTERVAL_MS = CATALOG.declare(
             "log.scrub.interval.ms",
             longs(1, MAX_INTERVAL_MILLIS),

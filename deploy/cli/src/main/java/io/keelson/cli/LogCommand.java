@@ -7,7 +7,9 @@ import io.keelson.log.LogName;
 import io.keelson.log.Salvage;
 import io.keelson.log.StoredLog;
 import io.keelson.log.disk.DamageException;
+import io.keelson.log.disk.Disk;
 import io.keelson.log.disk.FileDisk;
+import io.keelson.log.redo.RedoneDisk;
 import io.keelson.model.UserText;
 import io.keelson.server.NodeFile;
 import java.io.BufferedWriter;
@@ -55,8 +57,9 @@ final class LogCommand {
             terminal.say("The node holds no logs.");
         }
         Writer out = new BufferedWriter(new OutputStreamWriter(terminal.out(), UTF_8));
+        Disk disk = diskOf(folders);
         for (Path folder : folders) {
-            try (StoredLog log = StoredLog.open(new FileDisk(), folder)) {
+            try (StoredLog log = StoredLog.open(disk, folder)) {
                 new LogDump(out, fromOffset, showsRecords).write(log);
             } catch (DamageException damage) {
                 out.flush();
@@ -70,11 +73,12 @@ final class LogCommand {
     void verify(@Mixin LogChoice logs) throws IOException {
         Logging.forClient();
         List<Path> folders = logs.folders();
+        Disk disk = diskOf(folders);
         int failedCount = 0;
         for (Path folder : folders) {
             LogName name = LogChoice.nameOf(folder).orElseThrow();
             try {
-                terminal.print(name + ": intact, " + readThrough(folder));
+                terminal.print(name + ": intact, " + readThrough(disk, folder));
             } catch (DamageException damage) {
                 terminal.print(name + ": DAMAGED: " + damage.getMessage());
                 failedCount++;
@@ -90,8 +94,15 @@ final class LogCommand {
         terminal.say("Verified " + Amounts.count(folders.size(), "log") + ", and found no damage.");
     }
 
-    private static String readThrough(Path folder) throws IOException {
-        try (StoredLog log = StoredLog.open(new FileDisk(), folder)) {
+    /** The logs are all of one node. */
+    private static Disk diskOf(List<Path> folders) throws IOException {
+        return folders.isEmpty()
+                ? new FileDisk()
+                : new RedoneDisk(new FileDisk(), folders.get(0).resolve(".."));
+    }
+
+    private static String readThrough(Disk disk, Path folder) throws IOException {
+        try (StoredLog log = StoredLog.open(disk, folder)) {
             List<StoredLog.Part> segments = log.segments();
             for (int i = 0; i < segments.size(); i++) {
                 log.forEachBatch(i, batch -> {});

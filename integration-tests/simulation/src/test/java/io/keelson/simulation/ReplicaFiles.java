@@ -9,6 +9,7 @@ import io.keelson.chaos.history.Witness;
 import io.keelson.log.LogName;
 import io.keelson.log.StoredLog;
 import io.keelson.log.disk.MemoryDisk;
+import io.keelson.log.redo.RedoneDisk;
 import io.keelson.model.PartitionId;
 import io.keelson.quorum.image.Topic;
 import io.keelson.replication.log.EpochHistory;
@@ -75,7 +76,7 @@ public final class ReplicaFiles {
     /** The durable bytes of all the segments, end to end. */
     public ByteString contents() {
         return ByteString.copyFrom(segments().stream()
-                .map(segment -> ByteString.copyFrom(disk.durableBytes(segment)))
+                .map(segment -> ByteString.copyFrom(DurableSegment.bytesOf(disk, segment)))
                 .toList());
     }
 
@@ -87,7 +88,7 @@ public final class ReplicaFiles {
 
     /** The log as recovery would find it now, or empty if it is damaged. */
     public Optional<Stored> stored() {
-        try (StoredLog log = StoredLog.open(disk, folder)) {
+        try (StoredLog log = StoredLog.open(new RedoneDisk(disk, Machine.DATA_DIR), folder)) {
             List<RecordBatch> batches = new ArrayList<>();
             for (int segment = 0; segment < log.segments().size(); segment++) {
                 log.forEachBatch(segment, batches::add);
@@ -101,7 +102,7 @@ public final class ReplicaFiles {
 
     public void showTo(Witness witness, long nowMillis) {
         try {
-            witness.sawFolder(disk, folder, nowMillis);
+            witness.sawFolder(new RedoneDisk(disk, Machine.DATA_DIR), folder, nowMillis);
         } catch (IOException e) {
             throw new UncheckedIOException(e);
         }
@@ -138,7 +139,7 @@ public final class ReplicaFiles {
 
     /** Up to the first that is not whole and intact. */
     private List<RecordBatch> batchesIn(Path segment) {
-        ByteBuffer bytes = disk.durableBytes(segment);
+        ByteBuffer bytes = DurableSegment.bytesOf(disk, segment);
         List<RecordBatch> batches = new ArrayList<>();
         for (int at = 0; bytes.limit() - at >= RecordBatch.HEADER_BYTES; ) {
             int size = RecordBatch.sizeAt(bytes, at);

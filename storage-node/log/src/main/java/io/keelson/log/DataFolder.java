@@ -6,6 +6,8 @@ import io.keelson.log.disk.DamageException;
 import io.keelson.log.disk.Disk;
 import io.keelson.log.disk.NewerFormatException;
 import io.keelson.log.disk.SmallFile;
+import io.keelson.log.redo.Playback;
+import io.keelson.log.redo.RedoLog;
 import io.keelson.model.CannotRunException;
 import io.keelson.model.UserText;
 import java.io.Closeable;
@@ -16,7 +18,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
+import java.util.SplittableRandom;
 import java.util.UUID;
+import java.util.function.LongPredicate;
 import java.util.random.RandomGenerator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -46,6 +50,8 @@ public final class DataFolder implements AutoCloseable {
     private final Ballast ballast;
     private final long freeBytesAtStart;
     private final Optional<Bookmark> bookmarkAtStart;
+    private final Playback playback;
+    private final long seed;
     private volatile Identity identity;
 
     private DataFolder(Disk disk, Path path, Closeable lock, int nodeId, RandomGenerator random) throws IOException {
@@ -73,6 +79,8 @@ public final class DataFolder implements AutoCloseable {
         if (checkpoint.isEmpty()) {
             new CheckpointFile(disk, path).write(checkpointAtStart);
         }
+        playback = new Playback(disk, path);
+        seed = random.nextLong();
         namesAtStart = disk.list(path);
     }
 
@@ -183,6 +191,11 @@ public final class DataFolder implements AutoCloseable {
 
     int nodeId() {
         return identity.nodeId();
+    }
+
+    /** Call this once. */
+    RedoLog openRedoLog(long sizeBytes, LongPredicate takeSpace) {
+        return new RedoLog(playback, sizeBytes, takeSpace, new SplittableRandom(seed));
     }
 
     Ballast ballast() {

@@ -2,10 +2,12 @@ package io.keelson.log;
 
 import io.keelson.loop.Loop;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.Queue;
 import java.util.concurrent.Executor;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** Runs blocking jobs on the disk threads, in no particular order, and brings each outcome back to one loop. */
 final class DiskJobs {
@@ -42,6 +44,13 @@ final class DiskJobs {
             }
         });
         startNext();
+    }
+
+    /** For a job that deals with its own failures. */
+    <T> void runSafe(Supplier<T> job, Consumer<T> done) {
+        run(job::get, done, cause -> {
+            throw new UncheckedIOException(cause);
+        });
     }
 
     void perform(Action action, Runnable done, Consumer<IOException> failed) {

@@ -101,6 +101,16 @@ final class FreeSpace {
         settledBytes.addAndGet(sizeBytes);
     }
 
+    /** Accounts for bytes by which the redo log would grow, unless they would come out of the reserve. */
+    boolean takeToRedo(long sizeBytes) {
+        if (freeBytes() - sizeBytes < reserveBytes) {
+            return false;
+        }
+        appendedBytes.addAndGet(sizeBytes);
+        settledBytes.addAndGet(sizeBytes);
+        return true;
+    }
+
     void onAppended(int sizeBytes) {
         appendedBytes.addAndGet(sizeBytes);
     }

@@ -100,9 +100,9 @@ final class LogActivity {
         share.jobs().run(markingDamage(job), result -> endWrite(() -> done.accept(result)), this::onWriteFailed);
     }
 
-    void write(DiskJobs.Action action, Runnable done) {
+    /** For a write that another job carries out. It ends with {@link #endWrite} or {@link #onWriteFailed}. */
+    void beginWrite() {
         isWriting = true;
-        share.jobs().perform(action, () -> endWrite(done), this::onWriteFailed);
     }
 
     /** Has the checkpoint written, which counts as this log's write. */
@@ -116,6 +116,27 @@ final class LogActivity {
         share.jobs().run(markingDamage(job), result -> endRead(read, () -> done.accept(result)), cause -> {
             fence(cause);
             endRead(read, () -> {});
+        });
+    }
+
+    /**
+     * Runs a job that nobody is waiting for, unless the log is closing. It counts as a read.
+     *
+     * @param ended runs whatever happens
+     */
+    void inBackground(DiskJobs.Action action, Runnable ended) {
+        long read = beginRead();
+        Runnable finish = () -> {
+            endRead(read, () -> {});
+            ended.run();
+        };
+        DiskJobs.Job<Boolean> job = () -> {
+            action.run();
+            return true;
+        };
+        (isOnline() ? share.backgroundJobs() : share.jobs()).run(markingDamage(job), ran -> finish.run(), cause -> {
+            fence(cause);
+            finish.run();
         });
     }
 
@@ -156,7 +177,7 @@ final class LogActivity {
         close(synced -> stopped.run());
     }
 
-    private <T> DiskJobs.Job<T> markingDamage(DiskJobs.Job<T> job) {
+    <T> DiskJobs.Job<T> markingDamage(DiskJobs.Job<T> job) {
         return () -> {
             try {
                 return job.run();
@@ -171,7 +192,8 @@ final class LogActivity {
         return state == State.CLOSED || state == State.OFFLINE;
     }
 
-    private void proceed() {
+    /** Starts the next write, if it can. */
+    void proceed() {
         if (!isWriting && !isStopped()) {
             startNextWrite.run();
         }
@@ -183,7 +205,7 @@ final class LogActivity {
         }
     }
 
-    private void endWrite(Runnable then) {
+    void endWrite(Runnable then) {
         isWriting = false;
         if (!isStopped()) {
             then.run();
@@ -216,7 +238,7 @@ final class LogActivity {
         }
     }
 
-    private void onWriteFailed(IOException cause) {
+    void onWriteFailed(IOException cause) {
         endWrite(() -> fence(cause));
     }
 

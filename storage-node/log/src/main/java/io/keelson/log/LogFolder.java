@@ -4,6 +4,7 @@ import io.keelson.log.disk.DamageException;
 import io.keelson.log.disk.Disk;
 import io.keelson.log.disk.DiskFile;
 import io.keelson.log.disk.SmallFile;
+import io.keelson.log.redo.Place;
 import io.keelson.replication.log.EpochHistory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -70,6 +71,7 @@ final class LogFolder {
     private final Disk disk;
     private final OpenFiles files;
     private final Path dataFolder;
+    private final String folderName;
     private final Path path;
 
     /** @param suffix ends the folder's name; empty for the log itself */
@@ -78,11 +80,21 @@ final class LogFolder {
         this.disk = disk;
         this.files = files;
         this.dataFolder = dataFolder;
-        this.path = dataFolder.resolve(name.folderName() + suffix);
+        this.folderName = name.folderName() + suffix;
+        this.path = dataFolder.resolve(folderName);
     }
 
     LogName name() {
         return name;
+    }
+
+    String folderName() {
+        return folderName;
+    }
+
+    /** Where the next batch of a segment that is being appended to goes. */
+    Place endOf(Segment segment) {
+        return new Place(nameOf(segment.baseOffset(), Kind.SEGMENT.suffix), segment.sizeBytes());
     }
 
     Path path() {
@@ -318,8 +330,12 @@ final class LogFolder {
     }
 
     private Path pathOf(long offset, String suffix) {
+        return path.resolve(nameOf(offset, suffix));
+    }
+
+    private static String nameOf(long offset, String suffix) {
         String digits = Long.toString(offset);
-        return path.resolve("0".repeat(OFFSET_DIGITS - digits.length()) + digits + suffix);
+        return "0".repeat(OFFSET_DIGITS - digits.length()) + digits + suffix;
     }
 
     private void closeAndDelete(Path file) throws IOException {

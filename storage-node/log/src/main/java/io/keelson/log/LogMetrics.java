@@ -8,6 +8,7 @@ import com.codahale.metrics.MetricRegistry;
 record LogMetrics(
         Histogram syncNanos,
         Histogram groupBatches,
+        Histogram sharedLogs,
         Counter writtenBytes,
         Counter diskReadBytes,
         Counter openFiles,
@@ -24,6 +25,7 @@ record LogMetrics(
         return new LogMetrics(
                 registry.histogram("log.sync.nanos"),
                 registry.histogram("log.group.batches"),
+                registry.histogram("log.redo.logs"),
                 registry.counter("log.written.bytes"),
                 registry.counter("log.disk.read.bytes"),
                 registry.counter("log.open.files"),

@@ -1,5 +1,6 @@
 package io.keelson.log;
 
+import io.keelson.log.redo.RedoLog;
 import io.keelson.loop.Loop;
 import io.keelson.replication.log.LogFault;
 import io.keelson.settings.Settings;
@@ -26,6 +27,7 @@ final class LogSlot {
     private final DiskJobs jobs;
     private final Checkpointer checkpointer;
     private final Disposal disposal;
+    private final RedoLog redo;
     private final LogMetrics metrics;
     private final Runnable onVacant;
 
@@ -35,6 +37,7 @@ final class LogSlot {
     private @Nullable Open open;
     private boolean hasCopies;
     private boolean hasSalvage;
+    private boolean hasBeenOpened;
 
     /** Whether the files, while no log is open on them, may hold less than this node once vouched for. */
     private boolean isInDoubt;
@@ -46,6 +49,7 @@ final class LogSlot {
             DiskJobs jobs,
             Checkpointer checkpointer,
             Disposal disposal,
+            RedoLog redo,
             LogMetrics metrics,
             Runnable onVacant) {
         this.folder = folder;
@@ -53,6 +57,7 @@ final class LogSlot {
         this.jobs = jobs;
         this.checkpointer = checkpointer;
         this.disposal = disposal;
+        this.redo = redo;
         this.metrics = metrics;
         this.onVacant = onVacant;
     }
@@ -81,12 +86,15 @@ final class LogSlot {
             }
             Checkpointer.Entry entry = checkpointer.entryOf(folder.name());
             Marks recorded = entry.marks();
+            boolean isSecondTry = hasBeenOpened;
+            hasBeenOpened = true;
             Survey survey = new Survey(folder, producerExpirationMillis, loop.wallClockMillis());
             jobs.run(
                     () -> {
+                        redo.prepareToRecover(folder.folderName(), isSecondTry);
                         Survey.Findings found = survey.toRecover(recorded);
                         folder.clearSuspicion(found);
-                        Restoration.Result restored = Restoration.apply(folder, found);
+                        Restoration.Result restored = Restoration.apply(folder, found, redo);
                         folder.deleteLeftovers(found.manifest(), found.names().orElse(List.of()));
                         return restored;
                     },
@@ -109,7 +117,7 @@ final class LogSlot {
                 adoptSalvage(() -> onGone(caller, done), onFailure);
             } else {
                 hasCopies = true;
-                jobs.perform(() -> disposal.setAside(folder), forget, onFailure);
+                jobs.perform(removing(() -> disposal.setAside(folder)), forget, onFailure);
             }
         });
     }
@@ -133,7 +141,10 @@ final class LogSlot {
         discardCopies();
         enqueueWithoutLog(() -> {
             hasSalvage = false;
-            jobs.perform(() -> disposal.condemn(folder), () -> bury(() -> onGone(caller, done), onFailure), onFailure);
+            jobs.perform(
+                    removing(() -> disposal.condemn(folder)),
+                    () -> bury(() -> onGone(caller, done), onFailure),
+                    onFailure);
         });
     }
 
@@ -190,7 +201,19 @@ final class LogSlot {
         };
         Runnable rename = () -> jobs.perform(() -> disposal.adoptSalvage(folder), adopted, failed);
         jobs.perform(
-                () -> disposal.keepOriginal(folder), () -> checkpointer.forget(folder.name(), rename, failed), failed);
+                () -> {
+                    disposal.keepOriginal(folder);
+                    redo.revoke(folder.folderName());
+                },
+                () -> checkpointer.forget(folder.name(), rename, failed),
+                failed);
+    }
+
+    private DiskJobs.Action removing(DiskJobs.Action removal) {
+        return () -> {
+            removal.run();
+            redo.onRemoved(folder.folderName());
+        };
     }
 
     private void bury(Runnable done, Consumer<IOException> failed) {

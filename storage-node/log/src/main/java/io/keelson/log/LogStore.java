@@ -3,6 +3,7 @@ package io.keelson.log;
 import static io.keelson.model.Invariant.check;
 
 import com.codahale.metrics.MetricRegistry;
+import io.keelson.log.redo.RedoLog;
 import io.keelson.loop.Loop;
 import io.keelson.replication.log.LogFault;
 import io.keelson.settings.NodeSettings;
@@ -21,7 +22,7 @@ import java.util.function.Consumer;
  *
  * <p>The store's own loop has the checkpoint, the scrub, the queue of the cleaner and the life of each log. Each open
  * log belongs to the loop it was opened for, as do the backlog, the cache and the snapshot schedule that it shares with
- * that loop's other logs. The disk threads share only the open files.
+ * that loop's other logs. The disk threads share only the open files and the redo log.
  */
 public final class LogStore {
     private static final int MAX_OPEN_FILES = 1000;
@@ -46,6 +47,7 @@ public final class LogStore {
     private final DiskJobs chores;
 
     private final FreeSpace space;
+    private final RedoLog redo;
     private final Scrubber scrubber;
     private final Cleaner cleaner;
     private boolean isClosed;
@@ -81,6 +83,7 @@ public final class LogStore {
                 new CheckpointFile(folder.disk(), folder.path()), folder.checkpointAtStart(), diskThreads, loop);
         chores = new DiskJobs(diskThreads, loop, 1);
         space = new FreeSpace(folder, loop, chores, nodeSettings);
+        redo = folder.openRedoLog(nodeSettings.get(NodeSettings.LOG_REDO_BYTES), space::takeToRedo);
         registry.registerGauge("disk.free.bytes", space::freeBytes);
         scrubber = new Scrubber(folder, loop, chores, slots, nodeSettings, metrics);
         cleaner = new Cleaner(loop, nodeSettings, metrics.cleaner().waitingLogs());
@@ -188,7 +191,12 @@ public final class LogStore {
     private void finishClosing(boolean allSynced, Consumer<Boolean> done) {
         checkpointer.stop();
         Consumer<Boolean> closeFiles = isClean -> chores.perform(
-                () -> files.closeUnder(dataFolder.path()), () -> done.accept(isClean), cause -> done.accept(false));
+                () -> {
+                    files.closeUnder(dataFolder.path());
+                    redo.close();
+                },
+                () -> done.accept(isClean),
+                cause -> done.accept(false));
         checkpointer.record(() -> closeFiles.accept(allSynced), cause -> closeFiles.accept(false));
     }
 
@@ -209,12 +217,15 @@ public final class LogStore {
                         jobs,
                         checkpointer,
                         disposal,
+                        redo,
                         metrics,
                         () -> slots.remove(name)));
     }
 
     private LoopShare shareOf(Loop owner) {
         return shares.computeIfAbsent(
-                owner, absent -> LoopShare.of(owner, diskThreads, () -> cacheBytes / shares.size(), space, cleaner));
+                owner,
+                absent -> LoopShare.of(
+                        owner, diskThreads, () -> cacheBytes / shares.size(), space, cleaner, redo, metrics));
     }
 }

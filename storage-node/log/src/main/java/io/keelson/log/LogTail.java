@@ -30,6 +30,7 @@ final class LogTail {
     private List<Appended> waiting = new ArrayList<>();
     private long waitingBytes;
     private boolean isSealed;
+    private boolean onlyLengthens = true;
     private @Nullable ByteBuffer producersAtFirstRoll;
 
     LogTail(Snapshot end, long producerExpirationMillis) {
@@ -62,7 +63,9 @@ final class LogTail {
                 producersAtFirstRoll = producers.encode();
             }
         }
+        EpochHistory before = epochs;
         epochs = epochs.after(batch);
+        onlyLengthens &= !segment.isEmpty() && epochs.equals(before);
         segment = segment.after(batch, appendTimeMillis);
         producers.apply(batch, appendTimeMillis);
         Appended appended = new Appended(batch, appendTimeMillis, rolls);
@@ -90,11 +93,21 @@ final class LogTail {
         return !waiting.isEmpty();
     }
 
+    long waitingBytes() {
+        return waitingBytes;
+    }
+
+    /** Whether the batches that are waiting start no segment and no epoch. */
+    boolean onlyLengthens() {
+        return onlyLengthens;
+    }
+
     /** Hands over every batch that is waiting. */
     Group takeGroup() {
         Group group = new Group(waiting, waitingBytes, epochs, producersAtFirstRoll);
         waiting = new ArrayList<>();
         waitingBytes = 0;
+        onlyLengthens = true;
         producersAtFirstRoll = null;
         return group;
     }

@@ -2,22 +2,20 @@ package io.keelson.log;
 
 import static java.util.Objects.requireNonNull;
 
+import io.keelson.log.redo.Patch;
 import io.keelson.replication.log.EpochHistory;
 import io.keelson.replication.log.ProducerTable;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.NavigableSet;
 import java.util.Optional;
-import java.util.Set;
-import java.util.TreeSet;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The end of a log on disk. It belongs to whichever disk job writes the log, of which there is one at a time. After it
- * has thrown it is never used again.
+ * The end of a log on disk. It belongs to whichever disk job writes the log, of which there is one at a time, and to
+ * the loop between those jobs. After it has thrown it is never used again.
  *
  * <p>Files appear in an order that lets recovery trust them: the folder, then an epoch before its first batch, then the
  * batches, then a snapshot of them, and only then the next segment.
@@ -27,14 +25,16 @@ final class LogWriter {
 
     private final LogFolder folder;
     private final long producerExpirationMillis;
-    private final NavigableSet<Long> innerSnapshots;
+    private final SegmentSync sync;
+    private final SnapshotFiles snapshots;
     private Segment active;
     private EpochHistory epochs;
 
     LogWriter(LogFolder folder, long producerExpirationMillis, Restoration.Result restored) {
         this.folder = folder;
         this.producerExpirationMillis = producerExpirationMillis;
-        this.innerSnapshots = restored.innerSnapshots();
+        this.sync = new SegmentSync(folder, restored.end().endOffset());
+        this.snapshots = new SnapshotFiles(folder, sync, restored.innerSnapshots());
         this.active = restored.end().segment();
         this.epochs = restored.end().epochs();
     }
@@ -53,7 +53,7 @@ final class LogWriter {
         ProducerTable producers = null;
         for (Appended appended : group.batches()) {
             if (appended.startsSegment()) {
-                write(run, changed);
+                writeAndForce(run, changed);
                 run.clear();
                 if (producers == null) {
                     producers = ProducerTable.decode(
@@ -66,30 +66,21 @@ final class LogWriter {
                 producers.apply(appended.batch(), appended.timeMillis());
             }
         }
-        write(run, changed);
+        writeAndForce(run, changed);
         return changed;
     }
 
-    /** Records the state after the last batch committed, and deletes the snapshots that this makes needless. */
-    void snapshot(ByteBuffer producers, long highWatermark) throws IOException {
-        if (active.isEmpty()) {
-            return;
-        }
-        if (!innerSnapshots.contains(active.endOffset())) {
-            SegmentIndex.force(folder, active);
-            if (!folder.writeSnapshotIfRoom(new Snapshot(active, epochs.truncatedTo(active.endOffset()), producers))) {
-                return;
-            }
-            innerSnapshots.add(active.endOffset());
-        }
-        // A truncation seldom goes below the high watermark, so the newest snapshot there keeps its replay short.
-        Set<Long> needless = new TreeSet<>(innerSnapshots.headSet(active.endOffset()));
-        Long committed = innerSnapshots.floor(highWatermark);
-        if (committed != null && (committed > active.baseOffset() || highWatermark < active.baseOffset())) {
-            needless.remove(committed);
-        }
-        folder.delete(LogFolder.Kind.SNAPSHOT, needless);
-        innerSnapshots.removeAll(needless);
+    /** Writes a group that only lengthens the last segment, and does not force it. */
+    Patch lengthen(Group group) throws IOException {
+        Patch patch = new Patch(folderName(), folder.endOf(active), bytesOf(group.batches()));
+        write(group.batches());
+        return patch;
+    }
+
+    /** Forces the last segment, and gives it. */
+    Segment force() throws IOException {
+        sync.force(active);
+        return active;
     }
 
     /**
@@ -101,57 +92,81 @@ final class LogWriter {
             return 0;
         }
         folder.requireWhole(active);
-        List<Long> badSnapshots = new ArrayList<>();
-        for (long offset : innerSnapshots) {
-            if (folder.readSnapshot(offset).isEmpty()) {
-                badSnapshots.add(offset);
-            }
-        }
-        folder.delete(LogFolder.Kind.SNAPSHOT, badSnapshots);
-        badSnapshots.forEach(innerSnapshots::remove);
+        int badSnapshots = snapshots.weed();
         if (folder.readEpochs().equals(Optional.of(epochs))) {
-            return badSnapshots.size();
+            return badSnapshots;
         }
         folder.writeEpochs(epochs);
-        return badSnapshots.size() + 1;
+        return badSnapshots + 1;
     }
 
-    /** Seals the active segment, which is not empty. */
-    void roll(ByteBuffer producers, long highWatermark) throws IOException {
-        snapshot(producers, highWatermark);
-        innerSnapshots.remove(active.endOffset());
+    /** Forces and seals the last segment, which is not empty, and gives it. */
+    Segment roll(ByteBuffer producers, long highWatermark) throws IOException {
+        Segment sealed = active;
+        snapshots.seal(end(producers), highWatermark);
         LOG.info(
                 "{}: sealed the segment of offsets {} to {} at {} bytes.",
                 folder.name(),
-                active.baseOffset(),
-                active.endOffset() - 1,
-                active.sizeBytes());
-        active = Segment.empty(active.endOffset());
+                sealed.baseOffset(),
+                sealed.endOffset() - 1,
+                sealed.sizeBytes());
+        active = Segment.empty(sealed.endOffset());
+        return sealed;
     }
 
-    private void write(List<Appended> run, List<Segment> changed) throws IOException {
+    String folderName() {
+        return folder.folderName();
+    }
+
+    Segment active() {
+        return active;
+    }
+
+    /** The state after the last batch written. */
+    Snapshot end(ByteBuffer producers) {
+        return new Snapshot(active, epochs.truncatedTo(active.endOffset()), producers);
+    }
+
+    SegmentSync sync() {
+        return sync;
+    }
+
+    SnapshotFiles snapshots() {
+        return snapshots;
+    }
+
+    private void writeAndForce(List<Appended> run, List<Segment> changed) throws IOException {
         if (run.isEmpty()) {
             return;
         }
-        SegmentIndex.Extension index = new SegmentIndex.Extension(active);
-        List<ByteBuffer> buffers = new ArrayList<>(run.size());
-        for (Appended appended : run) {
-            index.add(appended.batch(), appended.timeMillis());
-            buffers.add(appended.batch().bytes());
-        }
         boolean isNew = active.isEmpty();
-        try (OpenFiles.Pinned segment = isNew
-                ? folder.pinOrCreate(LogFolder.Kind.SEGMENT, active)
-                : folder.pin(LogFolder.Kind.SEGMENT, active)) {
-            segment.file().write(active.sizeBytes(), buffers);
-            segment.file().force();
-        }
+        write(run);
+        changed.add(force());
         if (isNew) {
             folder.sync();
+        }
+    }
+
+    private void write(List<Appended> run) throws IOException {
+        SegmentIndex.Extension index = new SegmentIndex.Extension(active);
+        for (Appended appended : run) {
+            index.add(appended.batch(), appended.timeMillis());
+        }
+        try (OpenFiles.Pinned segment = active.isEmpty()
+                ? folder.pinOrCreate(LogFolder.Kind.SEGMENT, active)
+                : folder.pin(LogFolder.Kind.SEGMENT, active)) {
+            segment.file().write(active.sizeBytes(), bytesOf(run));
         }
         // Not forced until the next snapshot: recovery writes the entries after the last one again.
         index.write(folder);
         active = index.segment();
-        changed.add(active);
+    }
+
+    private static List<ByteBuffer> bytesOf(List<Appended> run) {
+        List<ByteBuffer> buffers = new ArrayList<>(run.size());
+        for (Appended appended : run) {
+            buffers.add(appended.batch().bytes());
+        }
+        return buffers;
     }
 }

@@ -4,6 +4,7 @@ import static io.keelson.model.Invariant.check;
 import static io.keelson.model.Invariant.checkAtMost;
 
 import io.keelson.batch.RecordBatch;
+import io.keelson.log.redo.RedoLog;
 import io.keelson.model.Limits;
 import io.keelson.model.Refusal;
 import io.keelson.proto.peer.v1.Baseline;
@@ -15,7 +16,6 @@ import io.keelson.replication.log.ProducerTable;
 import io.keelson.replication.log.ReplicaLog;
 import io.keelson.replication.log.TimedOffset;
 import io.keelson.settings.Settings;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -24,9 +24,9 @@ import org.jspecify.annotations.Nullable;
 /**
  * A replica's log on disk. It belongs to the loop that was given to {@link LogStore#open}.
  *
- * <p>One write is in flight at a time: a commit, a snapshot, a seal or a rework. What is appended meanwhile forms the
- * next commit. Reads and clean-up run beside the first three, and a rework waits for them. The first job that fails
- * takes the log offline.
+ * <p>One write is in flight at a time: a commit, a seal or a rework. What is appended meanwhile forms the next commit.
+ * Reads, snapshots and clean-up run beside the first two, and a rework waits for them. The first job that fails takes
+ * the log offline.
  */
 public final class PartitionLog implements ReplicaLog {
     private final LogFolder folder;
@@ -35,18 +35,14 @@ public final class PartitionLog implements ReplicaLog {
     private final LogMetrics metrics;
     private final long producerExpirationMillis;
     private final LogActivity activity;
-    private final SnapshotSchedule.Debt snapshotDebt;
 
     private final LogScrub scrub;
     private final LogCleanup cleanup;
     private LogTail.RollPolicy rollPolicy;
     private LogTail tail;
     private LogContents contents;
-    private LogWriter writer;
+    private Committer committer;
     private Marks marks;
-
-    /** The producers as of the end of the group that was last taken, if a snapshot is to follow that group. */
-    private @Nullable ByteBuffer producersToSnapshot;
 
     private @Nullable Rework rework;
 
@@ -64,7 +60,7 @@ public final class PartitionLog implements ReplicaLog {
         this.metrics = metrics;
         this.producerExpirationMillis = producerExpirationMillis;
         activity = new LogActivity(folder, share, metrics, this::startNextWrite, this::onStopped);
-        snapshotDebt = share.snapshots().newDebt(activity::wake);
+
         scrub = new LogScrub(activity, metrics);
         CleanupRules rules = CleanupRules.of(topicSettings);
         cleanup = new LogCleanup(this, folder, share, metrics, rules);
@@ -159,10 +155,7 @@ public final class PartitionLog implements ReplicaLog {
         checkAtMost("a batch's size", batch.sizeBytes(), "the limit", Limits.MAX_STORED_BATCH_BYTES, this);
         Appended appended = tail.append(batch, appendTimeMillis, rollPolicy);
         contents.add(appended);
-        if (appended.startsSegment()) {
-            snapshotDebt.clear();
-        }
-        snapshotDebt.add(batch.sizeBytes());
+        committer.onAppended(appended);
         activity.wake();
     }
 
@@ -284,8 +277,24 @@ public final class PartitionLog implements ReplicaLog {
         activity.record(checkpoint, done);
     }
 
+    /** A commit has ended, and left these segments so. */
+    void onSynced(Group group, List<Segment> changed) {
+        contents.onSynced(group, changed);
+        publish(marks.syncedTo(changed.get(changed.size() - 1).endOffset()));
+        if (!isCutting()) {
+            activity.announceSync();
+        }
+        if (group.producersAtFirstRoll() != null) {
+            cleanup.proceed();
+        }
+    }
+
     void abandonCleanup() {
         cleanup.abandon();
+    }
+
+    RedoLog redo() {
+        return share.redo();
     }
 
     void replaceWith(Restoration.Result restored) {
@@ -336,66 +345,23 @@ public final class PartitionLog implements ReplicaLog {
     }
 
     private void startNextWrite() {
-        if (producersToSnapshot != null) {
-            snapshot(producersToSnapshot);
-        } else if (scrub.wantsWriter()) {
-            scrub.checkSideFiles(writer, new Stretch(firstOffset(), syncedEndOffset()), snapshotDebt);
+        if (scrub.wantsWriter()) {
+            committer.checkSideFiles(scrub, new Stretch(firstOffset(), syncedEndOffset()));
         } else if (tail.hasGroup()) {
-            commit();
+            committer.commit();
         } else if (rework != null) {
             if (!activity.isReading()) {
                 rework.start();
             }
         } else if (tail.takeSeal()) {
-            roll();
-        } else if (activity.isOnline() ? snapshotDebt.isDue() : snapshotDebt.isOwed()) {
-            snapshot(captureProducers());
-        }
-    }
-
-    private void commit() {
-        Group group = tail.takeGroup();
-        // The table describes the end of the log, which under load is on disk at no other moment than after this group.
-        producersToSnapshot = snapshotDebt.isDue() ? captureProducers() : null;
-        LogWriter current = writer;
-        long committed = highWatermark();
-        long startNanos = share.loop().nowNanos();
-        activity.write(() -> current.commit(group, committed), changed -> {
-            metrics.syncNanos().update(share.loop().nowNanos() - startNanos);
-            metrics.groupBatches().update(group.batches().size());
-            metrics.writtenBytes().inc(group.sizeBytes());
-            contents.onSynced(group, changed);
-            publish(marks.syncedTo(changed.get(changed.size() - 1).endOffset()));
-            if (!isCutting()) {
-                activity.announceSync();
-            }
-            if (group.producersAtFirstRoll() != null) {
+            long endOffset = endOffset();
+            committer.roll(() -> {
+                contents.onSealed(endOffset);
                 cleanup.proceed();
-            }
-        });
-    }
-
-    private void roll() {
-        LogWriter current = writer;
-        ByteBuffer producers = captureProducers();
-        long committed = highWatermark();
-        long endOffset = endOffset();
-        activity.write(() -> current.roll(producers, committed), () -> {
-            contents.onSealed(endOffset);
-            cleanup.proceed();
-        });
-    }
-
-    private ByteBuffer captureProducers() {
-        snapshotDebt.clear();
-        return producers().encode();
-    }
-
-    private void snapshot(ByteBuffer producers) {
-        producersToSnapshot = null;
-        LogWriter current = writer;
-        long committed = highWatermark();
-        activity.write(() -> current.snapshot(producers, committed), () -> {});
+            });
+        } else {
+            committer.snapshotIfDue();
+        }
     }
 
     private void request(Rework next) {
@@ -408,7 +374,8 @@ public final class PartitionLog implements ReplicaLog {
     private void takeOver(Restoration.Result restored) {
         tail = new LogTail(restored.end(), producerExpirationMillis);
         contents = new LogContents(folder, restored, share, metrics);
-        writer = new LogWriter(folder, producerExpirationMillis, restored);
+        committer =
+                new Committer(this, tail, new LogWriter(folder, producerExpirationMillis, restored), share, metrics);
         cleanup.reset(restored.manifest());
         publish(marks.syncedTo(restored.end().endOffset()).following(restored.manifest()));
     }
@@ -426,7 +393,6 @@ public final class PartitionLog implements ReplicaLog {
     private void release() {
         contents.discard();
         scrub.abandon();
-        snapshotDebt.clear();
-        tail.takeGroup();
+        committer.discard();
     }
 }

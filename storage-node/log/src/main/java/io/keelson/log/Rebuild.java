@@ -40,7 +40,7 @@ final class Rebuild implements Wreck.Sink {
     /** Makes all of it durable. */
     void finish() throws IOException {
         commit();
-        writer.snapshot(tail.producers().encode(), 0);
+        writer.snapshots().take(writer.end(tail.producers().encode()), 0);
     }
 
     private void commit() throws IOException {

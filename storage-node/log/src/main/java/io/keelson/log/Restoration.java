@@ -1,6 +1,7 @@
 package io.keelson.log;
 
 import io.keelson.batch.RecordBatch;
+import io.keelson.log.redo.RedoLog;
 import io.keelson.replication.log.EpochHistory;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -34,11 +35,12 @@ final class Restoration {
     }
 
     /** Requires that the checkpoint on disk claims no more than was found. */
-    static Result apply(LogFolder folder, Survey.Findings found) throws IOException {
+    static Result apply(LogFolder folder, Survey.Findings found, RedoLog redo) throws IOException {
         NavigableSet<Long> snapshots = new TreeSet<>();
         if (found.names().isPresent()) {
             snapshots = new Restoration(folder, found).restore(found.names().get());
         }
+        redo.onRestored(folder.folderName(), folder.endOf(found.end().segment()));
         for (Segment segment : found.segments()) {
             snapshots.remove(segment.baseOffset());
         }

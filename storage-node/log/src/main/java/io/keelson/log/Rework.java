@@ -1,5 +1,6 @@
 package io.keelson.log;
 
+import io.keelson.log.redo.RedoLog;
 import io.keelson.proto.peer.v1.Baseline;
 import java.util.function.Consumer;
 
@@ -91,7 +92,8 @@ final class Rework {
     }
 
     private void restore(DiskJobs.Job<Survey.Findings> survey) {
-        log.activity().write(() -> Restoration.apply(folder, survey.run()), restored -> {
+        RedoLog redo = log.redo();
+        log.activity().write(() -> Restoration.apply(folder, survey.run(), redo), restored -> {
             log.replaceWith(restored);
             log.endRework(done);
         });

@@ -2,6 +2,7 @@ package io.keelson.log;
 
 import com.codahale.metrics.Counter;
 import io.keelson.log.disk.Disk;
+import io.keelson.log.redo.RedoneDisk;
 import io.keelson.model.CannotRunException;
 import io.keelson.model.UserText;
 import java.io.Closeable;
@@ -50,10 +51,16 @@ public final class Salvage implements AutoCloseable {
 
     /** @throws CannotRunException unless the folder is this node's, and the node is stopped */
     public Salvage(Disk disk, Path dataFolder, int nodeId) throws IOException {
-        this.disk = disk;
+
         this.dataFolder = dataFolder.toAbsolutePath().normalize();
         this.lock = DataFolder.lockStopped(disk, this.dataFolder, nodeId);
-        this.files = new OpenFiles(disk, MAX_OPEN_FILES, new Counter());
+        try {
+            this.disk = new RedoneDisk(disk, this.dataFolder);
+        } catch (IOException unreadable) {
+            lock.close();
+            throw unreadable;
+        }
+        this.files = new OpenFiles(this.disk, MAX_OPEN_FILES, new Counter());
     }
 
     /**

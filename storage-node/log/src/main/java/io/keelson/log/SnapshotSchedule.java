@@ -9,7 +9,7 @@ import java.util.Set;
  * bytes, after a minute for any other, and only so many a second. It costs nothing while idle. Owned by that loop.
  */
 final class SnapshotSchedule {
-    private static final long URGENT_BYTES = 8 << 20;
+    private static final long URGENT_BYTES = 32 << 20;
     private static final long MAX_AGE_MILLIS = 60_000;
     private static final long TICK_MILLIS = 250;
     private static final int MAX_PER_TICK = 16;

@@ -94,6 +94,8 @@ class LogModelTest {
             node.topicSettings = TestNode.topic("segment.bytes", random.nextBoolean() ? 2048 : 150_000);
             node.cacheBytes = random.nextBoolean() ? 0 : 20_000;
             node.maxOpenFiles = 1 + random.nextInt(4);
+            node.nodeSettings.put(
+                    "log.redo.bytes", List.of("0", "32768", "300000", "9000000").get(random.nextInt(4)));
         }
 
         void play(int steps, boolean faulty) {
@@ -253,7 +255,7 @@ class LogModelTest {
         }
 
         private void armFault() {
-            Predicate<Path> inLog = path -> path.startsWith(node.logFolder());
+            Predicate<Path> inLog = path -> path.startsWith(node.logFolder()) || path.startsWith(TestNode.REDO);
             switch (random.nextInt(5)) {
                 case 0 -> node.disk.failNextForce(inLog);
                 case 1 -> node.disk.failNextWrite(inLog);
@@ -320,6 +322,10 @@ class LogModelTest {
             }
             node.checkpoint();
             node.disk.kill();
+            // The next start would mend the bytes that the redo log still holds.
+            if (node.disk.exists(TestNode.REDO)) {
+                node.disk.lose(TestNode.REDO);
+            }
             List<Path> files = node.disk.filesUnder(node.logFolder());
             if (files.isEmpty()) {
                 return;

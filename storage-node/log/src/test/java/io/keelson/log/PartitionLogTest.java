@@ -42,7 +42,8 @@ class PartitionLogTest {
     @Test
     void whatArrivesDuringACommitSharesTheNextSync() {
         PartitionLog log = node.start().open();
-        node.write(log, "first");
+        node.write(log, "starts the segment");
+        node.write(log, "starts the redo log");
         long forcesBefore = node.disk.forces();
         for (int i = 0; i < 20; i++) {
             node.append(log, 0, Batches.of("later"));
@@ -52,7 +53,7 @@ class PartitionLogTest {
         assertThat(node.jobs).hasSize(1);
         node.settle();
         assertThat(node.disk.forces() - forcesBefore).isEqualTo(2);
-        assertThat(log.syncedEndOffset()).isEqualTo(21);
+        assertThat(log.syncedEndOffset()).isEqualTo(22);
     }
 
     @Test
@@ -122,6 +123,7 @@ class PartitionLogTest {
 
     @Test
     void aFailedForceFencesTheLogAndFreesItsBacklog() {
+        node.nodeSettings.put("log.redo.bytes", "0");
         PartitionLog log = node.start().open();
         node.write(log, "safe");
         node.disk.failNextForce(path -> true);

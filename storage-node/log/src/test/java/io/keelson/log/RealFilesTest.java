@@ -75,7 +75,9 @@ class RealFilesTest {
         assertThat(outcome).isEqualTo(true);
         await(done -> store.delete(name, dataLoop, () -> done.accept(true)));
         stop();
-        assertThat(new FileDisk().list(path)).containsExactly("checkpoint", "identity", "lock", "metadata");
+        assertThat(new FileDisk().list(path))
+                .filteredOn(file -> !file.equals("redo"))
+                .containsExactly("checkpoint", "identity", "lock", "metadata");
     }
 
     @Test

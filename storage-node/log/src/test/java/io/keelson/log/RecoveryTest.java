@@ -40,7 +40,7 @@ class RecoveryTest {
     @Test
     void recoveryOfALargeSegmentReadsOnlyItsTail() {
         PartitionLog log = node.start().open();
-        for (int i = 0; i < 9; i++) {
+        for (int i = 0; i < 33; i++) {
             node.write(log, "x".repeat(1 << 20));
         }
         node.pass(250);
@@ -48,12 +48,13 @@ class RecoveryTest {
         long readBefore = node.disk.readBytes();
         node.killAndRestart();
 
-        assertThat(node.open().endOffset()).isEqualTo(10);
+        assertThat(node.open().endOffset()).isEqualTo(34);
         assertThat(node.disk.readBytes() - readBefore).isLessThan(1000);
     }
 
     @Test
     void aTornTailPastTheCheckpointIsCut() {
+        node.nodeSettings.put("log.redo.bytes", "0");
         PartitionLog log = node.start().open();
         node.write(log, "recorded");
         node.checkpoint();
@@ -69,6 +70,7 @@ class RecoveryTest {
 
     @Test
     void aTailThatAFailedForceLeftInThePageCacheIsWrittenAgain() {
+        node.nodeSettings.put("log.redo.bytes", "0");
         PartitionLog log = node.start().open();
         node.write(log, "safe");
         node.disk.failNextForce(path -> true);

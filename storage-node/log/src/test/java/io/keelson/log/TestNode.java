@@ -26,6 +26,7 @@ import java.util.function.Consumer;
 /** A node's storage on a {@link MemoryDisk}, whose disk jobs run in a random order, and only when a test says so. */
 final class TestNode {
     static final Path DATA = Path.of("/data");
+    static final Path REDO = DATA.resolve("redo");
     static final LogName ORDERS = name("orders", 0);
 
     /** Keeps what a log tells its replica. */

@@ -37,14 +37,11 @@ public final class Facts {
     }
 
     static List<String> in(SystemCall write) {
-        if (!write.file().endsWith(".log")) {
-            return List.of();
-        }
-        if (write.file().contains("/rocksdb/")) {
+        if (write.file().contains("/rocksdb/") && write.file().endsWith(".log")) {
             return inWriteAheadLog(write.written());
         }
         // A segment, unlike the node's own log of events, is named for an offset.
-        return write.file().matches(".*/\\d+\\.log")
+        return write.file().matches(".*/\\d+\\.(log|redo)")
                 ? MARK.matcher(write.written().toString(StandardCharsets.ISO_8859_1))
                         .results()
                         .map(MatchResult::group)

@@ -66,6 +66,7 @@ record Plan(
 
     private static ClusterShape tuned(Dice dice, ClusterShape shape) {
         return shape.with("log.segment.bytes", dice.of(1024, 1024, 4096, 100_000))
+                .with("log.redo.bytes", dice.of(0, 32_768, 65_536, 400_000))
                 .with("log.scrub.interval.ms", dice.of(3000, 10_000))
                 .with("log.retention.check.interval.ms", dice.of(50, 300, 1000))
                 .with("log.cleaner.backoff.ms", dice.of(50, 300, 1000))

@@ -72,8 +72,9 @@ class DiskStoriesTest {
     void aFailedSyncIsNotRetriedIntoAnAcknowledgement() {
         victim.disk().failNextForce(file -> file.toString().endsWith(".log"));
 
-        ProduceResult result =
-                orders.produceOnceVia(victim, Batches.of("doubtful")).await();
+        // Too large for the redo log, so that the segment is forced.
+        ProduceResult result = orders.produceOnceVia(victim, Batches.of("doubtful".repeat(30_000)))
+                .await();
 
         assertThat(result.getFailure().getCode()).isEqualTo(ErrorCode.OUTCOME_UNKNOWN);
         cluster.runUntil("another node leads", 1000, () -> orders.hasLeaderOtherThan(victim));

@@ -1,0 +1,218 @@
+package io.keelson.log.redo;
+
+import static io.keelson.model.Invariant.checkAtMost;
+
+import io.keelson.log.disk.Disk;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.function.LongPredicate;
+import java.util.random.RandomGenerator;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Makes what many logs have written to their segments durable with one sync, of a copy. A log then owes its segment a
+ * force, and a file here is used again once nothing in it is owed. Shared by the disk threads.
+ *
+ * <p>It is only ever a short cut. When it is full or fails, a log forces its own segment at once.
+ *
+ * <p>Invariant: a patch that counts holds the bytes that its segment should have, or its segment does not exist. So a
+ * log that has been cut or replaced has its patches revoked before it is written again.
+ */
+public final class RedoLog {
+    private static final Logger LOG = LoggerFactory.getLogger(RedoLog.class);
+    private static final Place START = new Place("", 0);
+
+    private final Disk disk;
+    private final Path dataFolder;
+    private final int maxFrameBytes;
+    private final LongPredicate takeSpace;
+
+    /** Held while the ledger is replaced, and taken before this. */
+    private final Object ledgerLock = new Object();
+
+    private volatile Ledger ledger;
+    private volatile boolean isLedgerStored;
+    private volatile long overdueSequence;
+    private volatile boolean isFailing;
+
+    // Guarded by this.
+    private final Ring ring;
+    private final Debts debts;
+    private final Set<String> notPlayedBack;
+    private final Map<String, Long> revocations = new HashMap<>();
+    private long nextSequence;
+
+    /**
+     * @param sizeBytes the most that its files may take together
+     * @param takeSpace says whether they may grow by some bytes
+     */
+    public RedoLog(Playback found, long sizeBytes, LongPredicate takeSpace, RandomGenerator random) {
+        long fileBytes = sizeBytes / RedoFiles.SLOTS / Frame.BLOCK_BYTES * Frame.BLOCK_BYTES;
+        this.disk = found.disk;
+        this.dataFolder = found.dataFolder;
+        this.maxFrameBytes = (int) Math.min(fileBytes, Frame.MAX_BYTES);
+        this.takeSpace = takeSpace;
+        this.ledger = found.files.ledger().orElse(Ledger.startingAt(found.freeSequence));
+        this.isLedgerStored = found.files.ledger().isPresent();
+        this.ring = new Ring(found, fileBytes, random);
+        this.debts = found.debts;
+        this.notPlayedBack = found.failed;
+        this.nextSequence = found.freeSequence;
+    }
+
+    /** The most that one append may hold, with the overhead of its patches. It does not block. */
+    public int maxAppendBytes() {
+        return maxFrameBytes - Frame.HEADER_BYTES;
+    }
+
+    /** A log that owes a frame before this one should force its segment now. It does not block. */
+    public long overdueSequence() {
+        return overdueSequence;
+    }
+
+    /** Returns the frame's sequence once the patches are durable, or empty if they may not be. */
+    public OptionalLong append(List<Patch> patches) {
+        try {
+            if (!isLedgerStored) {
+                updateLedger();
+            }
+            return appendAndForce(patches);
+        } catch (IOException cause) {
+            report(cause);
+            return OptionalLong.empty();
+        }
+    }
+
+    /** The log has forced all that its patches hold, up to and including those of this frame. */
+    public synchronized void onForced(String log, long sequence) {
+        debts.settle(log, sequence);
+    }
+
+    /** The log's folder has durably gone, so nothing is owed to it. */
+    public synchronized void onRemoved(String log) {
+        debts.settle(log, Long.MAX_VALUE);
+    }
+
+    /**
+     * Writes the log's patches again, if the start could not, or if a failed force may have dropped them since.
+     *
+     * @param hasBeenOpened whether the log has been recovered, or that has been tried, since the start
+     */
+    public void prepareToRecover(String log, boolean hasBeenOpened) throws IOException {
+        synchronized (this) {
+            if (!debts.owes(log) || !(hasBeenOpened || notPlayedBack.contains(log))) {
+                return;
+            }
+        }
+        // With the lock held no file is retired, and so none is overwritten.
+        synchronized (ledgerLock) {
+            new RedoFiles(disk, dataFolder).forEachPatch((patch, sequence) -> {
+                if (patch.folder().equals(log)) {
+                    Playback.apply(patch, disk, dataFolder);
+                }
+            });
+        }
+    }
+
+    /** The log has been recovered or cut, is durable up to the place, and will be written from there. */
+    public void onRestored(String log, Place end) throws IOException {
+        synchronized (this) {
+            onRemoved(log);
+            if (!debts.reachesPast(log, end)) {
+                return;
+            }
+            revocations.put(log, nextSequence);
+        }
+        updateLedger();
+    }
+
+    /** Call this before other files take the place of the log's. */
+    public void revoke(String log) throws IOException {
+        onRestored(log, START);
+    }
+
+    /** Frees the files in which nothing is owed. If that fails, they stay in use until the next call. */
+    public void retire() {
+        try {
+            if (isLedgerStored) {
+                updateLedger();
+            }
+        } catch (IOException cause) {
+            report(cause);
+        }
+    }
+
+    /** Nothing more is appended. If nothing is owed, the next start has nothing to redo. */
+    public void close() throws IOException {
+        synchronized (this) {
+            ring.endLap();
+        }
+        retire();
+    }
+
+    private OptionalLong appendAndForce(List<Patch> patches) throws IOException {
+        int sizeBytes = Frame.sizeOf(patches);
+        checkAtMost("a frame's size", sizeBytes, "the limit", maxFrameBytes, dataFolder);
+        LapWriter writer;
+        long sequence;
+        long endBytes;
+        synchronized (this) {
+            sequence = nextSequence++;
+            writer = ring.writerFor(sequence, sizeBytes);
+            overdueSequence = ring.overdueSequence();
+            if (writer == null || (writer.growthFor(sizeBytes) > 0 && !takeSpace.test(writer.growthFor(sizeBytes)))) {
+                return OptionalLong.empty();
+            }
+            // Before the write, which may reach the disk even if it fails.
+            patches.forEach(patch -> debts.add(patch, sequence, true));
+            endBytes = writer.write(sequence, patches);
+        }
+        writer.forceThrough(endBytes);
+        isFailing = false;
+        return OptionalLong.of(sequence);
+    }
+
+    /** Whoever comes first stores the revocations of all who are waiting. */
+    private void updateLedger() throws IOException {
+        synchronized (ledgerLock) {
+            Ledger next;
+            synchronized (this) {
+                long firstSequence = ring.firstSequenceNeededFor(debts.oldestOwedSequence(), nextSequence);
+                next = ledger.advancedTo(Math.max(ledger.firstSequence(), firstSequence), revocations);
+            }
+            if (isLedgerStored && next.equals(ledger)) {
+                return;
+            }
+            Path folder = dataFolder.resolve(RedoFiles.FOLDER_NAME);
+            if (!isLedgerStored) {
+                disk.createFolder(folder);
+                disk.syncFolder(dataFolder);
+            }
+            next.write(disk, folder);
+            synchronized (this) {
+                ledger = next;
+                isLedgerStored = true;
+                revocations.entrySet().removeIf(wanted -> !next.counts(wanted.getKey(), wanted.getValue() - 1));
+                debts.follow(next);
+                ring.retireBefore(next.firstSequence());
+                overdueSequence = ring.overdueSequence();
+            }
+        }
+    }
+
+    private void report(IOException cause) {
+        if (!isFailing) {
+            LOG.warn(
+                    "Cannot write the redo log, so each log is synced by itself, which is slower: {}. Check the disk"
+                            + " and its free space.",
+                    cause.toString());
+        }
+        isFailing = true;
+    }
+}
