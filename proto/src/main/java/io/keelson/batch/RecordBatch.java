@@ -88,6 +88,11 @@ public final class RecordBatch {
         return batches;
     }
 
+    /** The same for a message's bytes, which must not change: none of these batches may be stamped. */
+    public static List<RecordBatch> split(ByteString bytes) {
+        return split(Unwrapping.viewOf(bytes));
+    }
+
     /** Whether the buffer's first bytes are the header of a batch in this codec. Nothing else is checked. */
     public static boolean startsWithCodec(ByteBuffer buffer, Compression codec) {
         return buffer.remaining() >= HEADER_BYTES

@@ -42,7 +42,7 @@ public final class ConsumerSettings {
     public static final Setting<Integer> MAX_PARTITION_FETCH_BYTES = CATALOG.declare(
             "max.partition.fetch.bytes",
             ints(1, 1 << 30),
-            "1048576",
+            "4194304",
             "How far the consumer reads ahead in one partition. A larger batch is still delivered.");
     public static final Setting<Integer> FETCH_MAX_BYTES = CATALOG.declare(
             "fetch.max.bytes",

@@ -183,7 +183,7 @@ public final class NodeSettings {
     public static final Setting<Long> LOG_CLEANER_IO_MAX_BYTES_PER_SECOND = CATALOG.declare(
             "log.cleaner.io.max.bytes.per.second",
             longs(1024, Long.MAX_VALUE),
-            "134217728",
+            "1073741824",
             "The fastest that compaction reads and writes, both together.");
     public static final Setting<Long> LOG_REDO_BYTES = CATALOG.declare(
             "log.redo.bytes",

@@ -13,7 +13,7 @@ public interface Link<T> {
     /** False while connecting or while much is queued. The listener hears when it turns true. */
     boolean isReady();
 
-    /** Stops taking messages, which in time stops the other end. One more message may still be delivered. */
+    /** Stops taking messages, which in time stops the other end. Two more messages may still be delivered. */
     void pause();
 
     /** Takes messages again. */

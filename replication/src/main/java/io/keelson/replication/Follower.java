@@ -55,7 +55,7 @@ final class Follower {
     boolean onAppend(Append append) {
         List<RecordBatch> batches = new ArrayList<>();
         try {
-            append.getBatchesList().forEach(bytes -> batches.addAll(RecordBatch.split(bytes.asReadOnlyByteBuffer())));
+            append.getBatchesList().forEach(bytes -> batches.addAll(RecordBatch.split(bytes)));
         } catch (RefusedException malformed) {
             return reject("bytes that are not whole batches");
         }

@@ -31,8 +31,17 @@ public record DevLayout(List<DevNode> nodes, int voterCount) {
 
     private static final int DEFAULT_NODES = 3;
     private static final int MAX_PORT_ATTEMPTS = 20;
-    private static final List<String> JVM_OPTIONS =
-            List.of("-Xms256m", "-Xmx256m", "-XX:MaxDirectMemorySize=256m", "-XX:+UseSerialGC");
+    private static final List<String> JVM_OPTIONS = List.of(
+            "-Xms256m",
+            "-Xmx256m",
+            "-XX:MaxDirectMemorySize=256m",
+            "-XX:+UseSerialGC",
+            // Less inlining halves the time that a new node spends compiling.
+            "-XX:FreqInlineSize=100",
+            "-XX:InlineSmallCode=1000",
+            "-XX:MaxInlineLevel=9");
+    private static final List<String> LINUX_JVM_OPTIONS =
+            System.getProperty("os.name").equals("Linux") ? List.of("-XX:+UseTransparentHugePages") : List.of();
     private static final String NOTICE = "# `keelson dev` writes this file each time it starts.";
 
     public DevLayout {
@@ -116,7 +125,7 @@ public record DevLayout(List<DevNode> nodes, int voterCount) {
             write(
                     node.folder().resolve("jvm.options"),
                     Stream.concat(
-                            JVM_OPTIONS.stream(),
+                            Stream.concat(JVM_OPTIONS.stream(), LINUX_JVM_OPTIONS.stream()),
                             extraJvmOptions.stream()
                                     .map(option -> '"' + escape(option).replace("\"", "\\\"") + '"')));
         }

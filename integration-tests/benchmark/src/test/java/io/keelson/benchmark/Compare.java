@@ -33,9 +33,6 @@ public final class Compare implements Callable<Integer> {
     @Option(names = "--seconds", description = "Of each measurement of speed or latency. Default: ${DEFAULT-VALUE}.")
     private int seconds = 15;
 
-    @Option(names = "--warm-up", description = "The least seconds of load before any. Default: ${DEFAULT-VALUE}.")
-    private int warmUpSeconds = 60;
-
     @Option(names = "--parts", split = ",", description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
     private Set<Turn.Part> parts;
 
@@ -82,7 +79,7 @@ public final class Compare implements Callable<Integer> {
                         round, contender.title, figure.title, Results.text(value), figure.unit.title);
             };
             new Turn(contender, nodes, topics, Duration.ofSeconds(seconds), figures)
-                    .run(parts == null ? EnumSet.allOf(Turn.Part.class) : parts, Duration.ofSeconds(warmUpSeconds));
+                    .run(parts == null ? EnumSet.allOf(Turn.Part.class) : parts);
         }
         try (Stream<Path> all = Files.walk(files)) {
             all.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);

@@ -6,6 +6,8 @@ import io.keelson.bench.Clients;
 import io.keelson.bench.Pace;
 import io.keelson.bench.Payloads;
 import io.keelson.bench.Workload;
+import io.keelson.chaos.workload.Reader;
+import io.keelson.chaos.workload.Writer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -26,17 +28,20 @@ final class Faults {
     private static final Duration BEFORE = Duration.ofSeconds(3);
     private static final Duration AROUND = Duration.ofSeconds(4);
     private static final Duration IDLE = Duration.ofSeconds(20);
+    private static final int VALUE_BYTES = 1000;
+    private static final int FEW_PARTITIONS = 6;
+    private static final int MANY_PARTITIONS = 3000;
     private static final int MOST_PARTITIONS = 10_000;
 
     private final Nodes nodes;
     private final Topics topics;
-    private final Payloads payloads;
+
     private final BiConsumer<Figure, Double> figures;
 
-    Faults(Nodes nodes, Topics topics, Payloads payloads, BiConsumer<Figure, Double> figures) {
+    Faults(Nodes nodes, Topics topics, BiConsumer<Figure, Double> figures) {
         this.nodes = nodes;
         this.topics = topics;
-        this.payloads = payloads;
+
         this.figures = figures;
     }
 
@@ -47,47 +52,57 @@ final class Faults {
     }
 
     void stalls(Clients kafkaClients, Optional<Clients> sdk) throws IOException {
-        figures.accept(Figure.KILL, longestStall(kafkaClients, 6, nodes::kill));
+        figures.accept(Figure.KILL, longestStall(kafkaClients, topicInUse(kafkaClients, FEW_PARTITIONS), nodes::kill));
         if (sdk.isPresent()) {
-            figures.accept(Figure.FREEZE_SDK, longestStall(sdk.get(), 6, id -> nodes.signal(id, "STOP")));
+            figures.accept(
+                    Figure.FREEZE_SDK,
+                    longestStall(sdk.get(), topicInUse(sdk.get(), FEW_PARTITIONS), id -> nodes.signal(id, "STOP")));
         }
     }
 
     void withManyPartitions(Clients clients, boolean goesToTheMost) throws IOException {
-        String topic = topics.create(3000, Map.of());
-        writeAndReadEach(clients, topic, 3000, 1);
+        String topic = topicInUse(clients, MANY_PARTITIONS);
         idle(IDLE);
         Duration before = nodes.processorTime();
         idle(IDLE);
         figures.accept(
                 Figure.IDLE_PROCESSOR,
                 100.0 * nodes.processorTime().minus(before).toNanos() / IDLE.toNanos());
-        topics.delete(topic);
-        figures.accept(Figure.KILL_WIDE, longestStall(clients, 3000, nodes::kill));
+        figures.accept(Figure.KILL_WIDE, longestStall(clients, topic, nodes::kill));
         if (goesToTheMost) {
-            topic = topics.create(MOST_PARTITIONS, Map.of());
-            writeAndReadEach(clients, topic, MOST_PARTITIONS, 1);
+            topic = topicInUse(clients, MOST_PARTITIONS);
             nodes.kill(1);
             figures.accept(Figure.SERVED_PARTITIONS, (double) writeAndReadEach(clients, topic, MOST_PARTITIONS, 2));
         }
     }
 
-    /** In milliseconds, from when a record was due until it was acknowledged. */
-    private double longestStall(Clients clients, int partitions, IntConsumer harm) throws IOException {
+    /** Each partition has had a write, so that neither system has files left to create. */
+    private String topicInUse(Clients clients, int partitions) {
+        String topic = topics.create(partitions, Map.of());
+        writeAndReadEach(clients, topic, partitions, 1);
+        return topic;
+    }
+
+    /** In milliseconds, from when a record was due until it was acknowledged. It deletes the topic afterwards. */
+    private double longestStall(Clients clients, String topic, IntConsumer harm) throws IOException {
         double longest = 0;
         for (int id : Nodes.IDS) {
-            String topic = topics.create(partitions, Map.of());
             CompletableFuture<Void> harmed = CompletableFuture.runAsync(() -> {
                 idle(BEFORE.plus(AROUND.dividedBy(2)));
                 harm.accept(id);
             });
-            Pace pace = Pace.run(new Workload(clients, topic, Map.of(), payloads), RATE, BEFORE, AROUND);
+            int valueBytes = VALUE_BYTES + id;
+            Workload workload =
+                    new Workload(new OnlySize(clients, valueBytes), topic, Map.of(), Payloads.random(valueBytes));
+            double millis =
+                    Pace.run(workload, RATE, BEFORE, AROUND).acknowledged().millisAt(100);
             harmed.join();
-            longest = Math.max(longest, pace.acknowledged().millisAt(100));
+            System.err.printf("  with node %d harmed: %s ms%n", id, Results.text(millis));
+            longest = Math.max(longest, millis);
             nodes.restart(id);
             topics.awaitSettled(topic);
-            topics.delete(topic);
         }
+        topics.delete(topic);
         return longest;
     }
 
@@ -120,5 +135,33 @@ final class Faults {
                     });
         }
         return (int) IntStream.of(rounds).filter(count -> count == round).count();
+    }
+
+    /** Its readers pass over values of other sizes, which earlier work has left in the topic. */
+    private record OnlySize(Clients clients, int valueBytes) implements Clients {
+        @Override
+        public Writer writer(String topic, Map<String, String> settings) {
+            return clients.writer(topic, settings);
+        }
+
+        @Override
+        public Reader reader(String topic) {
+            Reader all = clients.reader(topic);
+            return new Reader() {
+                @Override
+                public void poll(Duration timeout, BiConsumer<byte[], byte[]> visitor) {
+                    all.poll(timeout, (key, value) -> {
+                        if (value.length == valueBytes) {
+                            visitor.accept(key, value);
+                        }
+                    });
+                }
+
+                @Override
+                public void close() {
+                    all.close();
+                }
+            };
+        }
     }
 }

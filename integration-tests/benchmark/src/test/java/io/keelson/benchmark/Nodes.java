@@ -2,6 +2,7 @@ package io.keelson.benchmark;
 
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -74,6 +75,20 @@ abstract class Nodes implements AutoCloseable {
                 .reduce(Duration.ZERO, Duration::plus);
     }
 
+    /** How long their JVMs have spent compiling, which Linux tells for each thread. */
+    Duration compilerTime() throws IOException {
+        long nanos = 0;
+        for (Process process : processes.values()) {
+            try (DirectoryStream<Path> threads =
+                    Files.newDirectoryStream(Path.of("/proc/" + process.pid() + "/task"))) {
+                for (Path thread : threads) {
+                    nanos += compilerNanosOf(thread);
+                }
+            }
+        }
+        return Duration.ofNanos(nanos);
+    }
+
     /**
      * Of the node that has most.
      *
@@ -105,6 +120,17 @@ abstract class Nodes implements AutoCloseable {
                     .count();
         }
         return count;
+    }
+
+    private static long compilerNanosOf(Path thread) {
+        try {
+            return Files.readString(thread.resolve("comm")).contains("Compiler")
+                    ? Long.parseLong(
+                            Files.readString(thread.resolve("schedstat")).split(" ")[0])
+                    : 0;
+        } catch (IOException ended) {
+            return 0;
+        }
     }
 
     private void killAll() {

@@ -8,6 +8,7 @@ import io.keelson.bench.Payloads;
 import io.keelson.bench.SdkClients;
 import io.keelson.bench.Workload;
 import java.io.IOException;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Map;
@@ -31,9 +32,15 @@ final class Turn {
     private static final int PARTITIONS = 6;
     private static final int WIDE_PARTITIONS = 300;
     private static final int RATE = 1000;
+    private static final int WARMING_RATE = 5000;
     private static final long MAX_BYTES = 3_000_000_000L;
     private static final Duration WINDOW = Duration.ofSeconds(5);
-    private static final int MAX_WINDOWS = 24;
+    private static final Duration CONNECTING = Duration.ofSeconds(2);
+    private static final int MAX_WINDOWS = 40;
+
+    /** Of one core. */
+    private static final double STEADY_COMPILER_SHARE = 0.2;
+
     private static final Map<String, String> LARGE_BATCHES = Map.of("batch.size", "262144");
     private static final Payloads KILOBYTES = Payloads.random(1000);
 
@@ -56,9 +63,9 @@ final class Turn {
         sdk = nodes.sdkBootstrap().map(SdkClients::new);
     }
 
-    void run(Set<Part> parts, Duration leastWarmUp) throws IOException {
+    void run(Set<Part> parts) throws IOException {
         start();
-        warmUp(leastWarmUp);
+
         for (Part part : EnumSet.copyOf(parts)) {
             run(part);
         }
@@ -72,7 +79,7 @@ final class Turn {
         if (isSkipped) {
             return;
         }
-        Faults faults = new Faults(nodes, topics, KILOBYTES, figures);
+        Faults faults = new Faults(nodes, topics, figures);
         switch (part) {
             case PRODUCE -> {
                 produceAndReplay(kafkaClients, Figure.PRODUCE, Figure.REPLAY);
@@ -82,15 +89,13 @@ final class Turn {
             }
             case BATCHES -> {
                 figures.accept(
-                        Figure.LARGE_BATCHES,
-                        flood(kafkaClients, PARTITIONS, LARGE_BATCHES, KILOBYTES, duration).written);
+                        Figure.LARGE_BATCHES, measure(kafkaClients, PARTITIONS, LARGE_BATCHES, KILOBYTES).written);
                 figures.accept(
                         Figure.SMALL_RECORDS,
-                        flood(kafkaClients, PARTITIONS, LARGE_BATCHES, Payloads.random(100), duration).written);
+                        measure(kafkaClients, PARTITIONS, LARGE_BATCHES, Payloads.random(100)).written);
             }
             case WIDE ->
-                figures.accept(
-                        Figure.WIDE, flood(kafkaClients, WIDE_PARTITIONS, Map.of(), KILOBYTES, duration).written);
+                figures.accept(Figure.WIDE, measure(kafkaClients, WIDE_PARTITIONS, Map.of(), KILOBYTES).written);
             case LATENCY -> latency();
             case COMPACTION -> figures.accept(Figure.COMPACTION, Compaction.megabytesPerSecond(topics, kafkaClients));
             case STALLS -> faults.stalls(kafkaClients, sdk);
@@ -110,39 +115,56 @@ final class Turn {
         figures.accept(Figure.IDLE_MEMORY, nodes.megabytes("VmRSS"));
     }
 
-    /** Goes on until two windows in a row have not been a tenth faster than the best before. */
-    private void warmUp(Duration least) throws IOException {
-        long startNanos = System.nanoTime();
-        double best = 0;
-        for (int window = 0, steady = 0;
-                window < MAX_WINDOWS && (steady < 2 || System.nanoTime() - startNanos < least.toNanos());
-                window++) {
-            double speed = flood(kafkaClients, PARTITIONS, Map.of(), KILOBYTES, WINDOW).written;
-            steady = speed > 1.1 * best ? 0 : steady + 1;
-            best = Math.max(best, speed);
+    /** Repeats the work until the JVMs have all but stopped compiling, which on two cores takes minutes at first. */
+    private void warmUp(Work work) throws IOException {
+        for (int window = 0; window < MAX_WINDOWS; window++) {
+            long startNanos = System.nanoTime();
+            Duration before = compilerTime();
+            work.run();
+            if (compilerTime().minus(before).toNanos() < STEADY_COMPILER_SHARE * (System.nanoTime() - startNanos)) {
+                return;
+            }
         }
-        if (sdk.isPresent()) {
-            flood(sdk.get(), PARTITIONS, Map.of(), KILOBYTES, WINDOW.multipliedBy(2));
-        }
+        System.err.println(contender.title + " is still compiling, so the next figure may be too poor.");
+    }
+
+    private Duration compilerTime() throws IOException {
+        return nodes.compilerTime()
+                .plusMillis(ManagementFactory.getCompilationMXBean().getTotalCompilationTime());
     }
 
     private void produceAndReplay(Clients clients, Figure written, Figure read) throws IOException {
-        Speeds speeds = flood(clients, PARTITIONS, Map.of(), KILOBYTES, duration);
+        Speeds speeds = measure(clients, PARTITIONS, Map.of(), KILOBYTES);
         figures.accept(written, speeds.written);
         figures.accept(read, speeds.read);
     }
 
-    private void latency() {
-        String topic = topics.create(PARTITIONS, Map.of());
-        Latencies delivered = Pace.run(
-                        new Workload(kafkaClients, topic, Map.of("linger.ms", "0"), KILOBYTES), RATE, WINDOW, duration)
-                .delivered();
+    private void latency() throws IOException {
+        warmUp(() -> pace(WARMING_RATE, WINDOW));
+        Latencies delivered = pace(RATE, duration);
         figures.accept(Figure.LATENCY_P50, delivered.millisAt(50));
         figures.accept(Figure.LATENCY_P99, delivered.millisAt(99));
+    }
+
+    private Latencies pace(int rate, Duration time) {
+        String topic = topics.create(PARTITIONS, Map.of());
+        Pace pace = Pace.run(
+                new Workload(kafkaClients, topic, Map.of("linger.ms", "0"), KILOBYTES), rate, CONNECTING, time);
         topics.delete(topic);
+        return pace.delivered();
+    }
+
+    private interface Work {
+        void run() throws IOException;
     }
 
     private record Speeds(double written, double read) {}
+
+    private Speeds measure(Clients clients, int partitions, Map<String, String> settings, Payloads payloads)
+            throws IOException {
+        warmUp(() -> flood(clients, partitions, settings, payloads, WINDOW));
+        return flood(clients, partitions, settings, payloads, duration);
+    }
 
     private Speeds flood(
             Clients clients, int partitions, Map<String, String> settings, Payloads payloads, Duration time)

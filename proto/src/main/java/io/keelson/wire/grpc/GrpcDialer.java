@@ -8,6 +8,7 @@ import io.keelson.model.Limits;
 import io.keelson.wire.Dialer;
 import io.keelson.wire.Link;
 import io.keelson.wire.Route;
+import io.netty.channel.ChannelOption;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -65,6 +66,8 @@ final class GrpcDialer implements Dialer {
                 .overrideAuthority("keelson")
                 .eventLoopGroup(loop.thread())
                 .channelType(Sockets.dialling())
+                .withOption(ChannelOption.WRITE_BUFFER_WATER_MARK, Sockets.WRITE_SIZES)
+                .withOption(ChannelOption.RECVBUF_ALLOCATOR, Sockets.readSizes(WINDOW_BYTES))
                 .directExecutor()
                 .usePlaintext()
                 .proxyDetector(target -> null)

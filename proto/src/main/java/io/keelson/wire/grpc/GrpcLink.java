@@ -16,10 +16,10 @@ import org.jspecify.annotations.Nullable;
 abstract class GrpcLink<T, R> implements Link<T> {
     final Loop loop;
     private @Nullable Listener<R> listener;
-    private boolean open = true;
-    private boolean paused;
-    private boolean awaitingMessage;
+    private volatile boolean open = true;
+    private volatile boolean paused;
     private boolean insideRequest;
+    private boolean awaitingMessage;
     private final AtomicInteger queuedEvents = new AtomicInteger();
 
     GrpcLink(Loop loop) {
@@ -66,6 +66,12 @@ abstract class GrpcLink<T, R> implements Link<T> {
                         awaitingMessage = false;
                         pull();
                     }));
+            return;
+        }
+        if (!NettyLoop.isCurrent(loop) && queuedEvents.get() == 0 && open && !paused) {
+            // The loop keeps up. Were it to ask for the next message itself, it would have to wake this thread.
+            post(events -> events.onMessage(message));
+            requestMessage();
             return;
         }
         post(events -> {

@@ -11,6 +11,7 @@ import io.keelson.loop.Loop;
 import io.keelson.model.Address;
 import io.keelson.wire.Endpoint;
 import io.keelson.wire.Route;
+import io.netty.channel.ChannelOption;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.List;
@@ -44,6 +45,8 @@ public final class GrpcListener implements AutoCloseable {
                 .bossEventLoopGroup(threads.group())
                 .workerEventLoopGroup(threads.group())
                 .channelFactory(() -> Sockets.listening(connections))
+                .withChildOption(ChannelOption.WRITE_BUFFER_WATER_MARK, Sockets.WRITE_SIZES)
+                .withChildOption(ChannelOption.RECVBUF_ALLOCATOR, Sockets.readSizes(bounds.windowBytes()))
                 .directExecutor()
                 .flowControlWindow(bounds.windowBytes())
                 .maxInboundMessageSize(bounds.maxMessageBytes())

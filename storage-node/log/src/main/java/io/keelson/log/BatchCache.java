@@ -5,7 +5,6 @@ import io.keelson.replication.log.LogSlice;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Queue;
@@ -14,13 +13,16 @@ import java.util.function.LongSupplier;
 
 /**
  * The newest batches of one loop's logs. A batch stays until it is synced, and then until newer ones need its room, so
- * that followers and tailing consumers seldom touch the disk. Owned by that loop.
+ * that followers and tailing consumers seldom touch the disk. Once it is committed only consumers want it, and it gets
+ * far less room: whatever stays for long is copied by the garbage collector, which stops the node. Owned by that loop.
  */
 final class BatchCache {
     /** About what the objects around a cached batch take. */
     private static final int OVERHEAD_BYTES = 256;
 
-    private record Evictable(Map<Long, Appended> from, long baseOffset, int costBytes) {}
+    private static final int COMMITTED_SHARE = 8;
+
+    private record Evictable(Part from, long baseOffset, int costBytes) {}
 
     private final LongSupplier budgetBytes;
     private final Queue<Evictable> oldestFirst = new ArrayDeque<>();
@@ -35,9 +37,22 @@ final class BatchCache {
         return new Part();
     }
 
+    private void evict() {
+        long budget = budgetBytes.getAsLong();
+        while (usedBytes > budget / COMMITTED_SHARE) {
+            Evictable oldest = oldestFirst.element();
+            if (usedBytes <= budget && oldest.baseOffset() >= oldest.from().highWatermark) {
+                return;
+            }
+            oldestFirst.remove().from().byBaseOffset.remove(oldest.baseOffset());
+            usedBytes -= oldest.costBytes();
+        }
+    }
+
     /** The cached batches of one log: always consecutive, and up to its end. */
     final class Part {
         private final NavigableMap<Long, Appended> byBaseOffset = new TreeMap<>();
+        private long highWatermark;
 
         void add(Appended appended) {
             byBaseOffset.put(appended.batch().baseOffset(), appended);
@@ -47,14 +62,14 @@ final class BatchCache {
         void release(List<Appended> synced) {
             for (Appended appended : synced) {
                 int costBytes = appended.batch().sizeBytes() + OVERHEAD_BYTES;
-                oldestFirst.add(new Evictable(byBaseOffset, appended.batch().baseOffset(), costBytes));
+                oldestFirst.add(new Evictable(this, appended.batch().baseOffset(), costBytes));
                 usedBytes += costBytes;
             }
-            for (long budget = budgetBytes.getAsLong(); usedBytes > budget; ) {
-                Evictable oldest = oldestFirst.remove();
-                oldest.from().remove(oldest.baseOffset());
-                usedBytes -= oldest.costBytes();
-            }
+            evict();
+        }
+
+        void onCommitted(long offset) {
+            highWatermark = offset;
         }
 
         /** The batches below may be compacted on disk, and a reader must not get now the one form and now the other. */
@@ -64,6 +79,7 @@ final class BatchCache {
 
         void clear() {
             byBaseOffset.clear();
+            highWatermark = Long.MAX_VALUE;
         }
 
         /** Requires an offset below the log's end. */

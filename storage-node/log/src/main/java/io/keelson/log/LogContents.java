@@ -62,6 +62,10 @@ final class LogContents {
         space.onSettled(group.sizeBytes());
     }
 
+    void onCommitted(long offset) {
+        recent.onCommitted(offset);
+    }
+
     /** The segments below the offset are sealed on disk. */
     void onSealed(long offset) {
         if (offset > activeBaseOffset) {

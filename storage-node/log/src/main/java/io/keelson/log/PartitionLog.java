@@ -132,6 +132,7 @@ public final class PartitionLog implements ReplicaLog {
             checkAtMost("the high watermark", offset, "the synced end", syncedEndOffset(), this);
             publish(new Marks(startOffset(), syncedEndOffset(), offset));
             producers().transactions().onCommitted(offset);
+            contents.onCommitted(offset);
             cleanup.onCommitted();
         }
     }

@@ -106,6 +106,22 @@ class PartitionLogTest {
     }
 
     @Test
+    void committedBatchesGetAnEighthOfTheCache() {
+        node.cacheBytes = 200_000;
+        PartitionLog log = node.start().open();
+        node.write(log, LARGE, LARGE, LARGE, LARGE);
+        log.advanceHighWatermark(1);
+        node.write(log, LARGE);
+
+        assertThat(log.readRecent(0, 5, 1)).isEmpty();
+        assertThat(log.readRecent(1, 5, 1)).as("one that a follower may lack").isPresent();
+        log.advanceHighWatermark(5);
+        node.write(log, LARGE);
+        assertThat(log.readRecent(3, 6, 1)).isEmpty();
+        assertThat(log.readRecent(4, 6, 1)).isPresent();
+    }
+
+    @Test
     void theBacklogCountsUnsyncedBytesAndSaysWhenItFalls() {
         PartitionLog log = node.start().open();
         SyncBacklog backlog = node.store.backlog(node.loop);

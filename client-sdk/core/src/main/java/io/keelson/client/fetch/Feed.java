@@ -146,7 +146,7 @@ final class Feed {
     void onResult(FetchResult result) {
         List<RecordBatch> batches;
         try {
-            batches = RecordBatch.split(result.getBatches().asReadOnlyByteBuffer());
+            batches = RecordBatch.split(result.getBatches());
         } catch (RefusedException malformed) {
             fail(
                     Diagnosis.of(partition, malformed.refusal()),
