@@ -31,7 +31,7 @@ public final class Compare implements Callable<Integer> {
     private int rounds = 3;
 
     @Option(names = "--seconds", description = "Of each measurement of speed or latency. Default: ${DEFAULT-VALUE}.")
-    private int seconds = 15;
+    private int seconds = 10;
 
     @Option(names = "--parts", split = ",", description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
     private Set<Turn.Part> parts;
@@ -44,6 +44,8 @@ public final class Compare implements Callable<Integer> {
 
     public static void main(String[] arguments) {
         ((ch.qos.logback.classic.Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME)).setLevel(Level.ERROR);
+        // It logs each attempt to reach a node that is down, and what does fail is thrown.
+        ((ch.qos.logback.classic.Logger) LoggerFactory.getLogger("org.apache.kafka.clients.admin")).setLevel(Level.OFF);
         System.exit(new CommandLine(new Compare())
                 .setCaseInsensitiveEnumValuesAllowed(true)
                 .execute(arguments));

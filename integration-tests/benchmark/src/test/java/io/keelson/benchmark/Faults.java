@@ -6,8 +6,6 @@ import io.keelson.bench.Clients;
 import io.keelson.bench.Pace;
 import io.keelson.bench.Payloads;
 import io.keelson.bench.Workload;
-import io.keelson.chaos.workload.Reader;
-import io.keelson.chaos.workload.Writer;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.time.Duration;
@@ -27,7 +25,7 @@ final class Faults {
     private static final int RATE = 1000;
     private static final Duration BEFORE = Duration.ofSeconds(3);
     private static final Duration AROUND = Duration.ofSeconds(4);
-    private static final Duration IDLE = Duration.ofSeconds(20);
+    private static final Duration IDLE = Duration.ofSeconds(15);
     private static final int VALUE_BYTES = 1000;
     private static final int FEW_PARTITIONS = 6;
     private static final int MANY_PARTITIONS = 3000;

@@ -20,7 +20,8 @@ enum Figure {
     PEAK_MEMORY("peak resident memory of a node", Unit.MEGABYTES, Double.NaN, Double.NaN),
     IDLE_PROCESSOR("idle CPU with 3,000 partitions", Unit.PERCENT_OF_A_CORE, 0.25, Double.NaN),
     UPSETS("leader changes and ISR shrinks under load", Unit.COUNT, Double.NaN, Double.NaN),
-    SERVED_PARTITIONS("partitions written and read around a kill", Unit.COUNT, Double.NaN, Double.NaN);
+    SERVED_PARTITIONS("partitions written and read around a kill", Unit.COUNT, Double.NaN, Double.NaN),
+    STOLEN("CPU that the machine's host withheld", Unit.PERCENT_OF_A_CORE, Double.NaN, Double.NaN);
 
     enum Unit {
         MEGABYTES_PER_SECOND("MB/s"),

@@ -58,7 +58,7 @@ final class Results {
     private String verdict(Figure figure, Contender rival) {
         double ratio = ratio(figure, rival);
         double target = figure.targetAgainst(rival);
-        if (!Double.isFinite(ratio)) {
+        if (!Double.isFinite(ratio) || figure == Figure.STOLEN) {
             return "";
         }
         boolean isShort = figure.isMoreBetter() ? ratio < target : ratio > target;

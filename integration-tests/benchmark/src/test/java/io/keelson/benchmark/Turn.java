@@ -9,6 +9,8 @@ import io.keelson.bench.SdkClients;
 import io.keelson.bench.Workload;
 import java.io.IOException;
 import java.lang.management.ManagementFactory;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.EnumSet;
 import java.util.Map;
@@ -64,13 +66,22 @@ final class Turn {
     }
 
     void run(Set<Part> parts) throws IOException {
+        long startNanos = System.nanoTime();
+        Duration stolenBefore = stolenTime();
         start();
-
         for (Part part : EnumSet.copyOf(parts)) {
             run(part);
         }
         figures.accept(Figure.UPSETS, (double) upsets);
         figures.accept(Figure.PEAK_MEMORY, nodes.megabytes("VmHWM"));
+        figures.accept(
+                Figure.STOLEN, 100.0 * stolenTime().minus(stolenBefore).toNanos() / (System.nanoTime() - startNanos));
+    }
+
+    /** What other guests have taken from this virtual machine. Linux counts it in hundredths of a second. */
+    private static Duration stolenTime() throws IOException {
+        String[] times = Files.readAllLines(Path.of("/proc/stat")).get(0).split(" +");
+        return Duration.ofMillis(10 * Long.parseLong(times[8]));
     }
 
     private void run(Part part) throws IOException {
