@@ -164,6 +164,40 @@ class GrpcLinksTest {
     }
 
     @Test
+    void aLinkWhoseSocketAnotherThreadReadsKeepsOrderAndPausesWithinTwoMessages() {
+        try (EventLoops owners = EventLoops.start("owner", 1, true, fatal::add)) {
+            End<ProduceResponse, ProduceRequest> server = new End<>() {
+                @Override
+                public void onMessage(ProduceRequest request) {
+                    super.onMessage(request);
+                    if (received.size() == 10) {
+                        link.pause();
+                    }
+                }
+            };
+            listener.serve(List.of(new Endpoint<>(Route.PRODUCE, owners.loops(), (owner, link) -> {
+                server.link = link;
+                return server;
+            })));
+            var client = dial();
+            onLoop(() -> LongStream.range(0, 50).forEach(tag -> client.link.send(request(tag, 10))));
+            await().until(() -> server.received.size() >= 10);
+            onLoop(() -> {});
+            Loop owner = owners.loops().get(0);
+            assertThat(CompletableFuture.supplyAsync(server.received::size, owner)
+                            .join())
+                    .isLessThanOrEqualTo(12);
+
+            owner.execute(server.link::resume);
+            await().until(() -> server.received.size() == 50);
+            assertThat(server.received)
+                    .map(request -> request.getBatches(0).getTag())
+                    .isSorted()
+                    .doesNotHaveDuplicates();
+        }
+    }
+
+    @Test
     void anOversizedMessageEndsOnlyItsOwnLinkAtBothEnds() {
         var client = dial();
         await().until(() -> accepted.size() == 1);

@@ -24,6 +24,8 @@ final class Committer {
     private final LogWriter writer;
     private final SnapshotSchedule.Debt snapshotDebt;
     private final WriteBack.Debt forceDebt;
+
+    /** One object, so that the log waits for a shared commit only once. */
     private final Runnable retry;
 
     /** The last segment as far as it is synced, and the latest frame of the redo log that holds any of that. */
@@ -144,7 +146,7 @@ final class Committer {
         if (log.isFree()) {
             forceBeside(() -> writer.sync().force(segment), ended);
         } else {
-            ended.run(); // A rework and a stop both end with everything forced.
+            ended.run(); // A rework or a stop forces it, unless nothing is cut. Then its snapshot does.
         }
     }
 

@@ -51,7 +51,7 @@ public final class DataFolder implements AutoCloseable {
     private final long freeBytesAtStart;
     private final Optional<Bookmark> bookmarkAtStart;
     private final Playback playback;
-    private final long seed;
+    private final long lapSeed;
     private volatile Identity identity;
 
     private DataFolder(Disk disk, Path path, Closeable lock, int nodeId, RandomGenerator random) throws IOException {
@@ -80,7 +80,7 @@ public final class DataFolder implements AutoCloseable {
             new CheckpointFile(disk, path).write(checkpointAtStart);
         }
         playback = new Playback(disk, path);
-        seed = random.nextLong();
+        lapSeed = random.nextLong();
         namesAtStart = disk.list(path);
     }
 
@@ -195,7 +195,7 @@ public final class DataFolder implements AutoCloseable {
 
     /** Call this once. */
     RedoLog openRedoLog(long sizeBytes, LongPredicate takeSpace) {
-        return new RedoLog(playback, sizeBytes, takeSpace, new SplittableRandom(seed));
+        return new RedoLog(playback, sizeBytes, takeSpace, new SplittableRandom(lapSeed));
     }
 
     Ballast ballast() {

@@ -120,7 +120,7 @@ final class LogActivity {
     }
 
     /**
-     * Runs a job that nobody is waiting for, unless the log is closing. It counts as a read.
+     * Runs a job that can wait behind others of its kind, though not once the log is closing. It counts as a read.
      *
      * @param ended runs whatever happens
      */

@@ -37,7 +37,6 @@ final class LogSlot {
     private @Nullable Open open;
     private boolean hasCopies;
     private boolean hasSalvage;
-    private boolean hasBeenOpened;
 
     /** Whether the files, while no log is open on them, may hold less than this node once vouched for. */
     private boolean isInDoubt;
@@ -86,12 +85,11 @@ final class LogSlot {
             }
             Checkpointer.Entry entry = checkpointer.entryOf(folder.name());
             Marks recorded = entry.marks();
-            boolean isSecondTry = hasBeenOpened;
-            hasBeenOpened = true;
+
             Survey survey = new Survey(folder, producerExpirationMillis, loop.wallClockMillis());
             jobs.run(
                     () -> {
-                        redo.prepareToRecover(folder.folderName(), isSecondTry);
+                        redo.prepareToRecover(folder.folderName());
                         Survey.Findings found = survey.toRecover(recorded);
                         folder.clearSuspicion(found);
                         Restoration.Result restored = Restoration.apply(folder, found, redo);
@@ -104,7 +102,10 @@ final class LogSlot {
                         loop.execute(() -> onOpened(new Open(log, share.loop())));
                         opened.accept(log);
                     }),
-                    cause -> fail(cause, share.loop(), failed));
+                    cause -> {
+                        redo.onOffline(folder.folderName());
+                        fail(cause, share.loop(), failed);
+                    });
         });
     }
 
@@ -117,7 +118,13 @@ final class LogSlot {
                 adoptSalvage(() -> onGone(caller, done), onFailure);
             } else {
                 hasCopies = true;
-                jobs.perform(removing(() -> disposal.setAside(folder)), forget, onFailure);
+                jobs.perform(
+                        removing(() -> {
+                            redo.payFor(folder.folderName());
+                            disposal.setAside(folder);
+                        }),
+                        forget,
+                        onFailure);
             }
         });
     }
@@ -202,6 +209,7 @@ final class LogSlot {
         Runnable rename = () -> jobs.perform(() -> disposal.adoptSalvage(folder), adopted, failed);
         jobs.perform(
                 () -> {
+                    redo.payFor(folder.folderName());
                     disposal.keepOriginal(folder);
                     redo.revoke(folder.folderName());
                 },

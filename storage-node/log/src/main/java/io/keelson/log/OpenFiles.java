@@ -119,7 +119,7 @@ final class OpenFiles {
         try {
             open.file.close();
         } catch (IOException e) {
-            // Nothing depends on it: whatever matters was forced while the file was pinned.
+            // Nothing depends on it: what has yet to be forced is in the redo log until a force has succeeded.
             LOG.warn("Could not close {}: {}", open.path, e.toString());
         }
     }

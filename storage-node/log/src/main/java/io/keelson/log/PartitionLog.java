@@ -387,6 +387,7 @@ public final class PartitionLog implements ReplicaLog {
     }
 
     private void onStopped() {
+        share.redo().onOffline(folder.folderName());
         abandonCleanup();
         release();
     }

@@ -25,7 +25,7 @@ final class SharedCommits {
         /** Runs on a disk thread. */
         Patch write() throws IOException;
 
-        /** @param sequence of the frame that holds the patch. If it is empty, the log must force its segment. */
+        /** Takes the sequence of the frame that holds the patch. If there is none, the log must force its segment. */
         void onWritten(OptionalLong sequence);
 
         void onFailed(IOException cause);
@@ -72,7 +72,7 @@ final class SharedCommits {
         members = new ArrayList<>();
         gatheredBytes = 0;
         isInFlight = true;
-        sharers.update(group.size());
+
         jobs.runSafe(() -> commit(group), this::finish);
     }
 
@@ -90,6 +90,7 @@ final class SharedCommits {
             }
         }
         OptionalLong sequence = patches.isEmpty() ? OptionalLong.empty() : redo.append(patches);
+        sequence.ifPresent(any -> sharers.update(patches.size()));
         written.forEach(member -> outcomes.add(() -> member.onWritten(sequence)));
         return outcomes;
     }

@@ -2,11 +2,13 @@ package io.keelson.log;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.ByteString;
 import io.keelson.batch.Batches;
 import io.keelson.batch.RecordBatch;
 import io.keelson.log.redo.RedoneDisk;
 import io.keelson.replication.log.LogFault;
 import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -82,7 +84,7 @@ class SharedSyncTest {
     }
 
     @Test
-    void whatAFailedForceOfTheSegmentDroppedIsWrittenAgainBeforeTheLogReopens() {
+    void whatAFailedForceOfTheSegmentDroppedIsWrittenAgainAtTheNextStart() {
         PartitionLog log = begun(node.start(), TestNode.ORDERS);
         node.checkpoint();
         node.disk.failNextForce(path -> path.startsWith(node.logFolder()));
@@ -94,6 +96,44 @@ class SharedSyncTest {
         node.cutPowerAndRestart();
 
         assertThat(node.valuesOf(node.open())).startsWith("a", "b");
+    }
+
+    @Test
+    void aCopyThatIsSetAsideHoldsEveryWriteThatWasSynced() {
+        PartitionLog log = begun(node.start(), TestNode.ORDERS);
+        Path segment = node.files(".log").get(0);
+        ByteBuffer synced = ByteBuffer.wrap(ByteString.copyFrom(node.batchesOf(log).stream()
+                        .map(RecordBatch::toByteString)
+                        .toList())
+                .toByteArray());
+        node.disk.failNextForce(path -> path.startsWith(node.logFolder()));
+        node.write(log, "x".repeat(200_000));
+        node.setAside();
+
+        Path copy =
+                TestNode.DATA.resolve(TestNode.ORDERS.folderName() + ".aside-1").resolve(segment.getFileName());
+        assertThat(node.disk.durableBytes(copy).limit(synced.limit())).isEqualTo(synced);
+    }
+
+    @Test
+    void aSmallerSettingFreesTheFilesOnceTheyAreNotNeeded() {
+        begun(node.start(), TestNode.ORDERS);
+        node.nodeSettings.put("log.redo.bytes", "0");
+        node.cutPowerAndRestart();
+        assertThat(node.valuesOf(node.open())).containsExactly("a", "b");
+        node.stop();
+
+        assertThat(redoBytes()).isZero();
+    }
+
+    @Test
+    void aFlippedBitInAFrameIsNeverWrittenToASegment() {
+        loseWhatWasNotForced();
+        node.disk.flipBit(TestNode.REDO.resolve("0.redo"), 150, 0);
+        long sizeBytes = node.disk.sizeOf(node.files(".log").get(0));
+
+        assertThat(node.start().failToOpen().kind()).isEqualTo(LogFault.Kind.DAMAGED);
+        assertThat(node.disk.sizeOf(node.files(".log").get(0))).isEqualTo(sizeBytes);
     }
 
     @Test
@@ -118,7 +158,7 @@ class SharedSyncTest {
     }
 
     @Test
-    void aLogThatIsNotOpenKeepsItsWritesHoweverMuchTheOthersWrite() {
+    void aLogThatIsNotOpenKeepsItsWritesAndDoesNotJamTheRedoLog() {
         node.nodeSettings.put("log.redo.bytes", "32768");
         begun(node.start(), TestNode.ORDERS);
         node.killAndRestart();
@@ -127,6 +167,9 @@ class SharedSyncTest {
             node.write(busy, "busy");
             node.pass(300);
         }
+        assertThat(node.metrics.histogram("log.redo.logs").getCount())
+                .as("shared writes")
+                .isEqualTo(31);
         node.cutPowerAndRestart();
 
         assertThat(node.valuesOf(node.open())).containsExactly("a", "b");

@@ -2,6 +2,7 @@ package io.keelson.log.redo;
 
 import java.util.HashMap;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /** Which logs have patches that count, and which of those still owe their segments a force. Not for two threads. */
 final class Debts {
@@ -40,6 +41,14 @@ final class Debts {
     boolean owes(String log) {
         Debt debt = byLog.get(log);
         return debt != null && debt.owedSequence != NONE;
+    }
+
+    /** The logs that owe a frame before this one, in the order of their names. */
+    Stream<String> owingBefore(long sequence) {
+        return byLog.entrySet().stream()
+                .filter(debt -> debt.getValue().owedSequence < sequence)
+                .map(Map.Entry::getKey)
+                .sorted();
     }
 
     /** Whether a patch of the log reaches past the place. */

@@ -11,10 +11,10 @@ import java.util.zip.CRC32C;
 /**
  * The patches of one append. A frame fills whole blocks, so writing it cannot tear an earlier one.
  *
- * @param lap drawn at random each time that a file is used, so that nothing left in it can pass for a new frame
+ * @param lapId drawn at random each time that a file is used, so that nothing left in it can pass for a new frame
  * @param sequence counts the frames of all files
  */
-record Frame(long lap, long sequence, List<Patch> patches) {
+record Frame(long lapId, long sequence, List<Patch> patches) {
     static final int BLOCK_BYTES = 4096;
     static final int HEADER_BYTES = 2 * Long.BYTES + 2 * Integer.BYTES;
     static final int MAX_BYTES = 4 << 20;
@@ -59,8 +59,10 @@ record Frame(long lap, long sequence, List<Patch> patches) {
             patch.buffers().forEach(bytes -> buffers.add(bytes.duplicate()));
         }
         int bodyBytes = bodyBytesOf(patches);
-        ByteBuffer header =
-                ByteBuffer.allocate(HEADER_BYTES).putLong(lap).putLong(sequence).putInt(bodyBytes);
+        ByteBuffer header = ByteBuffer.allocate(HEADER_BYTES)
+                .putLong(lapId)
+                .putLong(sequence)
+                .putInt(bodyBytes);
         buffers.add(0, header.putInt(checksumOf(header, buffers)).flip());
         buffers.add(PADDING.slice(0, sizeFor(bodyBytes) - HEADER_BYTES - bodyBytes));
         return buffers;
@@ -80,7 +82,7 @@ record Frame(long lap, long sequence, List<Patch> patches) {
 
     private static int checksumOf(ByteBuffer header, List<ByteBuffer> body) {
         CRC32C checksum = new CRC32C();
-        checksum.update(header.array(), 0, CHECKSUM_AT);
+        checksum.update(header.slice(0, CHECKSUM_AT));
         body.forEach(bytes -> checksum.update(bytes.duplicate()));
         return (int) checksum.getValue();
     }

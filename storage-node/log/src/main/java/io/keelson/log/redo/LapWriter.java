@@ -11,7 +11,7 @@ import java.util.List;
  */
 final class LapWriter implements Closeable {
     private final DiskFile file;
-    private final long lap;
+    private final long lapId;
     private final long limitBytes;
     private final long sizeAtStartBytes;
     private volatile long writtenBytes;
@@ -20,9 +20,9 @@ final class LapWriter implements Closeable {
     /** Guarded by this. */
     private long forcedBytes;
 
-    LapWriter(DiskFile file, long lap, long limitBytes) throws IOException {
+    LapWriter(DiskFile file, long lapId, long limitBytes) throws IOException {
         this.file = file;
-        this.lap = lap;
+        this.lapId = lapId;
         this.limitBytes = limitBytes;
         this.sizeAtStartBytes = file.sizeBytes();
     }
@@ -40,7 +40,7 @@ final class LapWriter implements Closeable {
     long write(long sequence, List<Patch> patches) throws IOException {
         long endBytes = writtenBytes + Frame.sizeOf(patches);
         try {
-            file.write(writtenBytes, new Frame(lap, sequence, patches).encode());
+            file.write(writtenBytes, new Frame(lapId, sequence, patches).encode());
         } catch (IOException cause) {
             hasFailed = true;
             throw cause;

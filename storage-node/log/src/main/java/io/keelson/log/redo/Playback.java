@@ -32,12 +32,21 @@ public final class Playback {
             // A killed process may have replaced the ledger and not synced that.
             disk.syncFolder(dataFolder.resolve(RedoFiles.FOLDER_NAME));
         }
-        files = new RedoFiles(disk, dataFolder);
+        try {
+            files = new RedoFiles(disk, dataFolder);
+            freeSequence = files.forEachPatch(this::play);
+        } catch (IOException cause) {
+            throw new IOException(
+                    ("the redo log in %s cannot be read: %s. If the node stopped cleanly,"
+                                    + " delete that folder. Otherwise deleting it"
+                                    + " may leave logs damaged, to be copied afresh from other nodes")
+                            .formatted(dataFolder.resolve(RedoFiles.FOLDER_NAME), cause.getMessage()),
+                    cause);
+        }
         if (files.isDamaged()) {
             LOG.warn("The redo log's ledger is missing or wrong, so the redo log is not used. A log that lacks records"
                     + " because of that is found to be damaged.");
         }
-        freeSequence = files.forEachPatch(this::play);
     }
 
     /** False if the patch has no place: its segment is gone, or has lost what came before. */

@@ -9,6 +9,10 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
 /** The redo log as a folder holds it. It writes nothing, and every method blocks. */
 final class RedoFiles {
@@ -26,6 +30,7 @@ final class RedoFiles {
     private final Disk disk;
     private final Path folder;
     private final List<Lap> laps = new ArrayList<>();
+    private final long[] sizesBytes = new long[SLOTS];
     private final Optional<Ledger> ledger;
 
     RedoFiles(Disk disk, Path dataFolder) throws IOException {
@@ -34,6 +39,7 @@ final class RedoFiles {
         for (int slot = 0; slot < SLOTS; slot++) {
             if (disk.exists(pathOf(folder, slot))) {
                 try (DiskFile file = disk.open(pathOf(folder, slot))) {
+                    sizesBytes[slot] = file.sizeBytes();
                     Optional<Frame.Found> first = Frame.read(file, 0);
                     if (first.isPresent()) {
                         laps.add(new Lap(slot, first.get().frame().sequence()));
@@ -59,6 +65,13 @@ final class RedoFiles {
         return ledger.isEmpty() && !laps.isEmpty();
     }
 
+    Set<Integer> slotsLargerThan(long sizeBytes) {
+        return IntStream.range(0, SLOTS)
+                .filter(slot -> sizesBytes[slot] > sizeBytes)
+                .boxed()
+                .collect(Collectors.toCollection(TreeSet::new));
+    }
+
     /** Those that count, oldest first. */
     List<Lap> liveLaps() {
         long firstSequence = ledger.map(Ledger::firstSequence).orElse(Long.MAX_VALUE);
@@ -79,8 +92,8 @@ final class RedoFiles {
         long sequence = lap.firstSequence();
         try (DiskFile file = disk.open(pathOf(folder, lap.slot()))) {
             Optional<Frame.Found> next = Frame.read(file, 0);
-            long number = next.map(found -> found.frame().lap()).orElse(0L);
-            for (long position = 0; next.isPresent() && next.get().frame().lap() == number; ) {
+            long lapId = next.map(found -> found.frame().lapId()).orElse(0L);
+            for (long position = 0; next.isPresent() && next.get().frame().lapId() == lapId; ) {
                 Frame frame = next.get().frame();
                 for (Patch patch : frame.patches()) {
                     if (ledger.orElseThrow().counts(patch.folder(), frame.sequence())) {

@@ -10,8 +10,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import java.util.Set;
+import java.util.TreeSet;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.LongPredicate;
+import java.util.function.Supplier;
 import java.util.random.RandomGenerator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -28,6 +33,9 @@ public final class RedoLog {
     private static final Logger LOG = LoggerFactory.getLogger(RedoLog.class);
     private static final Place START = new Place("", 0);
 
+    /** Bounds how long one disk job, and so the ledger, is held up. */
+    private static final int MAX_LOGS_PAID_AT_ONCE = 128;
+
     private final Disk disk;
     private final Path dataFolder;
     private final int maxFrameBytes;
@@ -41,10 +49,16 @@ public final class RedoLog {
     private volatile long overdueSequence;
     private volatile boolean isFailing;
 
+    /** The logs that are online or being recovered, and so force their own segments. */
+    private final Set<String> tended = ConcurrentHashMap.newKeySet();
+
+    /** Others, whose patches may be missing from the page cache, or be in pages that a failed force marked clean. */
+    private final Set<String> doubtful = ConcurrentHashMap.newKeySet();
+
     // Guarded by this.
     private final Ring ring;
     private final Debts debts;
-    private final Set<String> notPlayedBack;
+
     private final Map<String, Long> revocations = new HashMap<>();
     private long nextSequence;
 
@@ -62,7 +76,7 @@ public final class RedoLog {
         this.isLedgerStored = found.files.ledger().isPresent();
         this.ring = new Ring(found, fileBytes, random);
         this.debts = found.debts;
-        this.notPlayedBack = found.failed;
+        this.doubtful.addAll(found.failed);
         this.nextSequence = found.freeSequence;
     }
 
@@ -97,33 +111,45 @@ public final class RedoLog {
     /** The log's folder has durably gone, so nothing is owed to it. */
     public synchronized void onRemoved(String log) {
         debts.settle(log, Long.MAX_VALUE);
+        doubtful.remove(log);
     }
 
-    /**
-     * Writes the log's patches again, if the start could not, or if a failed force may have dropped them since.
-     *
-     * @param hasBeenOpened whether the log has been recovered, or that has been tried, since the start
-     */
-    public void prepareToRecover(String log, boolean hasBeenOpened) throws IOException {
+    /** The log has stopped, or could not be opened, so it will force nothing more. It does not block. */
+    public void onOffline(String log) {
+        doubtful.add(log);
+        tended.remove(log);
+    }
+
+    /** Makes the patches of a log that is offline durable in its segments, if the disk allows. */
+    public void payFor(String log) {
         synchronized (this) {
-            if (!debts.owes(log) || !(hasBeenOpened || notPlayedBack.contains(log))) {
+            if (!debts.owes(log)) {
+                return;
+            }
+        }
+        // Logs tend to fail together, and one reading of the files serves them all.
+        payAmong(() ->
+                Stream.concat(Stream.of(log), debts.owingBefore(Long.MAX_VALUE).filter(doubtful::contains)));
+    }
+
+    /** Writes the log's patches again, if the start could not, or if a failed force may have dropped them since. */
+    public void prepareToRecover(String log) throws IOException {
+        synchronized (this) {
+            tended.add(log);
+            if (!doubtful.remove(log) || !debts.owes(log)) {
                 return;
             }
         }
         // With the lock held no file is retired, and so none is overwritten.
         synchronized (ledgerLock) {
-            new RedoFiles(disk, dataFolder).forEachPatch((patch, sequence) -> {
-                if (patch.folder().equals(log)) {
-                    Playback.apply(patch, disk, dataFolder);
-                }
-            });
+            Replay.of(Set.of(log), disk, dataFolder).requireSuccess();
         }
     }
 
     /** The log has been recovered or cut, is durable up to the place, and will be written from there. */
     public void onRestored(String log, Place end) throws IOException {
         synchronized (this) {
-            onRemoved(log);
+            debts.settle(log, Long.MAX_VALUE);
             if (!debts.reachesPast(log, end)) {
                 return;
             }
@@ -139,9 +165,15 @@ public final class RedoLog {
 
     /** Frees the files in which nothing is owed. If that fails, they stay in use until the next call. */
     public void retire() {
+        if (overdueSequence == Long.MAX_VALUE) {
+            payAmong(() -> debts.owingBefore(Long.MAX_VALUE));
+        }
         try {
             if (isLedgerStored) {
                 updateLedger();
+            }
+            synchronized (this) {
+                ring.deleteOversized();
             }
         } catch (IOException cause) {
             report(cause);
@@ -166,7 +198,10 @@ public final class RedoLog {
             sequence = nextSequence++;
             writer = ring.writerFor(sequence, sizeBytes);
             overdueSequence = ring.overdueSequence();
-            if (writer == null || (writer.growthFor(sizeBytes) > 0 && !takeSpace.test(writer.growthFor(sizeBytes)))) {
+            if (writer == null) {
+                throw new IOException("all its files hold writes that are not yet synced in their segments");
+            }
+            if (writer.growthFor(sizeBytes) > 0 && !takeSpace.test(writer.growthFor(sizeBytes))) {
                 return OptionalLong.empty();
             }
             // Before the write, which may reach the disk even if it fails.
@@ -176,6 +211,32 @@ public final class RedoLog {
         writer.forceThrough(endBytes);
         isFailing = false;
         return OptionalLong.of(sequence);
+    }
+
+    /**
+     * Does for logs that nobody tends what they would have done: otherwise one of them would keep every file in use.
+     */
+    private void payAmong(Supplier<Stream<String>> candidates) {
+        synchronized (ledgerLock) {
+            Set<String> logs;
+            long lastSequence;
+            synchronized (this) {
+                logs = candidates
+                        .get()
+                        .filter(log -> !tended.contains(log))
+                        .limit(MAX_LOGS_PAID_AT_ONCE)
+                        .collect(Collectors.toCollection(TreeSet::new));
+                // So that a recovery which starts now waits for the lock.
+                doubtful.addAll(logs);
+                lastSequence = nextSequence - 1;
+            }
+            try {
+                Replay replay = Replay.of(logs, disk, dataFolder);
+                logs.stream().filter(replay::force).forEach(log -> onForced(log, lastSequence));
+            } catch (IOException cause) {
+                report(cause);
+            }
+        }
     }
 
     /** Whoever comes first stores the revocations of all who are waiting. */
@@ -211,7 +272,7 @@ public final class RedoLog {
             LOG.warn(
                     "Cannot write the redo log, so each log is synced by itself, which is slower: {}. Check the disk"
                             + " and its free space.",
-                    cause.toString());
+                    cause.getMessage());
         }
         isFailing = true;
     }

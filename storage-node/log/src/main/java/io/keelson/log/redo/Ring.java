@@ -6,6 +6,8 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
+import java.util.Set;
 import java.util.random.RandomGenerator;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +19,7 @@ final class Ring {
     private final long fileBytes;
     private final RandomGenerator random;
     private final Deque<RedoFiles.Lap> laps;
+    private final Set<Integer> oversized;
     private @Nullable LapWriter writer;
 
     Ring(Playback found, long fileBytes, RandomGenerator random) {
@@ -25,6 +28,7 @@ final class Ring {
         this.fileBytes = fileBytes;
         this.random = random;
         this.laps = new ArrayDeque<>(found.files.liveLaps());
+        this.oversized = found.files.slotsLargerThan(fileBytes);
     }
 
     /** The writer that has room for the frame of this sequence, or null if every file is in use. */
@@ -39,12 +43,13 @@ final class Ring {
         }
         // The lowest is the likeliest to have its blocks, and overwriting those syncs no metadata.
         int slot = IntStream.range(0, RedoFiles.SLOTS)
-                .filter(each -> laps.stream().noneMatch(lap -> lap.slot() == each))
+                .filter(this::isFree)
                 .findFirst()
                 .orElseThrow();
         DiskFile file = disk.openOrCreate(RedoFiles.pathOf(folder, slot));
         try {
             file.truncate(fileBytes);
+            oversized.remove(slot);
             disk.syncFolder(folder);
             writer = new LapWriter(file, random.nextLong(), fileBytes);
         } catch (IOException cause) {
@@ -80,11 +85,28 @@ final class Ring {
         laps.removeIf(lap -> lap.firstSequence() < sequence);
     }
 
-    /** The frames before this one keep more than half of the files in use. */
+    /** Deletes the free files that an earlier, larger setting has left. */
+    void deleteOversized() throws IOException {
+        for (int slot : List.copyOf(oversized)) {
+            if (isFree(slot)) {
+                disk.delete(RedoFiles.pathOf(folder, slot));
+                oversized.remove(slot);
+            }
+        }
+    }
+
+    /** The frames before this one keep more than half of the files in use. With one file left, all are overdue. */
     long overdueSequence() {
+        if (laps.size() >= RedoFiles.SLOTS - 1) {
+            return Long.MAX_VALUE;
+        }
         int excess = laps.size() - RedoFiles.SLOTS / 2;
         return excess <= 0
                 ? 0
                 : laps.stream().skip(excess).findFirst().orElseThrow().firstSequence();
+    }
+
+    private boolean isFree(int slot) {
+        return laps.stream().noneMatch(lap -> lap.slot() == slot);
     }
 }
