@@ -15,7 +15,7 @@ public interface Clients {
     /** Reads all the topic's partitions from their start. */
     Reader reader(String topic);
 
-    /** A producer that knows the topic already. Closing it waits for every outcome. */
+    /** A producer that knows the topic already. Flush it before closing it, which gives up on what is left. */
     interface Writer extends AutoCloseable {
         /** Blocks while its buffer is full. The callback is given the failure, or null. */
         void send(OptionalInt partition, byte @Nullable [] key, byte[] value, Consumer<@Nullable Exception> done);

@@ -16,18 +16,18 @@ import java.util.concurrent.locks.LockSupport;
  * @param acknowledged until the producer hears that it is committed
  * @param delivered until the consumer has it
  */
-public record Pace(Latencies acknowledged, Latencies delivered) {
+public record Pace(Latencies acknowledged, Latencies delivered, Tally sent) {
     private static final Duration PATIENCE = Duration.ofSeconds(60);
     private static final Duration POLL = Duration.ofMillis(100);
     private static final long NANOS_PER_SECOND = 1_000_000_000;
 
     /** The records of the first stretch only warm the clients up, and are not timed. */
     public static Pace run(Workload workload, int recordsPerSecond, Duration warmUp, Duration measured) {
-        Pace pace = new Pace(new Latencies(), new Latencies());
+        Pace pace = new Pace(new Latencies(), new Latencies(), new Tally());
         long untimed = recordsPerSecond * warmUp.toMillis() / 1000;
         long total = untimed + Math.max(1, recordsPerSecond * measured.toMillis() / 1000);
 
-        Tally sent = new Tally();
+        Tally sent = pace.sent;
         Outcomes outcomes = new Outcomes();
         try (Clients.Writer writer = workload.writer();
                 Follower follower = new Follower(workload, total, pace.delivered)) {

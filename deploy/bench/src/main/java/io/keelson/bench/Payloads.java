@@ -5,6 +5,7 @@ import static io.keelson.model.Invariant.check;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.SplittableRandom;
+import java.util.stream.Stream;
 
 /** The values that a workload writes, over and over. */
 public final class Payloads {
@@ -37,6 +38,10 @@ public final class Payloads {
             values.add(value);
         } while ((long) values.size() * sizeBytes < RANDOM_BYTES && values.size() < MAX_RANDOM_VALUES);
         return new Payloads(values);
+    }
+
+    public double meanSizeBytes() {
+        return Stream.of(values).mapToInt(value -> value.length).average().orElseThrow();
     }
 
     /** The value that follows those in the tally, which it joins. */

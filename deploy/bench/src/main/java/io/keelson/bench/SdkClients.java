@@ -9,6 +9,7 @@ import io.keelson.client.Producer;
 import io.keelson.client.ProducerRecord;
 import io.keelson.client.Serializers;
 import io.keelson.client.TopicPartition;
+import io.keelson.client.TroubleListener;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -19,11 +20,12 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Keelson's own SDK. */
-public record SdkClients(String bootstrap) implements Clients {
+public record SdkClients(String bootstrap, TroubleListener onTrouble) implements Clients {
     @Override
     public Writer writer(String topic, Map<String, String> settings) {
         Producer<byte[], byte[]> producer = Producer.builder(bootstrap, Serializers.bytes(), Serializers.bytes())
                 .setAll(settings)
+                .onTrouble(onTrouble)
                 .build();
         try {
             producer.partitionsFor(topic);
@@ -37,6 +39,7 @@ public record SdkClients(String bootstrap) implements Clients {
     @Override
     public Reader reader(String topic) {
         Consumer<byte[], byte[]> consumer = Consumer.builder(bootstrap, Deserializers.bytes(), Deserializers.bytes())
+                .onTrouble(onTrouble)
                 .autoOffsetReset(OffsetReset.EARLIEST)
                 .build();
         try {
@@ -69,7 +72,7 @@ public record SdkClients(String bootstrap) implements Clients {
 
         @Override
         public void close() {
-            producer.close();
+            producer.close(Duration.ZERO);
         }
     }
 

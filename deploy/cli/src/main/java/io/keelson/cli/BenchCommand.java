@@ -6,11 +6,14 @@ import static java.util.Objects.requireNonNull;
 import io.keelson.bench.Payloads;
 import io.keelson.bench.SdkClients;
 import io.keelson.client.Admin;
+import io.keelson.client.produce.ProducerOptions;
 import io.keelson.model.Limits;
 import io.keelson.model.UserText;
+import io.keelson.settings.ClientSettings;
 import io.keelson.settings.ProducerSettings;
 import io.keelson.settings.Setting;
 import io.keelson.settings.SettingType;
+import io.keelson.settings.Settings;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
@@ -78,7 +81,7 @@ final class BenchCommand implements Runnable {
             names = "--max-bytes",
             paramLabel = "N",
             converter = Volume.class,
-            description = "Ends a measurement of throughput early, to spare the disks. Default: 2000000000.")
+            description = "The most that one measurement writes, to spare the disks. Default: 2000000000.")
     private long maxBytes = 2_000_000_000L;
 
     @Option(names = "--set", paramLabel = "key=value", description = "A producer setting, such as linger.ms=20.")
@@ -115,26 +118,47 @@ final class BenchCommand implements Runnable {
     @Override
     public void run() {
         List<Map<String, String>> variants = variants();
-        variants.forEach(ProducerSettings.CATALOG::parse);
+        variants.forEach(this::requireUsable);
         Payloads payloads = payloads();
         Duration each = Duration.ofSeconds(seconds > 0 ? seconds : sweeps ? 3 : 10);
+        BenchTrial.Shape shape = new BenchTrial.Shape(partitions, each, maxBytes, rate);
+        long pacedBytes = (long) (shape.pacedRecords() * payloads.meanSizeBytes());
+        if (pacedBytes > maxBytes) {
+            throw wrongUsage("Measuring latency would write " + pacedBytes + " bytes, which is over --max-bytes."
+                    + " Lower --rate or --duration, or raise --max-bytes.");
+        }
         List<BenchTrial.Result> results = new ArrayList<>();
         try (Interruption ignored = new Interruption();
                 Admin admin = connection.admin(terminal)) {
             BenchTrial trial = new BenchTrial(
-                    admin,
-                    new SdkClients(connection.bootstrap()),
-                    payloads,
-                    new BenchTrial.Shape(partitions, each, maxBytes, rate));
+                    admin, new SdkClients(connection.bootstrap(), new Troubles(terminal)), payloads, shape, terminal);
             terminal.say("Warming up.");
-            trial.warmUp(variants.get(0));
+            Map<String, Map<String, String>> oneForEachCodec = new LinkedHashMap<>();
+            variants.forEach(variant -> oneForEachCodec.putIfAbsent(
+                    variant.getOrDefault(ProducerSettings.COMPRESSION_TYPE.name(), ""), variant));
+            oneForEachCodec.values().forEach(trial::warmUp);
             for (Map<String, String> variant : variants) {
                 terminal.say("Measuring, %d of %d.".formatted(results.size() + 1, variants.size()));
                 results.add(trial.measure(variant));
             }
         }
-        BenchReport report = new BenchReport(results, rate);
+        BenchReport report = new BenchReport(results, shape);
         terminal.print(json ? Json.text(report.toJson()) : sweeps ? report.sideBySide() : report.inFull());
+    }
+
+    private void requireUsable(Map<String, String> variant) {
+        for (Setting<?> own : List.of(ClientSettings.BOOTSTRAP_SERVERS, ProducerSettings.TRANSACTIONAL_ID)) {
+            if (variant.containsKey(own.name())) {
+                throw wrongUsage(
+                        "bench cannot --set %s. It writes to --bootstrap, without transactions.".formatted(own.name()));
+            }
+        }
+        Settings producer = ProducerSettings.CATALOG.parse(variant);
+        ProducerOptions.from(producer);
+        if (producer.get(ProducerSettings.BUFFER_MEMORY) > Runtime.getRuntime().maxMemory() / 3) {
+            throw wrongUsage("That buffer.memory is over a third of this command's heap."
+                    + " Lower it, or raise -Xmx in KEELSON_JAVA_OPTS.");
+        }
     }
 
     private List<Map<String, String>> variants() {
@@ -174,9 +198,14 @@ final class BenchCommand implements Runnable {
         if (recordBytes > 0) {
             throw wrongUsage("Give --record-size or --sample, and not both.");
         }
+        if (Files.isDirectory(sample)) {
+            throw wrongUsage("The sample %s is a folder. Give a file with a record on each line."
+                    .formatted(UserText.quote(sample.toString())));
+        }
         try (InputStream in = Files.newInputStream(sample)) {
             // Latin-1 keeps every byte as it is.
-            List<byte[]> lines = new String(in.readNBytes(MAX_SAMPLE_BYTES), ISO_8859_1)
+            String text = new String(in.readNBytes(MAX_SAMPLE_BYTES), ISO_8859_1);
+            List<byte[]> lines = (in.read() < 0 ? text : text.substring(0, text.lastIndexOf('\n') + 1))
                     .lines()
                     .filter(line -> !line.isEmpty())
                     .limit(MAX_SAMPLE_LINES)

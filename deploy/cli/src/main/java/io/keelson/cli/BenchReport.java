@@ -13,7 +13,7 @@ import java.util.stream.DoubleStream;
 import java.util.stream.Stream;
 
 /** What {@code bench} prints. */
-record BenchReport(List<BenchTrial.Result> results, int recordsPerSecond) {
+record BenchReport(List<BenchTrial.Result> results, BenchTrial.Shape shape) {
     private static final List<Setting<?>> SWEPT =
             List.of(ProducerSettings.BATCH_SIZE, ProducerSettings.LINGER_MS, ProducerSettings.COMPRESSION_TYPE);
 
@@ -21,25 +21,34 @@ record BenchReport(List<BenchTrial.Result> results, int recordsPerSecond) {
     String inFull() {
         BenchTrial.Result result = results.get(0);
         Table speeds = new Table("THROUGHPUT", "MB/S", "RECORDS/S", "RECORDS", "TIME");
-        addSpeed(speeds, "write", result.written());
-        addSpeed(speeds, "read", result.read());
-        Table times = new Table("MS AT " + recordsPerSecond + "/S", "P50", "P99", "P99.9", "MAX");
-        addTimes(times, "acknowledged", result.pace().acknowledged());
-        addTimes(times, "delivered", result.pace().delivered());
+        addSpeed(speeds, "write", result.flooded().written());
+        addSpeed(speeds, "read", result.flooded().read());
+        Table times = new Table("LATENCY", "P50 MS", "P99 MS", "P99.9 MS", "MAX MS");
+        addTimes(times, "acknowledged", result.paced().pace().acknowledged());
+        addTimes(times, "delivered", result.paced().pace().delivered());
         return speeds + "\n\n" + times;
     }
 
     String sideBySide() {
-        Table table =
-                new Table("BATCH.SIZE", "LINGER.MS", "CODEC", "WRITE MB/S", "READ MB/S", "P50 MS", "P99 MS", "RATIO");
+        Table table = new Table(
+                "BATCH.SIZE",
+                "LINGER.MS",
+                "CODEC",
+                "WRITE MB/S",
+                "READ MB/S",
+                "RATIO",
+                "P50 MS",
+                "P99 MS",
+                "PACED RATIO");
         for (BenchTrial.Result result : results) {
-            Latencies delivered = result.pace().delivered();
+            Latencies delivered = result.paced().pace().delivered();
             Stream<String> figures = DoubleStream.of(
-                            result.written().megabytesPerSecond(),
-                            result.read().megabytesPerSecond(),
+                            result.flooded().written().megabytesPerSecond(),
+                            result.flooded().read().megabytesPerSecond(),
+                            result.flooded().footprint().compressionRatio(),
                             delivered.millisAt(50),
                             delivered.millisAt(99),
-                            result.compressionRatio())
+                            result.paced().footprint().compressionRatio())
                     .mapToObj(BenchReport::figure);
             table.add(Stream.concat(SWEPT.stream().map(result.producer()::text), figures)
                     .toArray());
@@ -48,7 +57,7 @@ record BenchReport(List<BenchTrial.Result> results, int recordsPerSecond) {
     }
 
     ObjectNode toJson() {
-        ObjectNode json = JsonNodeFactory.instance.objectNode().put("rate", recordsPerSecond);
+        ObjectNode json = JsonNodeFactory.instance.objectNode().put("partitions", shape.partitions());
         ArrayNode all = json.putArray("results");
         for (BenchTrial.Result result : results) {
             ObjectNode each = all.addObject();
@@ -56,13 +65,23 @@ record BenchReport(List<BenchTrial.Result> results, int recordsPerSecond) {
             SWEPT.forEach(setting ->
                     settings.put(setting.name(), result.producer().text(setting).orElseThrow()));
             result.producer().given().forEach(settings::put);
-            each.set("write", toJson(result.written()));
-            each.set("read", toJson(result.read()));
-            each.set("acknowledgedMillis", toJson(result.pace().acknowledged()));
-            each.set("deliveredMillis", toJson(result.pace().delivered()));
-            each.put("compressionRatio", result.compressionRatio());
+            each.set(
+                    "write",
+                    withFootprint(
+                            toJson(result.flooded().written()), result.flooded().footprint()));
+            each.set("read", toJson(result.flooded().read()));
+            ObjectNode paced = each.putObject("paced").put("recordsPerSecond", shape.recordsPerSecond());
+            withFootprint(paced, result.paced().footprint());
+            paced.set("acknowledgedMillis", toJson(result.paced().pace().acknowledged()));
+            paced.set("deliveredMillis", toJson(result.paced().pace().delivered()));
         }
         return json;
+    }
+
+    private static ObjectNode withFootprint(ObjectNode json, BenchTrial.Footprint footprint) {
+        return json.put("bytes", footprint.valueBytes())
+                .put("storedBytes", footprint.storedBytes())
+                .put("compressionRatio", footprint.compressionRatio());
     }
 
     private static ObjectNode toJson(Speed speed) {
@@ -70,6 +89,7 @@ record BenchReport(List<BenchTrial.Result> results, int recordsPerSecond) {
                 .objectNode()
                 .put("records", speed.records())
                 .put("bytes", speed.bytes())
+                .put("seconds", speed.time().toNanos() / 1e9)
                 .put("megabytesPerSecond", speed.megabytesPerSecond())
                 .put("recordsPerSecond", speed.recordsPerSecond());
     }
@@ -102,6 +122,6 @@ record BenchReport(List<BenchTrial.Result> results, int recordsPerSecond) {
     }
 
     private static String figure(double value) {
-        return String.format(Locale.ROOT, "%.1f", value);
+        return String.format(Locale.ROOT, value < 10 ? "%.2f" : "%.1f", value);
     }
 }

@@ -51,6 +51,7 @@ final class Compaction {
                         value,
                         failure -> Optional.ofNullable(failure).ifPresent(failures::add));
             }
+            writer.flush();
         }
         assertThat(failures).isEmpty();
     }

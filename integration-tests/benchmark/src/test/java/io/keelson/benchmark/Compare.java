@@ -1,27 +1,24 @@
 package io.keelson.benchmark;
 
 import ch.qos.logback.classic.Level;
-import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.EnumSet;
 import java.util.List;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.BiConsumer;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Option;
 
-/** Gives each contender a turn in every round, each time on a new cluster, and prints the medians. */
+/** For each part of the work, gives each contender a turn in every round. It prints the medians. */
 @Command(
         name = "compare",
         mixinStandardHelpOptions = true,
@@ -34,13 +31,15 @@ public final class Compare implements Callable<Integer> {
     private int seconds = 10;
 
     @Option(names = "--parts", split = ",", description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
-    private Set<Turn.Part> parts;
+    private Set<Part> parts;
 
     @Option(names = "--contenders", split = ",", description = "Any of ${COMPLETION-CANDIDATES}. Default: all.")
     private List<Contender> contenders = List.of(Contender.values());
 
     @Option(names = "--dir", description = "For the nodes' files and the results. Default: ${DEFAULT-VALUE}.")
     private Path folder = Path.of("integration-tests/benchmark/target/compare");
+
+    private final Results results = new Results();
 
     public static void main(String[] arguments) {
         ((ch.qos.logback.classic.Logger) LoggerFactory.getLogger(Logger.ROOT_LOGGER_NAME)).setLevel(Level.ERROR);
@@ -53,38 +52,72 @@ public final class Compare implements Callable<Integer> {
 
     @Override
     public Integer call() throws IOException {
-        Results results = new Results();
-        List<Contender> order = new ArrayList<>(contenders);
+        Set<Part> chosen = parts == null ? EnumSet.allOf(Part.class) : EnumSet.copyOf(parts);
+        long startNanos = System.nanoTime();
+        Duration stolenBefore = stolenTime();
         Files.createDirectories(folder);
-        for (int round = 1; round <= rounds; round++) {
-            for (Contender contender : order) {
-                takeTurn(round, contender, results);
+        if (chosen.remove(Part.START)) {
+            compareStarts();
+        }
+        List<Entrant> entrants = new ArrayList<>();
+        try {
+            for (Contender contender : chosen.isEmpty() ? List.<Contender>of() : contenders) {
+                entrants.add(new Entrant(contender, folder, Duration.ofSeconds(seconds)));
+                entrants.get(entrants.size() - 1).start((figure, value) -> {});
             }
+            for (Part part : chosen) {
+                compare(part, entrants);
+            }
+            for (Entrant entrant : entrants) {
+                entrant.sumUp(recorderFor(entrant.contender));
+                entrant.retire();
+            }
+        } finally {
+            entrants.forEach(Entrant::close);
             Files.writeString(folder.resolve("results.md"), results.table());
             Files.writeString(folder.resolve("results.svg"), Chart.svgOf(results));
-            Collections.rotate(order, 1);
         }
         System.out.print(results.table());
-        System.err.println("The table and a chart are in " + folder + ".");
+        System.err.printf(
+                "The table and a chart are in %s. The machine's host withheld %s%% of a core meanwhile.%n",
+                folder,
+                Results.text(100.0 * stolenTime().minus(stolenBefore).toNanos() / (System.nanoTime() - startNanos)));
         return 0;
     }
 
-    /** The nodes' files are kept only if it fails. */
-    private void takeTurn(int round, Contender contender, Results results) throws IOException {
-        Path files = Files.createTempDirectory(folder.toAbsolutePath(), "nodes-");
-        try (Nodes nodes = contender.prepare(files);
-                Topics topics = new Topics(nodes)) {
-            BiConsumer<Figure, Double> figures = (figure, value) -> {
-                results.add(contender, figure, value);
-                System.err.printf(
-                        "Round %d, %s: %s: %s %s%n",
-                        round, contender.title, figure.title, Results.text(value), figure.unit.title);
-            };
-            new Turn(contender, nodes, topics, Duration.ofSeconds(seconds), figures)
-                    .run(parts == null ? EnumSet.allOf(Turn.Part.class) : parts);
+    private void compareStarts() throws IOException {
+        for (int round = 0; round < rounds; round++) {
+            for (Contender contender :
+                    contenders.stream().filter(Part.START::isFor).toList()) {
+                try (Entrant entrant = new Entrant(contender, folder, Duration.ZERO)) {
+                    entrant.start(recorderFor(contender));
+                    entrant.retire();
+                }
+            }
         }
-        try (Stream<Path> all = Files.walk(files)) {
-            all.sorted(Comparator.reverseOrder()).map(Path::toFile).forEach(File::delete);
+    }
+
+    private void compare(Part part, List<Entrant> entrants) throws IOException {
+        List<Entrant> order = new ArrayList<>(entrants);
+        order.removeIf(entrant -> !part.isFor(entrant.contender));
+        for (int round = 0; round < (part == Part.MOST ? 1 : rounds); round++) {
+            for (Entrant entrant : order) {
+                entrant.takeTurn(part, recorderFor(entrant.contender));
+            }
+            Collections.rotate(order, 1);
         }
+    }
+
+    private BiConsumer<Figure, Double> recorderFor(Contender contender) {
+        return (figure, value) -> {
+            results.add(contender, figure, value);
+            System.err.printf("%s: %s: %s %s%n", contender.title, figure.title, Results.text(value), figure.unit.title);
+        };
+    }
+
+    /** What other guests have taken from this virtual machine. Linux counts it in hundredths of a second. */
+    private static Duration stolenTime() throws IOException {
+        String[] times = Files.readAllLines(Path.of("/proc/stat")).get(0).split(" +");
+        return Duration.ofMillis(10 * Long.parseLong(times[8]));
     }
 }

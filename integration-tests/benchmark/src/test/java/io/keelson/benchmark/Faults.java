@@ -22,6 +22,8 @@ import java.util.stream.IntStream;
 
 /** The measurements in which nodes are harmed. Each node has its turn, so the controller is among them. */
 final class Faults {
+    static final int MOST_PARTITIONS = 10_000;
+
     private static final int RATE = 1000;
     private static final Duration BEFORE = Duration.ofSeconds(3);
     private static final Duration AROUND = Duration.ofSeconds(4);
@@ -29,7 +31,6 @@ final class Faults {
     private static final int VALUE_BYTES = 1000;
     private static final int FEW_PARTITIONS = 6;
     private static final int MANY_PARTITIONS = 3000;
-    private static final int MOST_PARTITIONS = 10_000;
 
     private final Nodes nodes;
     private final Topics topics;
@@ -58,7 +59,7 @@ final class Faults {
         }
     }
 
-    void withManyPartitions(Clients clients, boolean goesToTheMost) throws IOException {
+    void withManyPartitions(Clients clients) throws IOException {
         String topic = topicInUse(clients, MANY_PARTITIONS);
         idle(IDLE);
         Duration before = nodes.processorTime();
@@ -67,11 +68,12 @@ final class Faults {
                 Figure.IDLE_PROCESSOR,
                 100.0 * nodes.processorTime().minus(before).toNanos() / IDLE.toNanos());
         figures.accept(Figure.KILL_WIDE, longestStall(clients, topic, nodes::kill));
-        if (goesToTheMost) {
-            topic = topicInUse(clients, MOST_PARTITIONS);
-            nodes.kill(1);
-            figures.accept(Figure.SERVED_PARTITIONS, (double) writeAndReadEach(clients, topic, MOST_PARTITIONS, 2));
-        }
+    }
+
+    void withTheMostPartitions(Clients clients) {
+        String topic = topicInUse(clients, MOST_PARTITIONS);
+        nodes.kill(1);
+        figures.accept(Figure.SERVED_PARTITIONS, (double) writeAndReadEach(clients, topic, MOST_PARTITIONS, 2));
     }
 
     /** Each partition has had a write, so that neither system has files left to create. */
@@ -85,13 +87,14 @@ final class Faults {
     private double longestStall(Clients clients, String topic, IntConsumer harm) throws IOException {
         double longest = 0;
         for (int id : Nodes.IDS) {
-            CompletableFuture<Void> harmed = CompletableFuture.runAsync(() -> {
+            CompletableFuture<Void> connected = new CompletableFuture<>();
+            CompletableFuture<Void> harmed = connected.thenRunAsync(() -> {
                 idle(BEFORE.plus(AROUND.dividedBy(2)));
                 harm.accept(id);
             });
             int valueBytes = VALUE_BYTES + id;
-            Workload workload =
-                    new Workload(new OnlySize(clients, valueBytes), topic, Map.of(), Payloads.random(valueBytes));
+            Workload workload = new Workload(
+                    new OnlySize(clients, valueBytes, connected), topic, Map.of(), Payloads.random(valueBytes));
             double millis =
                     Pace.run(workload, RATE, BEFORE, AROUND).acknowledged().millisAt(100);
             harmed.join();
@@ -104,7 +107,9 @@ final class Faults {
         return longest;
     }
 
-    /** Writes the round's number to each partition, and returns how many partitions it then read it from. */
+    /**
+     * Writes the round's number to each partition, and returns how many partitions then have one record for each round.
+     */
     private int writeAndReadEach(Clients clients, String topic, int partitions, int round) {
         List<Exception> failures = new CopyOnWriteArrayList<>();
         try (Clients.Writer writer = clients.writer(topic, Map.of())) {
@@ -119,6 +124,7 @@ final class Faults {
                         value,
                         failure -> Optional.ofNullable(failure).ifPresent(failures::add));
             }
+            writer.flush();
         }
         assertThat(failures).isEmpty();
         int[] rounds = new int[partitions];
@@ -136,10 +142,12 @@ final class Faults {
     }
 
     /** Its readers pass over values of other sizes, which earlier work has left in the topic. */
-    private record OnlySize(Clients clients, int valueBytes) implements Clients {
+    private record OnlySize(Clients clients, int valueBytes, CompletableFuture<Void> connected) implements Clients {
         @Override
         public Writer writer(String topic, Map<String, String> settings) {
-            return clients.writer(topic, settings);
+            Writer writer = clients.writer(topic, settings);
+            connected.complete(null);
+            return writer;
         }
 
         @Override

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelson.dev.DevLayout;
 import io.keelson.dev.DevNode;
+import java.io.File;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.io.PrintStream;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import kafka.tools.StorageTool;
 
 /** Apache Kafka with its defaults, and the JVM options of its own start script. */
@@ -28,6 +30,16 @@ final class KafkaNodes extends Nodes {
             "-XX:+ExplicitGCInvokesConcurrent",
             "-XX:MaxInlineLevel=15");
 
+    /** The level that Kafka ships with. */
+    private static final String LOGGING = """
+        <configuration>
+          <appender name="out" class="ch.qos.logback.core.ConsoleAppender">
+            <encoder><pattern>%d %level %msg \\(%logger\\)%n</pattern></encoder>
+          </appender>
+          <root level="INFO"><appender-ref ref="out"/></root>
+        </configuration>
+        """;
+
     private final Path folder;
 
     /** Only for its free ports. */
@@ -36,6 +48,7 @@ final class KafkaNodes extends Nodes {
     KafkaNodes(Path folder, Map<String, String> extraSettings) throws IOException {
         this.folder = folder;
         ports = DevLayout.onFreePorts(folder, IDS.size());
+        Files.writeString(folder.resolve("logback.xml"), LOGGING);
         for (DevNode node : ports.nodes()) {
             Map<String, Object> settings = new TreeMap<>(PROMPT_CLEANER);
             settings.putAll(extraSettings);
@@ -79,7 +92,15 @@ final class KafkaNodes extends Nodes {
         ProcessBuilder builder = new ProcessBuilder(command)
                 .redirectErrorStream(true)
                 .redirectOutput(ProcessBuilder.Redirect.appendTo(logOf(id).toFile()));
-        builder.environment().put("CLASSPATH", System.getProperty("java.class.path"));
+        // Keelson's own jars would set Kafka's logging up as that of a command, which says almost nothing.
+        Stream<String> libraries = Stream.of(
+                        System.getProperty("java.class.path").split(File.pathSeparator))
+                .filter(entry -> !entry.contains("/target/"));
+        builder.environment()
+                .put(
+                        "CLASSPATH",
+                        Stream.concat(Stream.of(folder.toString()), libraries)
+                                .collect(Collectors.joining(File.pathSeparator)));
         return builder.start();
     }
 

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.DoubleAccumulator;
 
 /** Three processes on loopback, with their files in one folder. */
 abstract class Nodes implements AutoCloseable {
@@ -19,6 +20,7 @@ abstract class Nodes implements AutoCloseable {
     static final Map<String, String> PROMPT_CLEANER = Map.of("log.cleaner.backoff.ms", "1000");
 
     private final Map<Integer, Process> processes = new ConcurrentHashMap<>();
+    private final DoubleAccumulator peakOfTheKilled = new DoubleAccumulator(Math::max, 0);
     private final Thread reaper = new Thread(this::killAll);
 
     Nodes() {
@@ -40,7 +42,17 @@ abstract class Nodes implements AutoCloseable {
     }
 
     void kill(int id) {
-        processes.remove(id).destroyForcibly().onExit().join();
+        try {
+            peakOfTheKilled.accumulate(peakMegabytes());
+        } catch (IOException cause) {
+            throw new UncheckedIOException(cause);
+        }
+        end(id);
+    }
+
+    /** The most resident memory that any node has had, in any of its runs. */
+    double peakMegabytes() throws IOException {
+        return Math.max(peakOfTheKilled.get(), megabytes("VmHWM"));
     }
 
     /** Kills it first, if it is still there. */
@@ -62,6 +74,10 @@ abstract class Nodes implements AutoCloseable {
         } catch (IOException cause) {
             throw new UncheckedIOException(cause);
         }
+    }
+
+    void signalAll(String name) {
+        processes.keySet().forEach(id -> signal(id, name));
     }
 
     boolean areAlive() {
@@ -134,6 +150,10 @@ abstract class Nodes implements AutoCloseable {
     }
 
     private void killAll() {
-        List.copyOf(processes.keySet()).forEach(this::kill);
+        List.copyOf(processes.keySet()).forEach(this::end);
+    }
+
+    private void end(int id) {
+        processes.remove(id).destroyForcibly().onExit().join();
     }
 }

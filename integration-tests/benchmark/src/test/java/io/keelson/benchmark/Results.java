@@ -20,9 +20,13 @@ final class Results {
                 .add(value);
     }
 
-    /** Those that Keelson has. */
+    /** Those that anyone has. */
     List<Figure> figures() {
-        return List.copyOf(values.getOrDefault(Contender.KEELSON, Map.of()).keySet());
+        return values.values().stream()
+                .flatMap(each -> each.keySet().stream())
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     /** Keelson's median over the rival's, or NaN if it has none. */
@@ -35,8 +39,10 @@ final class Results {
         StringBuilder table = new StringBuilder(
                 "| Work | Keelson | Kafka | Ratio | Kafka, synced | Ratio |\n|---|---|---|---|---|---|\n");
         for (Figure figure : figures()) {
-            List<String> cells = new ArrayList<>(
-                    List.of(figure.title + ", " + figure.unit.title, spread(sorted(Contender.KEELSON, figure))));
+            List<Double> own = sorted(Contender.KEELSON, figure);
+            List<String> cells = new ArrayList<>(List.of(
+                    figure.title + ", " + figure.unit.title,
+                    spread(own) + (own.stream().allMatch(figure::allows) ? "" : ", misses its limit")));
             for (Contender rival : RIVALS) {
                 cells.add(spread(sorted(rival, figure.onKafka())));
                 cells.add(verdict(figure, rival));
@@ -58,7 +64,7 @@ final class Results {
     private String verdict(Figure figure, Contender rival) {
         double ratio = ratio(figure, rival);
         double target = figure.targetAgainst(rival);
-        if (!Double.isFinite(ratio) || figure == Figure.STOLEN) {
+        if (!Double.isFinite(ratio) || figure.unit == Figure.Unit.COUNT) {
             return "";
         }
         boolean isShort = figure.isMoreBetter() ? ratio < target : ratio > target;

@@ -18,8 +18,17 @@ class ResultsTest {
 
         assertThat(results.table().lines().skip(2))
                 .containsExactly(
-                        "| the same with the SDK, MB/s | 100 (90 to 500) | 80 | 1.25x, misses 1.5x | 10 | 10x |",
+                        "| produce, default settings, MB/s |  | 80 |  | 10 |  |",
+                        "| produce, default settings, SDK, MB/s"
+                                + " | 100 (90 to 500) | 80 | 1.25x, misses 1.5x | 10 | 10x |",
                         "| start to ready, ms | 3,000 | 4,000 | 0.75x, misses 0.5x |  |  |");
         assertThat(Chart.svgOf(results)).contains(">1.25x<", ">10x<", ">1.33x<");
+    }
+
+    @Test
+    void oneRoundOverALimitIsAMiss() {
+        Stream.of(0.0, 0.0, 4.0).forEach(value -> results.add(Contender.KEELSON, Figure.UPSETS, value));
+
+        assertThat(results.table()).contains("| 0 (0 to 4), misses its limit |");
     }
 }

@@ -61,8 +61,12 @@ final class Topics implements AutoCloseable {
         Map<String, String> all = new HashMap<>(settings);
         all.put("min.insync.replicas", "2");
         String name = "measured-" + ++created;
-        join(admin.createTopics(List.of(new NewTopic(name, partitions, (short) 3).configs(all)))
-                .all());
+        // After a thaw, Kafka may take a while to see that all its nodes are there.
+        await("room for " + name).until(() -> {
+            join(admin.createTopics(List.of(new NewTopic(name, partitions, (short) 3).configs(all)))
+                    .all());
+            return true;
+        });
         awaitSettled(name);
         return name;
     }
@@ -82,7 +86,8 @@ final class Topics implements AutoCloseable {
             if (!misled.isEmpty()) {
                 join(admin.electLeaders(ElectionType.PREFERRED, misled).partitions());
             }
-            return misled.isEmpty() && leaderEpochs(topic) >= 0;
+            leaderEpochs(topic); // Fails until every leader answers.
+            return misled.isEmpty();
         });
     }
 
@@ -94,6 +99,11 @@ final class Topics implements AutoCloseable {
         return join(admin.listOffsets(ends).all()).values().stream()
                 .mapToLong(end -> end.leaderEpoch().orElse(0))
                 .sum();
+    }
+
+    /** It rises with any change of controller. */
+    long quorumTerm() {
+        return join(admin.describeMetadataQuorum().quorumInfo()).leaderEpoch();
     }
 
     void set(String topic, String name, String value) {

@@ -19,7 +19,10 @@ import org.openjdk.jmh.annotations.Setup;
 import org.openjdk.jmh.annotations.State;
 import org.openjdk.jmh.annotations.Warmup;
 
-/** The processor's share of appending and of compacting 10 MB, on a disk in memory. Each key is written twice. */
+/**
+ * The processor's share of appending and of compacting 10 MB, on a disk in memory whose own copying counts too. Each
+ * key is written twice.
+ */
 @State(Scope.Thread)
 @BenchmarkMode(Mode.AverageTime)
 @OutputTimeUnit(TimeUnit.MILLISECONDS)

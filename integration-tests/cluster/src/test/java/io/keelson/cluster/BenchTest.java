@@ -54,6 +54,7 @@ class BenchTest {
                 "--set=linger.ms=5",
                 "--codecs=none,zstd",
                 "--duration=1",
+                "--rate=50",
                 "--max-bytes=100000",
                 "--json");
 
@@ -63,8 +64,28 @@ class BenchTest {
                         result -> result.at("/settings/compression.type").asText(),
                         result -> result.at("/read/records").asInt())
                 .containsExactly(tuple("none", 100), tuple("zstd", 100));
-        assertThat(results.at("/0/compressionRatio").asDouble()).isBetween(0.9, 1.0);
-        assertThat(results.at("/1/compressionRatio").asDouble()).isGreaterThan(5);
+        assertThat(results.at("/0/write/compressionRatio").asDouble()).isBetween(0.9, 1.0);
+        assertThat(results.at("/1/write/compressionRatio").asDouble()).isGreaterThan(5);
+    }
+
+    @Test
+    void theTablesHaveARowForEachMeasurement() {
+        String out = cluster.keelson("bench --duration 1 --rate 50 --max-bytes 100000")
+                .succeeds()
+                .out();
+
+        assertThat(out.lines().map(line -> line.split(" ")[0]))
+                .containsExactly("THROUGHPUT", "write", "read", "", "LATENCY", "acknowledged", "delivered");
+    }
+
+    @Test
+    void whatWouldFillADiskOrWriteElsewhereIsRefusedAtOnce() {
+        assertThat(cluster.keelson("bench --record-size 1000000").exitsWith(2).err())
+                .contains("11000000000 bytes", "--rate");
+        assertThat(cluster.keelson("bench --set bootstrap.servers=127.0.0.1:1")
+                        .exitsWith(2)
+                        .err())
+                .contains("cannot --set bootstrap.servers");
     }
 
     @Test
