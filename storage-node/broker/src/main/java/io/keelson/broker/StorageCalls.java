@@ -85,12 +85,7 @@ public final class StorageCalls {
     private <T> void ask(
             PartitionId partition, BiConsumer<Leader, Consumer<Answer<T>>> call, Consumer<Answer<T>> done) {
         Consumer<Answer<T>> reply = answer -> loop.execute(() -> done.accept(answer));
-        shards.onOwner(
-                partition,
-                shard -> shard.replicas()
-                        .leaderOf(partition)
-                        .handle(
-                                leader -> call.accept(leader, reply),
-                                refusal -> reply.accept(Answer.refused(refusal))));
+        shards.onLeader(
+                partition, leader -> call.accept(leader, reply), refusal -> reply.accept(Answer.refused(refusal)));
     }
 }
