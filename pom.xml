@@ -14,6 +14,7 @@
     <module>metadata-quorum</module>
     <module>replication</module>
     <module>client-sdk/core</module>
+    <module>client-sdk/state</module>
     <module>client-sdk/examples</module>
     <module>storage-node/log</module>
     <module>storage-node/coordinator</module>
@@ -92,6 +93,11 @@
       <dependency>
         <groupId>io.keelson</groupId>
         <artifactId>keelson-client</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keelson</groupId>
+        <artifactId>keelson-state</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -16,7 +16,7 @@
   <dependencies>
     <dependency>
       <groupId>io.keelson</groupId>
-      <artifactId>keelson-client</artifactId>
+      <artifactId>keelson-state</artifactId>
     </dependency>
   </dependencies>
 </project>

@@ -1,5 +1,8 @@
 package io.keelson.client;
 
+import java.util.Collections;
+import java.util.Optional;
+
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.settings.ClientSettings;
@@ -61,14 +64,18 @@ public abstract sealed class ClientBuilder<B extends ClientBuilder<B>>
         return self();
     }
 
-    B set(Setting<?> setting, Object value) {
-        return set(setting.name(), value.toString());
-    }
+    /** A copy of the settings that have been given so far. */
+public Map<String, String> settings() {
+return Collections.unmodifiableMap(new TreeMap<>(settings));
+}
 
-    B copyInto(B blank) {
-        blank.settings.putAll(settings);
-        blank.troubleListener = troubleListener;
-        return blank;
+/** What {@link #onTrouble} was given. */
+public Optional<TroubleListener> troubleListener() {
+return Optional.ofNullable(troubleListener);
+}
+
+B set(Setting<?> setting, Object value) {
+        return set(setting.name(), value.toString());
     }
 
     private void put(Object name, Object value) {

@@ -80,26 +80,27 @@ public final class ConsumerBuilder<K, V> extends ClientBuilder<ConsumerBuilder<K
         return set(ConsumerSettings.FAIL_ON_MISSED_TOMBSTONES, fails);
     }
 
-    /** Starts the consumer, without waiting for the cluster. Close it when you are done. */
-    public Consumer<K, V> build() {
-        return build(GroupOptions::from);
-    }
+    /** The deserializer of keys that was given, or else the one that {@code key.deserializer} names. */
+public Deserializer<K> keyDeserializer() {
+return ClientSetup.deserializer(keys, parsed(), ConsumerSettings.KEY_DESERIALIZER);
+}
 
-    Consumer<K, V> build(Function<Settings, Optional<GroupOptions>> group) {
-        Settings parsed = ClientSetup.parse(ConsumerSettings.CATALOG, settings);
-        return new ThreadedConsumer<>(
-                parsed,
-                group.apply(parsed),
-                ClientSetup.deserializer(keys, parsed, ConsumerSettings.KEY_DESERIALIZER),
-                ClientSetup.deserializer(values, parsed, ConsumerSettings.VALUE_DESERIALIZER),
-                troubleListener);
-    }
+/** The deserializer of values that was given, or else the one that {@code value.deserializer} names. */
+public Deserializer<V> valueDeserializer() {
+return ClientSetup.deserializer(values, parsed(), ConsumerSettings.VALUE_DESERIALIZER);
+}
 
-    ConsumerBuilder<K, V> copy() {
-        return copyInto(new ConsumerBuilder<>(keys, values));
-    }
+/** Starts the consumer, without waiting for the cluster. Close it when you are done. */
+public Consumer<K, V> build() {
+Settings parsed = parsed();
+return new ThreadedConsumer<>(parsed, GroupOptions.from(parsed), keyDeserializer(), valueDeserializer(), troubleListener);
+}
 
-    @Override
+private Settings parsed() {
+return ClientSetup.parse(ConsumerSettings.CATALOG, settings);
+}
+
+@Override
     ConsumerBuilder<K, V> self() {
         return this;
     }

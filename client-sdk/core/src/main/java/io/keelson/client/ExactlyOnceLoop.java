@@ -1,5 +1,7 @@
 package io.keelson.client;
 
+import io.keelson.client.threaded.LoopWork;
+
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.client.group.GroupOptions;
@@ -47,18 +49,14 @@ public interface ExactlyOnceLoop {
             Collection<String> topics,
             ProducerBuilder<L, W> producer,
             Processor<K, V, L, W> processor) {
-        ConsumerBuilder<K, V> reader = consumer.copy();
-        ProducerBuilder<L, W> writer = producer.copy();
-        Duration timeout = LoopSetup.complete(reader.settings, writer.settings);
-        return new TransactionalLoop<>(
-                () -> reader.build(GroupOptions::forExactlyOnce),
-                List.copyOf(topics),
-                writer::build,
-                requireNonNull(processor),
-                timeout);
-    }
+        requireNonNull(processor, "processor");
+LoopSetup setup = LoopSetup.of(consumer, producer);
+Deserializer<K> keys = consumer.keyDeserializer();
+Deserializer<V> values = consumer.valueDeserializer();
+return setup.loop(topics, producer.keySerializer(), producer.valueSerializer(), () -> LoopWork.of(setup.consumer(keys, values), processor));
+}
 
-    /**
+/**
      * Starts the clients, and works on this thread until {@link #stop}. It rides out rebalances, failovers and aborted
      * transactions. However it ends, it closes the clients, and a new loop goes on from the last commit.
      *

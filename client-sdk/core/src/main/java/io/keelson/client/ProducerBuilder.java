@@ -71,21 +71,26 @@ public final class ProducerBuilder<K, V> extends ClientBuilder<ProducerBuilder<K
         return set(ProducerSettings.TRANSACTION_TIMEOUT_MS, timeout.toMillis());
     }
 
-    /** Starts the producer, without waiting for the cluster. Close it when you are done. */
-    public Producer<K, V> build() {
-        Settings parsed = ClientSetup.parse(ProducerSettings.CATALOG, settings);
-        return new ThreadedProducer<>(
-                parsed,
-                ClientSetup.serializer(keys, parsed, ProducerSettings.KEY_SERIALIZER),
-                ClientSetup.serializer(values, parsed, ProducerSettings.VALUE_SERIALIZER),
-                troubleListener);
-    }
+    /** The serializer of keys that was given, or else the one that {@code key.serializer} names. */
+public Serializer<K> keySerializer() {
+return ClientSetup.serializer(keys, parsed(), ProducerSettings.KEY_SERIALIZER);
+}
 
-    ProducerBuilder<K, V> copy() {
-        return copyInto(new ProducerBuilder<>(keys, values));
-    }
+/** The serializer of values that was given, or else the one that {@code value.serializer} names. */
+public Serializer<V> valueSerializer() {
+return ClientSetup.serializer(values, parsed(), ProducerSettings.VALUE_SERIALIZER);
+}
 
-    @Override
+/** Starts the producer, without waiting for the cluster. Close it when you are done. */
+public Producer<K, V> build() {
+return new ThreadedProducer<>(parsed(), keySerializer(), valueSerializer(), troubleListener);
+}
+
+private Settings parsed() {
+return ClientSetup.parse(ProducerSettings.CATALOG, settings);
+}
+
+@Override
     ProducerBuilder<K, V> self() {
         return this;
     }

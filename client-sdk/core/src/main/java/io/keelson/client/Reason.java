@@ -74,7 +74,9 @@ public enum Reason {
     TOMBSTONES_MISSED,
     /** An unclean election replaced records that this client had seen or written. */
     LOG_DIVERGED,
-    /** {@link Consumer#wakeup} was called. */
+    /** The local files of a state store or a table cannot be used. The message names them. */
+LOCAL_FILES,
+/** {@link Consumer#wakeup} was called. */
     WOKEN,
     /** The thread was interrupted while it waited. Its interrupt flag is set again. */
     INTERRUPTED,

@@ -1,5 +1,7 @@
 package io.keelson.cli;
 
+import java.util.OptionalInt;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -69,7 +71,7 @@ class ExitStatusTest {
         @Override
         public CompletableFuture<Receipt> send(ProducerRecord<byte[], byte[]> record) {
             return CompletableFuture.completedFuture(
-                    new Receipt(new TopicPartition(record.topic(), 0), OptionalLong.empty(), Acks.NONE));
+                    new Receipt(new TopicPartition(record.topic(), 0), "id", OptionalLong.empty(), OptionalInt.empty(), Acks.NONE));
         }
 
         @Override

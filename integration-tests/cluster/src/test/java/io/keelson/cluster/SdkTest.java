@@ -1,5 +1,7 @@
 package io.keelson.cluster;
 
+import java.util.OptionalInt;
+
 import static io.keelson.cluster.Sandbox.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -93,7 +95,8 @@ class SdkTest {
 
             assertThat(receipt)
                     .isEqualTo(new Receipt(
-                            partition, acks == Acks.NONE ? OptionalLong.empty() : OptionalLong.of(2), acks));
+                            partition, cluster.admin().describeTopic(partition.topic()).id(), acks == Acks.NONE ? OptionalLong.empty() : OptionalLong.of(2),
+acks == Acks.NONE ? OptionalInt.empty() : OptionalInt.of(cluster.describe(partition).leaderEpoch()), acks));
         }
         await("they are committed")
                 .untilAsserted(() -> assertThat(cluster.values(partition)).containsExactly("first", "second", "third"));

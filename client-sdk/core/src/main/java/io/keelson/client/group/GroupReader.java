@@ -1,5 +1,6 @@
 package io.keelson.client.group;
 
+import io.keelson.proto.v1.KeptState;
 import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.Counter;
@@ -54,7 +55,8 @@ public final class GroupReader<K, V> {
     private final Alarm reminders;
     private final AtomicBoolean hasAutoCommitFailed = new AtomicBoolean();
 
-    private int memberships;
+    private Optional<KeptState> state = Optional.empty();
+private int memberships;
     private @Nullable Holdings holdings;
     private @Nullable Rebalance underWay;
     private boolean isLeaving;
@@ -86,16 +88,27 @@ public final class GroupReader<K, V> {
     /** Replaces the subscription. The next round joins the group, or tells it. */
     public void subscribe(Subscription subscription) {
         if (holdings != null) {
-            holdings.subscribe(subscription);
+            holdings.subscribe(subscription.with(state));
         } else if (assignment.isEmpty()) {
-            holdings = newHoldings(subscription);
+            holdings = newHoldings(subscription.with(state));
         } else {
             throw new IllegalStateException(
                     "The consumer has partitions from assign, so it cannot subscribe. Call unsubscribe first.");
         }
     }
 
-    public Optional<Subscription> subscription() {
+    /** Tells the group, from the next round on, which copies of the partitions' state the member has. */
+public void report(KeptState kept) {
+state = Optional.of(kept);
+subscription().ifPresent(this::subscribe);
+}
+
+/** The partition numbers that the group wants the member to keep copies of. */
+public List<Integer> standby() {
+return holdings != null ? holdings.standby() : List.of();
+}
+
+public Optional<Subscription> subscription() {
         return Optional.ofNullable(holdings).map(Holdings::subscription);
     }
 

@@ -1,5 +1,8 @@
 package io.keelson.client.group;
 
+import java.util.List;
+import java.lang.annotation.Target;
+
 import io.keelson.client.GroupMetadata;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.Reason;
@@ -122,7 +125,11 @@ final class Holdings {
         loop.execute(() -> membership.leave(departure, done));
     }
 
-    boolean isSettled() {
+    List<Integer> standby() {
+return standing.target().standby();
+}
+
+boolean isSettled() {
         return matched != null
                 && subscription.equals(matched.settledFor())
                 && endedBy().isEmpty();

@@ -1,5 +1,7 @@
 package io.keelson.client.group;
 
+import io.keelson.proto.v1.Enrolment;
+
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.client.KeelsonException;
@@ -74,8 +76,10 @@ final class Membership {
             session.observe(observer);
         }
         isEnrolled = subscription == null;
-        subscription = wanted;
-        wanted.topics().forEach(this::warnIfMissing);
+        if (subscription == null || !subscription.topics().equals(wanted.topics())) {
+wanted.topics().forEach(this::warnIfMissing);
+}
+subscription = wanted;
         beat();
     }
 
@@ -131,10 +135,9 @@ final class Membership {
                             topic -> TopicPartitions.newBuilder().setTopicId(topic.toProto()))
                     .addPartitions(partition.index());
         }
-        HeartbeatRequest.Builder request = request()
-                .setEnrolment(options.terms().toBuilder()
-                        .addAllTopics(wanted.topics())
-                        .setPattern(wanted.pattern()))
+        Enrolment.Builder enrolment = options.terms().toBuilder().addAllTopics(wanted.topics()).setPattern(wanted.pattern());
+wanted.state().ifPresent(enrolment::setState);
+HeartbeatRequest.Builder request = request().setEnrolment(enrolment)
                 .setMaxWaitMillis(mayWait ? options.heartbeatMillis() : 0);
         owned.values().forEach(request::addOwned);
         return request.build();
@@ -169,8 +172,7 @@ final class Membership {
         standing.renew(
                 new Standing.Target(
                         response.getMemberEpoch(),
-                        partitions,
-                        response.getSettled() && isEnrolled ? subscription : null),
+                        partitions, List.copyOf(response.getStandbyList()), response.getSettled() && isEnrolled ? subscription : null),
                 sentMillis + options.sessionMillis());
         beat();
         onNews.run();

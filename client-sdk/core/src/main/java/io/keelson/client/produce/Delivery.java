@@ -1,5 +1,7 @@
 package io.keelson.client.produce;
 
+import java.util.OptionalInt;
+
 import io.keelson.client.WriteException;
 import io.keelson.loop.Alarm;
 import java.util.OptionalLong;
@@ -32,6 +34,7 @@ final class Delivery {
 
     boolean hasEnded;
     OptionalLong baseOffset = OptionalLong.empty();
+OptionalInt leaderEpoch = OptionalInt.empty();
 
     @Nullable
     WriteException failure;

@@ -1,5 +1,7 @@
 package io.keelson.client.produce;
 
+import java.util.OptionalInt;
+
 import io.keelson.client.NotWrittenException;
 import io.keelson.client.Receipt;
 import io.keelson.client.TopicPartition;
@@ -146,10 +148,12 @@ final class Dispatch {
         metrics.acknowledged().mark(batch.recordCount());
         metrics.deliveryMillis().update(session.loop().nowMillis() - delivery.openedMillis);
         TopicPartition partition = delivery.lane.partition();
-        OptionalLong base = delivery.baseOffset;
+        String topicId = delivery.lane.topicId();
+OptionalLong base = delivery.baseOffset;
+OptionalInt epoch = delivery.leaderEpoch;
         callbacks.execute(() -> batch.report(
                 index -> new Receipt(
-                        partition, base.isPresent() ? OptionalLong.of(base.getAsLong() + index) : base, options.acks()),
+                        partition, topicId, base.isPresent() ? OptionalLong.of(base.getAsLong() + index) : base, epoch, options.acks()),
                 null));
     }
 }

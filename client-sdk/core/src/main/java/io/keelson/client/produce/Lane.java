@@ -1,5 +1,7 @@
 package io.keelson.client.produce;
 
+import java.util.OptionalInt;
+
 import static io.keelson.model.Invariant.check;
 import static java.util.Objects.requireNonNull;
 
@@ -43,7 +45,8 @@ final class Lane {
     private static final long PROOF_MILLIS = 30_000;
 
     private final TopicPartition partition;
-    private final PartitionRef ref;
+    private final String topicId;
+private final PartitionRef ref;
     private final ClusterSession session;
     private final ProducerOptions options;
     private final Dispatch dispatch;
@@ -69,6 +72,7 @@ final class Lane {
             Dispatch dispatch,
             Numbering numbering) {
         this.partition = partition;
+this.topicId = topicId.toString();
         this.ref = new PartitionId(topicId, partition.partition()).toProto();
         this.session = session;
         this.options = options;
@@ -81,7 +85,11 @@ final class Lane {
         return partition;
     }
 
-    PartitionRef ref() {
+    String topicId() {
+return topicId;
+}
+
+PartitionRef ref() {
         return ref;
     }
 
@@ -153,9 +161,10 @@ final class Lane {
         return next;
     }
 
-    void onAcknowledged(Delivery delivery, OptionalLong baseOffset) {
+    void onAcknowledged(Delivery delivery, OptionalLong baseOffset, OptionalInt leaderEpoch) {
         settleAttempt(delivery);
         delivery.baseOffset = baseOffset;
+delivery.leaderEpoch = leaderEpoch;
         delivery.hasEnded = true;
         progressMillis = now();
         if ((delivery.wasSentFirst && inFlight == 0) || now() < pipelineUntilMillis) {
@@ -168,7 +177,7 @@ final class Lane {
 
     void onRefused(Delivery delivery, Refusal refusal) {
         if (refusal.code() == ErrorCode.DUPLICATE_SEQUENCE && delivery.isInDoubt) {
-            onAcknowledged(delivery, OptionalLong.empty());
+            onAcknowledged(delivery, OptionalLong.empty(), OptionalInt.empty());
             return;
         }
         settleAttempt(delivery);

@@ -1,5 +1,7 @@
 package io.keelson.client.produce;
 
+import java.util.OptionalInt;
+
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.client.Acks;
@@ -102,7 +104,7 @@ final class ProduceStream implements Link.Listener<ProduceResponse> {
             if (acks == Acks.NONE) {
                 confirm(result);
             } else if (delivery != null && result.hasBaseOffset()) {
-                delivery.lane.onAcknowledged(delivery, OptionalLong.of(result.getBaseOffset()));
+                delivery.lane.onAcknowledged(delivery, OptionalLong.of(result.getBaseOffset()), result.hasLeaderEpoch() ? OptionalInt.of(result.getLeaderEpoch()) : OptionalInt.empty());
             } else if (delivery != null) {
                 delivery.lane.onRefused(delivery, Refusal.from(result.getFailure()));
             }
@@ -198,7 +200,7 @@ final class ProduceStream implements Link.Listener<ProduceResponse> {
         metrics.batchBytes().update(batch.getBatch().size());
         if (acks == Acks.NONE) {
             unconfirmed++;
-            delivery.lane.onAcknowledged(delivery, OptionalLong.empty());
+            delivery.lane.onAcknowledged(delivery, OptionalLong.empty(), OptionalInt.empty());
         } else {
             unanswered.put(batch.getTag(), delivery);
         }

@@ -1,5 +1,6 @@
 package io.keelson.client.produce;
 
+import io.keelson.model.KeyPlacement;
 import io.keelson.batch.BatchBuilder;
 import io.keelson.batch.Compression;
 import io.keelson.batch.RecordBatch;

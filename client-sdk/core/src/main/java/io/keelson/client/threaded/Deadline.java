@@ -4,8 +4,8 @@ import java.time.Duration;
 import java.util.concurrent.TimeUnit;
 
 /** The end of a wait, on the system's monotonic clock. Any length is safe from overflow. */
-record Deadline(long startNanos, long lengthNanos) {
-    static Deadline after(Duration length) {
+public record Deadline(long startNanos, long lengthNanos) {
+    public static Deadline after(Duration length) {
         if (length.isNegative()) {
             throw new IllegalArgumentException("A timeout cannot be negative, and this one is " + length + ".");
         }
@@ -16,7 +16,7 @@ record Deadline(long startNanos, long lengthNanos) {
         return after(Duration.ofMillis(lengthMillis));
     }
 
-    long leftNanos() {
+    public long leftNanos() {
         return Math.max(0, lengthNanos - (System.nanoTime() - startNanos));
     }
 
@@ -24,7 +24,7 @@ record Deadline(long startNanos, long lengthNanos) {
         return TimeUnit.NANOSECONDS.toMillis(leftNanos());
     }
 
-    boolean hasPassed() {
+    public boolean hasPassed() {
         return leftNanos() == 0;
     }
 }

@@ -1,5 +1,6 @@
 package io.keelson.client.threaded;
 
+import io.keelson.proto.v1.KeptState;
 import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.MetricRegistry;
@@ -326,7 +327,17 @@ public final class ThreadedConsumer<K, V> implements Consumer<K, V> {
         }
     }
 
-    private void subscribeTo(Subscription subscription, RebalanceListener listener) {
+    /** As {@link GroupReader#report}, with the lags by partition number. */
+public void reportState(int standbys, Map<Integer, Long> lags) {
+change(() -> group().report(KeptState.newBuilder().setStandbys(standbys).putAllLags(new TreeMap<>(lags)).build()));
+}
+
+/** As {@link GroupReader#standby}. */
+public List<Integer> standby() {
+return locked(group()::standby);
+}
+
+private void subscribeTo(Subscription subscription, RebalanceListener listener) {
         requireNonNull(listener, "listener");
         rebalances.forbidInListener("subscribe");
         change(() -> {

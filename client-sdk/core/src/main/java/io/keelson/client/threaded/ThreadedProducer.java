@@ -1,5 +1,6 @@
 package io.keelson.client.threaded;
 
+
 import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.MetricRegistry;
@@ -186,31 +187,16 @@ public final class ThreadedProducer<K, V> implements Producer<K, V> {
     }
 
     private OutgoingRecord serialize(ProducerRecord<K, V> record, SendCallback callback) {
-        K key = record.key();
-        V value = record.value();
         List<RecordHeader> headers = record.headers().isEmpty()
                 ? List.of()
                 : record.headers().stream()
                         .map(header -> new RecordHeader(header.name(), header.value()))
                         .toList();
-        try {
-            return new OutgoingRecord(
-                    record.partition().orElse(-1),
-                    record.timestampMillis().orElseGet(System::currentTimeMillis),
-                    key == null ? null : keys.serialize(record.topic(), key),
-                    value == null ? null : values.serialize(record.topic(), value),
-                    headers,
-                    callback);
-        } catch (RuntimeException thrown) {
-            throw new NotWrittenException(
-                    Reason.SERIALIZATION,
-                    "Cannot serialize a record for %s: %s. Check the record and the serializers."
-                            .formatted(UserText.quote(record.topic()), UserText.quote(thrown.toString())),
-                    thrown);
-        }
-    }
+        return new OutgoingRecord(record.partition().orElse(-1), record.timestampMillis().orElseGet(System::currentTimeMillis),
+Records.serialize(record.topic(), record.key(), keys), Records.serialize(record.topic(), record.value(), values), headers, callback);
+}
 
-    private void enqueue(Outbox outbox, String topic, OutgoingRecord record) {
+private void enqueue(Outbox outbox, String topic, OutgoingRecord record) {
         TopicBuffer buffer = outbox.bufferOf(topic);
         boolean isKnown = buffer != null
                 && record.partition() < buffer.topic().partitions().size();

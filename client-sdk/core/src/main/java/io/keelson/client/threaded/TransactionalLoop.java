@@ -1,5 +1,7 @@
 package io.keelson.client.threaded;
 
+import java.util.ArrayList;
+
 import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerRecord;
 import io.keelson.client.ExactlyOnceLoop;
@@ -27,7 +29,7 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The {@link ExactlyOnceLoop} that applications get. Its rules:
+ * Reads as a member of a group, and commits what its {@link LoopWork} writes with the offsets. Its rules:
  *
  * <ol>
  *   <li>A transaction holds the output of some records of one poll, and the offsets that follow them.
@@ -42,7 +44,7 @@ public final class TransactionalLoop<K, V, L, W> implements ExactlyOnceLoop {
     /** How long a stop can go unnoticed while there is no input. */
     private static final Duration POLL = Duration.ofMillis(100);
 
-    /** What may be gone at the next try. Anything else would fail the same records for ever. */
+    /** Anything else would fail the same records for ever. */
     private static final Set<Reason> PASSING = EnumSet.of(
             Reason.UNREACHABLE,
             Reason.NO_QUORUM,
@@ -57,51 +59,49 @@ public final class TransactionalLoop<K, V, L, W> implements ExactlyOnceLoop {
             Reason.UNKNOWN_MEMBER,
             Reason.PARTITION_NOT_OWNED);
 
-    private final Supplier<Consumer<K, V>> consumers;
-    private final List<String> topics;
-    private final Supplier<Producer<L, W>> producers;
-    private final Processor<K, V, L, W> processor;
-    private final Duration processingLimit;
-    private final AtomicBoolean hasRun = new AtomicBoolean();
-    private final Map<TopicPartition, Long> committedOffsets = new HashMap<>();
-    private volatile boolean isStopped;
+    private final Supplier<LoopWork<K, V, L, W>> works;
+private final List<String> topics;
+private final Supplier<Producer<L, W>> producers;
+private final Duration processingLimit;
+private final AtomicBoolean hasRun = new AtomicBoolean();
+private final Map<TopicPartition, Long> committedOffsets = new HashMap<>();
+private volatile boolean isStopped;
 
-    public TransactionalLoop(
-            Supplier<Consumer<K, V>> consumers,
-            List<String> topics,
-            Supplier<Producer<L, W>> producers,
-            Processor<K, V, L, W> processor,
-            Duration timeout) {
-        if (topics.isEmpty()) {
-            throw new IllegalArgumentException("An exactly-once loop needs a topic to read.");
-        }
-        this.consumers = consumers;
-        this.topics = topics;
-        this.producers = producers;
-        this.processor = processor;
-        // Or a poll that takes longer than the timeout to process would be aborted every time.
-        this.processingLimit = timeout.dividedBy(2);
-    }
+TransactionalLoop(Supplier<LoopWork<K, V, L, W>> works, List<String> topics, Supplier<Producer<L, W>> producers, Duration timeout) {
+if (topics.isEmpty()) {
+throw new IllegalArgumentException("A loop needs a topic to read.");
+}
+this.works = works;
+this.topics = topics;
+this.producers = producers;
+// Or a poll that takes longer than the timeout to process would be aborted every time.
+this.processingLimit = timeout.dividedBy(2);
+}
 
-    @Override
-    public void run() {
-        if (hasRun.getAndSet(true)) {
-            throw new IllegalStateException("This loop has been run already. Make another.");
-        }
-        try (Consumer<K, V> consumer = consumers.get()) {
-            consumer.subscribe(topics);
-            for (boolean isFirst = true; !isStopped; isFirst = false) {
-                // Closing it aborts whatever an exception has left open, before the consumer hands its partitions on.
-                try (Producer<L, W> producer = producers.get()) {
-                    if (init(producer, isFirst)) {
-                        work(consumer, producer);
-                    }
-                }
-            }
-        }
-    }
+/** Whether the failure may be gone at the next try. */
+public static boolean passes(KeelsonException failure) {
+return PASSING.contains(failure.reason());
+}
 
-    @Override
+@Override
+public void run() {
+if (hasRun.getAndSet(true)) {
+throw new IllegalStateException("This loop has been run already. Make another.");
+}
+try (LoopWork<K, V, L, W> work = works.get()) {
+work.consumer().subscribe(topics, work);
+for (boolean isFirst = true; !isStopped; isFirst = false) {
+// Closing it aborts whatever an exception has left open, before the consumer hands its partitions on.
+try (Producer<L, W> producer = producers.get()) {
+if (init(producer, isFirst)) {
+carryOut(work, producer);
+}
+}
+}
+}
+}
+
+@Override
     public void stop() {
         isStopped = true;
     }
@@ -122,36 +122,33 @@ public final class TransactionalLoop<K, V, L, W> implements ExactlyOnceLoop {
     }
 
     /** Returns when stopped, or when the transactional id has expired for want of input and needs a new producer. */
-    private void work(Consumer<K, V> consumer, Producer<L, W> producer) {
-        int mostRecords = Integer.MAX_VALUE;
-        while (!isStopped) {
-            List<ConsumerRecord<K, V>> records = consumer.poll(POLL).stream().toList();
-            Map<TopicPartition, OffsetAndMetadata> offsets = advancesWithoutRecords(consumer, records);
-            if (records.isEmpty() && offsets.isEmpty()) {
-                continue;
-            }
-            if (!begin(producer)) {
-                rewind(consumer, records);
-                return;
-            }
-            GroupMetadata group = consumer.groupMetadata();
-            int processed = process(records.subList(0, Math.min(mostRecords, records.size())), producer);
-            records.subList(0, processed)
-                    .forEach(record ->
-                            offsets.put(record.topicPartition(), OffsetAndMetadata.of(record.nextPosition())));
-            if (commit(offsets, group, producer)) {
-                offsets.forEach((partition, next) -> committedOffsets.put(partition, next.offset()));
-                rewind(consumer, records.subList(processed, records.size()));
-                mostRecords = Integer.MAX_VALUE;
-            } else {
-                rewind(consumer, records);
-                // A slow record can time out those before it, so the same try could fail for ever.
-                mostRecords = Math.max(1, processed / 2);
-            }
-        }
-    }
+    private void carryOut(LoopWork<K, V, L, W> work, Producer<L, W> producer) {
+Consumer<K, V> consumer = work.consumer();
+int mostRecords = Integer.MAX_VALUE;
+while (!isStopped) {
+List<ConsumerRecord<K, V>> records = consumer.poll(work.beforePoll(POLL)).stream().toList();
+Map<TopicPartition, OffsetAndMetadata> offsets = advancesWithoutRecords(consumer, records);
+if (records.isEmpty() && offsets.isEmpty()) {
+continue;
+}
+if (!begin(producer)) {
+rewind(consumer, records);
+return;
+}
+GroupMetadata group = consumer.groupMetadata();
+List<ConsumerRecord<K, V>> left = process(work, records, mostRecords, producer, offsets);
+boolean isCommitted = commit(work, offsets, group, producer);
+if (isCommitted) {
+offsets.forEach((partition, next) -> committedOffsets.put(partition, next.offset()));
+}
+rewind(consumer, isCommitted ? left : records);
+// A slow record can time out those before it, so the same try could fail for ever.
+mostRecords = isCommitted ? Integer.MAX_VALUE : Math.max(1, (records.size() - left.size()) / 2);
+work.onEnded(isCommitted);
+}
+}
 
-    /**
+/**
      * Markers and aborted records yield nothing. Unless the group passes them too, it seems to lag, or be overtaken.
      */
     private Map<TopicPartition, OffsetAndMetadata> advancesWithoutRecords(
@@ -184,22 +181,31 @@ public final class TransactionalLoop<K, V, L, W> implements ExactlyOnceLoop {
         }
     }
 
-    /** Returns how many it got through, which is at least one if there is any. */
-    private int process(List<ConsumerRecord<K, V>> records, Producer<L, W> producer) {
-        Deadline deadline = Deadline.after(processingLimit);
-        Output<L, W> output = producer::send;
-        int count = 0;
-        while (count < records.size() && (count == 0 || (!isStopped && !deadline.hasPassed()))) {
-            processor.process(records.get(count++), output);
-        }
-        return count;
-    }
+    /** Offers at least one record, adds the offsets after those that are done, and returns the others. */
+private List<ConsumerRecord<K, V>> process(LoopWork<K, V, L, W> work, List<ConsumerRecord<K, V>> records, int mostRecords, Producer<L, W> producer, Map<TopicPartition, OffsetAndMetadata> offsets) {
+Deadline deadline = Deadline.after(processingLimit);
+Output<L, W> output = producer::send;
+List<ConsumerRecord<K, V>> left = new ArrayList<>();
+Set<TopicPartition> held = new HashSet<>();
+int seen = 0;
+while (seen < Math.min(mostRecords, records.size()) && (seen == 0 || !(isStopped || deadline.hasPassed() || work.isFull()))) {
+ConsumerRecord<K, V> record = records.get(seen++);
+if (!held.contains(record.topicPartition()) && work.process(record, output)) {
+offsets.put(record.topicPartition(), OffsetAndMetadata.of(record.nextPosition()));
+} else {
+held.add(record.topicPartition());
+left.add(record);
+}
+}
+left.addAll(records.subList(seen, records.size()));
+return left;
+}
 
-    /** Returns whether they were committed. */
-    private boolean commit(
-            Map<TopicPartition, OffsetAndMetadata> offsets, GroupMetadata group, Producer<L, W> producer) {
-        try {
-            producer.sendOffsetsToTransaction(offsets, group);
+/** Returns whether they were committed. */
+private boolean commit(LoopWork<K, V, L, W> work, Map<TopicPartition, OffsetAndMetadata> offsets, GroupMetadata group, Producer<L, W> producer) {
+try {
+work.prepare(producer);
+producer.sendOffsetsToTransaction(offsets, group);
             producer.commitTransaction();
             return true;
         } catch (KeelsonException failure) {
@@ -230,9 +236,9 @@ public final class TransactionalLoop<K, V, L, W> implements ExactlyOnceLoop {
     }
 
     private static void endure(KeelsonException failure) {
-        if (!PASSING.contains(failure.reason())) {
+        if (!passes(failure)) {
             throw failure;
         }
-        LOG.warn("The exactly-once loop will try again. {}", failure.getMessage());
+        LOG.warn("The loop will try again. {}", failure.getMessage());
     }
 }

@@ -3,6 +3,7 @@ package io.keelson.client.produce;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.keelson.model.KeyPlacement;
 import io.keelson.batch.Compression;
 import io.keelson.batch.RecordBatch;
 import io.keelson.client.FakeCluster;

@@ -1,5 +1,7 @@
 package io.keelson.client.produce;
 
+import static org.awaitility.Awaitility.await;
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelson.batch.RecordBatch;
@@ -61,7 +63,7 @@ class DeliveryTest {
         assertThat(sender.awaitOutcomes()).isLessThan(15);
         assertThat(orders.values()).containsExactly("first", "a", "b", "c");
         assertThat(sender.receipts.get("c"))
-                .isEqualTo(new Receipt(new TopicPartition("orders", 0), OptionalLong.of(3), Acks.ALL));
+                .extracting(Receipt::partition, Receipt::offset, Receipt::acks).containsExactly(new TopicPartition("orders", 0), OptionalLong.of(3), Acks.ALL);
     }
 
     @Test

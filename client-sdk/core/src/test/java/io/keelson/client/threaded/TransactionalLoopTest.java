@@ -1,5 +1,8 @@
 package io.keelson.client.threaded;
 
+import io.keelson.client.Deserializers;
+import io.keelson.client.Serializers;
+
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -137,28 +140,23 @@ class TransactionalLoopTest {
     }
 
     private static String idFor(Map<String, String> consumer, Map<String, String> producer) {
-        Map<String, String> reading = new HashMap<>(consumer);
-        Map<String, String> writing = new HashMap<>(producer);
-        reading.putAll(Map.of("bootstrap.servers", "node:7400", "group.id", "billing"));
-        writing.put("bootstrap.servers", "node:7400");
-        LoopSetup.complete(reading, writing);
-        return writing.get("transactional.id");
-    }
+        return LoopSetup.of(Consumer.builder("node:7400", Deserializers.bytes(), Deserializers.bytes()).groupId("billing").setAll(consumer),
+Producer.builder("node:7400", Serializers.bytes(), Serializers.bytes()).setAll(producer)).transactionalId();
+}
 
-    private void on(String call, Object... results) {
+private void on(String call, Object... results) {
         script.put(call, new ArrayDeque<>(List.of(results)));
     }
 
     private void run() {
         loop = new TransactionalLoop<String, String, String, String>(
-                () -> fake(Consumer.class, this::consume),
-                List.of(INPUT.topic()),
-                () -> fake(Producer.class, this::produce),
-                (record, output) -> {
-                    processed.add(record.offset());
-                    onRecord.run();
-                },
-                timeout);
+                () -> LoopWork.of(fake(Consumer.class, this::consume), (record, output) -> {
+processed.add(record.offset());
+onRecord.run();
+}),
+List.of(INPUT.topic()),
+() -> fake(Producer.class, this::produce),
+timeout);
         loop.run();
     }
 

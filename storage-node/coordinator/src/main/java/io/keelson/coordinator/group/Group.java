@@ -1,5 +1,7 @@
 package io.keelson.coordinator.group;
 
+import java.util.List;
+
 import io.keelson.model.PartitionId;
 import io.keelson.model.UserText;
 import io.keelson.proto.peer.v1.GroupRecord;
@@ -54,7 +56,10 @@ final class Group {
     @Nullable
     Map<String, Set<PartitionId>> plan;
 
-    /** No partition is handed out before this time. */
+    /** The partition numbers that each member is to keep copies of, by the latest plan. */
+Map<String, List<Integer>> standbys = Map.of();
+
+/** No partition is handed out before this time. */
     long notBeforeMillis;
 
     Group(String name) {

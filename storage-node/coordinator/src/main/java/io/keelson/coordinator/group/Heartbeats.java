@@ -62,7 +62,8 @@ final class Heartbeats {
         HeartbeatResponse.Builder response = HeartbeatResponse.newBuilder()
                 .setMemberEpoch(member.epoch())
                 .addAllAssignment(member.grants().kept().describe(around.host().topics()))
-                .setSettled(group.isSettled(member));
+                .addAllStandby(group.standbys.getOrDefault(member.id(), List.of()))
+.setSettled(group.isSettled(member));
         journal.send(LeaderReply.newBuilder().setHeartbeat(response).build(), reply);
     }
 }

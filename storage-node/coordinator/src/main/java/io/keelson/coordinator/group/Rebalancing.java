@@ -1,5 +1,12 @@
 package io.keelson.coordinator.group;
 
+import io.keelson.proto.v1.Assignor;
+import java.util.stream.Collectors;
+import io.keelson.model.Limits;
+import java.util.stream.Stream;
+import java.util.TreeSet;
+
+import io.keelson.proto.v1.KeptState;
 import static io.keelson.model.Invariant.check;
 import static java.util.Objects.requireNonNull;
 
@@ -115,8 +122,36 @@ final class Rebalancing {
         Map<PartitionId, String> owners = new HashMap<>();
         group.members.forEach(
                 (id, member) -> member.grants().kept().all().forEach(partition -> owners.put(partition, id)));
-        return Planner.plan(group.assignor(), subscriptionsOf(group), owners);
-    }
+        SortedMap<String, List<Topics.Shape>> subscriptions = subscriptionsOf(group);
+group.standbys = Map.of();
+return keepsState(group, subscriptions) ? planForState(group, requireNonNull(subscriptions.get(subscriptions.firstKey())), owners) : Planner.plan(group.assignor(), subscriptions, owners);
+}
+
+private static boolean keepsState(Group group, SortedMap<String, List<Topics.Shape>> subscriptions) {
+return group.assignor() == Assignor.RANGE
+&& group.members.values().stream().allMatch(member -> member.enrolment().hasState())
+&& subscriptions.values().stream().distinct().count() == 1
+&& subscriptions.values().stream().flatMap(List::stream).allMatch(topic -> topic.partitions() <= Limits.MAX_STATEFUL_PARTITIONS);
+}
+
+private static Map<String, Set<PartitionId>> planForState(Group group, List<Topics.Shape> topics, Map<PartitionId, String> owners) {
+SortedMap<String, KeptState> states = new TreeMap<>();
+group.members.forEach((id, member) -> states.put(id, member.enrolment().getState()));
+int count = topics.stream().mapToInt(Topics.Shape::partitions).max().orElse(0);
+Map<Integer, String> present = new HashMap<>();
+for (int number = 0; number < count; number++) {
+partitionsNumbered(number, topics).filter(owners::containsKey).findFirst().ifPresent(partition -> present.put(partition.index(), owners.get(partition)));
+}
+StatefulPlanner.Plan planned = StatefulPlanner.plan(states, count, present);
+group.standbys = planned.standby();
+Map<String, Set<PartitionId>> plan = new TreeMap<>();
+planned.owned().forEach((id, numbers) -> plan.put(id, numbers.stream().flatMap(number -> partitionsNumbered(number, topics)).collect(Collectors.toCollection(TreeSet::new))));
+return plan;
+}
+
+private static Stream<PartitionId> partitionsNumbered(int number, List<Topics.Shape> topics) {
+return topics.stream().filter(topic -> number < topic.partitions()).map(topic -> new PartitionId(topic.id(), number));
+}
 
     private SortedMap<String, List<Topics.Shape>> subscriptionsOf(Group group) {
         Map<List<Object>, List<Topics.Shape>> resolved = new HashMap<>();

@@ -1,5 +1,7 @@
 package io.keelson.server.api;
 
+import io.keelson.broker.Written;
+
 import io.keelson.broker.Broker;
 import io.keelson.broker.MemoryBudget;
 import io.keelson.broker.RecordCalls;
@@ -76,7 +78,7 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
                     heldBytes -= sizeBytes;
                     ProduceResult.Builder result = ProduceResult.newBuilder().setTag(tag);
                     answer.handle(
-                            written -> result.setBaseOffset(written.baseOffset()),
+                            written -> describe(written, result),
                             refusal -> result.setFailure(refusal.toProto()));
                     if (acks != Acks.ACKS_NONE || result.hasFailure()) {
                         results.addResults(result);
@@ -85,7 +87,14 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
                 });
     }
 
-    private void flush() {
+    private static void describe(Written written, ProduceResult.Builder result) {
+result.setBaseOffset(written.baseOffset());
+if (written.leaderEpoch() >= 0) {
+result.setLeaderEpoch(written.leaderEpoch());
+}
+}
+
+private void flush() {
         if (results.getResultsCount() > 0) {
             out.send(results.build());
             results.clear();

@@ -1,13 +1,13 @@
-package io.keelson.client.produce;
+package io.keelson.model;
 
 /** Chooses a key's partition by the 32-bit MurmurHash2 with the seed that Kafka's clients use, so that both agree. */
-final class KeyPlacement {
+public final class KeyPlacement {
     private static final int SEED = 0x9747b28c;
     private static final int MULTIPLIER = 0x5bd1e995;
 
     private KeyPlacement() {}
 
-    static int partitionOf(byte[] key, int partitionCount) {
+    public static int partitionOf(byte[] key, int partitionCount) {
         return (hash(key) & Integer.MAX_VALUE) % partitionCount;
     }
 

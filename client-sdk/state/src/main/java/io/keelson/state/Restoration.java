@@ -1,0 +1,113 @@
+package io.keelson.state;
+
+import io.keelson.client.threaded.Deadline;
+import java.time.Duration;
+import java.util.List;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import java.util.OptionalLong;
+import io.keelson.client.TopicPartition;
+
+/** Watches one store's copy follow its changelog, and tells the log and the listener. */
+final class Restoration implements Follower.Observer {
+    private static final Logger LOG = LoggerFactory.getLogger(Restoration.class);
+    private static final Duration REPORT_INTERVAL = Duration.ofSeconds(1);
+
+    private final Copy copy;
+    private final String store;
+    private final TopicPartition changelog;
+    private final Follower follower;
+    private final RestoreListener listener;
+    private Deadline nextReport = Deadline.after(Duration.ZERO);
+    private long startOffset;
+    private long records;
+    private long reportedOffset = -1;
+    private boolean isDone;
+
+    /** Empty until a leader has said where the restore ends. */
+    private OptionalLong endOffset = OptionalLong.empty();
+
+    Restoration(CachedStore<?, ?> store, Follower follower, RestoreListener listener) {
+        this.copy = store.copy;
+        this.store = store.definition().name();
+        this.changelog = store.changelog();
+        this.follower = follower;
+        this.listener = listener;
+    }
+
+    TopicPartition changelog() {
+        return changelog;
+    }
+
+    void follow() {
+        follower.follow(List.of(changelog), copy, this);
+    }
+
+    /** Counts from here, and forgets the end that it was given. */
+    void restart() {
+        startOffset = offset();
+        records = 0;
+        endOffset = OptionalLong.empty();
+        isDone = false;
+    }
+
+    boolean needsEnd() {
+        return endOffset.isEmpty();
+    }
+
+    void restoreTo(long offset) {
+        endOffset = OptionalLong.of(offset);
+        nextReport = Deadline.after(REPORT_INTERVAL);
+        LOG.info("Restoring {} from offset {} to {} of its changelog.", copy.name(), startOffset, offset);
+        listener.onRestoreStart(progress());
+    }
+
+    /** Reports what is due, and returns whether the copy has reached the end that it was given. */
+    boolean advance() {
+        if (isDone || endOffset.isEmpty()) {
+            return isDone;
+        }
+        isDone = follower.hasReached(changelog, endOffset.getAsLong());
+        if (isDone) {
+            LOG.info("Restored {} with {} records.", copy.name(), records);
+            listener.onRestoreEnd(progress());
+        } else if (isReportDue()) {
+            boolean isHeldBack = follower.lag(changelog).orElse(1) == 0;
+            LOG.info("Restoring {}: at offset {} of {}{}.", copy.name(), offset(), endOffset.getAsLong(), isHeldBack ? ", where an earlier owner's transaction has yet to end" : "");
+            listener.onRestoreProgress(progress());
+        }
+        return isDone;
+    }
+
+    void reportAsStandby() {
+        if (offset() != reportedOffset && follower.lag(changelog).orElse(1) == 0 && isReportDue()) {
+            reportedOffset = offset();
+            listener.onStandbyCaughtUp(store, changelog.partition(), reportedOffset);
+        }
+    }
+
+    @Override
+    public void onRebuild(RebuildCause cause) {
+        restart();
+        listener.onRebuild(store, changelog.partition(), cause);
+    }
+
+    @Override
+    public void onApplied(List<Entry> changes) {
+        records += changes.size();
+    }
+
+    private boolean isReportDue() {
+        boolean isDue = nextReport.hasPassed();
+        nextReport = isDue ? Deadline.after(REPORT_INTERVAL) : nextReport;
+        return isDue;
+    }
+
+    private long offset() {
+        return copy.offsetIn(changelog.partition());
+    }
+
+    private RestoreProgress progress() {
+        return new RestoreProgress(store, changelog.partition(), startOffset, offset(), endOffset.orElseThrow(), records);
+    }
+}

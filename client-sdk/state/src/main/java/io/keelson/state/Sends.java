@@ -1,0 +1,21 @@
+package io.keelson.state;
+
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import io.keelson.client.KeelsonException;
+import io.keelson.client.Receipt;
+import static java.util.Objects.requireNonNull;
+
+/** Reads the outcomes of sends that have ended. */
+final class Sends {
+    private Sends() {}
+
+    /** @throws KeelsonException the send's own, if it failed */
+    static Receipt receiptOf(CompletableFuture<Receipt> send) {
+        try {
+            return send.join();
+        } catch (CompletionException failed) {
+            throw (KeelsonException) requireNonNull(failed.getCause());
+        }
+    }
+}

@@ -1,0 +1,64 @@
+package io.keelson.state;
+
+import io.keelson.client.AdminBuilder;
+import io.keelson.settings.ClientSettings;
+import io.keelson.client.threaded.ClientSetup;
+import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.keelson.client.threaded.OwnTopics;
+import java.nio.file.Path;
+import io.keelson.client.threaded.Reach;
+import static java.util.Objects.requireNonNull;
+
+/** Sets up a {@link Table}. */
+public final class TableBuilder<K, V> {
+    private final AdminBuilder client;
+    private final String topic;
+    private final Codec<K> keys;
+    private final Codec<V> values;
+    private @Nullable Path folder;
+    private Table.@Nullable Listener<K, V> listener;
+
+    TableBuilder(AdminBuilder client, String topic, Codec<K> keys, Codec<V> values) {
+        this.client = client;
+        this.topic = OwnTopics.requireName(topic, "A table needs the name of its topic.");
+        this.keys = requireNonNull(keys);
+        this.values = requireNonNull(values);
+    }
+
+    /** Sets one of the settings that all clients have, by its name in {@code docs/settings.md}. */
+    public TableBuilder<K, V> set(String name, String value) {
+        client.set(name, value);
+        return this;
+    }
+
+    /** Keeps it in RocksDB, in a folder of its own, and not on the heap. It then goes on from where the last one was. */
+    public TableBuilder<K, V> inFolder(Path path) {
+        folder = requireNonNull(path);
+        return this;
+    }
+
+    /** Tells the listener of each change. It does not hear of what the table's folder held already. */
+    public TableBuilder<K, V> onChange(Table.Listener<K, V> changeListener) {
+        listener = requireNonNull(changeListener);
+        return this;
+    }
+
+    /**
+     * Starts the table, without waiting for the cluster or for the topic to exist. Close it when you are done.
+     *
+     * @throws KeelsonException if a setting is wrong, or the folder cannot be used
+     */
+    public Table<K, V> build() {
+        ClientSetup.parse(ClientSettings.CATALOG, client.settings());
+        StateFolder locked = folder == null ? null : StateFolder.lock(folder);
+        Copy copy;
+        try {
+            copy = new Copy("table-" + topic, locked);
+        } catch (RuntimeException failure) {
+            Optional.ofNullable(locked).ifPresent(StateFolder::close);
+            throw failure;
+        }
+        return new FollowedTable<>(copy, topic, keys, values, listener, Reach.of(client), locked).start();
+    }
+}
