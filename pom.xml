@@ -25,6 +25,7 @@
     <module>deploy/chaos</module>
     <module>deploy/bench</module>
     <module>deploy/cli</module>
+    <module>integration-tests/testkit</module>
     <module>integration-tests/simulation</module>
     <module>integration-tests/cluster</module>
     <module>integration-tests/kafka</module>
@@ -170,6 +171,16 @@
         <type>test-jar</type>
       </dependency>
       <dependency>
+        <groupId>org.jspecify</groupId>
+        <artifactId>jspecify</artifactId>
+        <version>1.0.1</version>
+      </dependency>
+      <dependency>
+        <groupId>org.slf4j</groupId>
+        <artifactId>slf4j-api</artifactId>
+        <version>2.0.20</version>
+      </dependency>
+      <dependency>
         <groupId>org.rocksdb</groupId>
         <artifactId>rocksdbjni</artifactId>
         <version>11.8.1</version>
@@ -226,12 +237,10 @@
     <dependency>
       <groupId>org.jspecify</groupId>
       <artifactId>jspecify</artifactId>
-      <version>1.0.1</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
-      <version>2.0.20</version>
     </dependency>
     <dependency>
       <groupId>org.junit.jupiter</groupId>

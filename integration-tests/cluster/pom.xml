@@ -25,6 +25,17 @@
     </dependency>
     <dependency>
       <groupId>io.keelson</groupId>
+      <artifactId>keelson-state</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.keelson</groupId>
+      <artifactId>keelson-testkit</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.keelson</groupId>
       <artifactId>keelson-proto</artifactId>
       <type>test-jar</type>
       <scope>test</scope>

@@ -54,6 +54,11 @@
     </dependency>
     <dependency>
       <groupId>io.keelson</groupId>
+      <artifactId>keelson-state</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>io.keelson</groupId>
       <artifactId>keelson-cluster-tests</artifactId>
       <version>${project.version}</version>
       <type>test-jar</type>

@@ -118,7 +118,7 @@ public final class RecordCursor {
     }
 
     /** The size of all the batch's records, decompressed. */
-    int inflatedBytes() {
+    public int inflatedBytes() {
         return buffer.limit();
     }
 

@@ -37,12 +37,12 @@ public final class Limits {
     public static final int MAX_COORDINATED_PARTITIONS = 10_000;
 
     /** The most partitions of each topic in a group whose members keep state. */
-public static final int MAX_STATEFUL_PARTITIONS = 1024;
+    public static final int MAX_STATEFUL_PARTITIONS = 1024;
 
-/** The most members, beside its owner, that keep a copy of a partition's state. */
-public static final int MAX_STANDBYS = 8;
+    /** The most members, beside its owner, that keep a copy of a partition's state. */
+    public static final int MAX_STANDBYS = 8;
 
-/** The largest request to a coordinator. */
+    /** The largest request to a coordinator. */
     public static final int MAX_COORDINATOR_REQUEST_BYTES = 1 << 20;
 
     /** The longest that a coordinator holds the answer to a heartbeat. */

@@ -1,5 +1,7 @@
 package io.keelson.wire;
 
+import io.keelson.model.Refusal;
+
 /** Passes every call on to another link. A subclass overrides those that it watches or changes. */
 public abstract class ForwardingLink<T> implements Link<T> {
     protected abstract Link<T> delegate();
@@ -32,5 +34,10 @@ public abstract class ForwardingLink<T> implements Link<T> {
     @Override
     public void abort(String reason) {
         delegate().abort(reason);
+    }
+
+    @Override
+    public void refuse(Refusal why) {
+        delegate().refuse(why);
     }
 }

@@ -1,5 +1,7 @@
 package io.keelson.wire;
 
+import io.keelson.model.Refusal;
+
 /**
  * One end of an ordered, two-way stream of messages. It belongs to one loop: call it there, and its listener is called
  * there, never from inside a call to the link.
@@ -27,6 +29,11 @@ public interface Link<T> {
 
     /** Ends the stream at once and drops what is queued. A dialling end learns the reason, if it is still reading. */
     void abort(String reason);
+
+    /** Ends an accepted stream with an error that any gRPC client can read, after what has been sent. */
+    default void refuse(Refusal why) {
+        abort(why.code() + ": " + why.message());
+    }
 
     /**
      * What happens at one end of a link.

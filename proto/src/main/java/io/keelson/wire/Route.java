@@ -9,6 +9,19 @@ import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.peer.v1.LeaderFrame;
 import io.keelson.proto.peer.v1.LeaderReply;
 import io.keelson.proto.peer.v1.ReplicationGrpc;
+import io.keelson.proto.simple.v1.CommitRequest;
+import io.keelson.proto.simple.v1.CommitResponse;
+import io.keelson.proto.simple.v1.GetCommittedRequest;
+import io.keelson.proto.simple.v1.GetCommittedResponse;
+import io.keelson.proto.simple.v1.LocateRequest;
+import io.keelson.proto.simple.v1.LocateResponse;
+import io.keelson.proto.simple.v1.NewProducerRequest;
+import io.keelson.proto.simple.v1.NewProducerResponse;
+import io.keelson.proto.simple.v1.PublishRequest;
+import io.keelson.proto.simple.v1.PublishResponse;
+import io.keelson.proto.simple.v1.ReadRequest;
+import io.keelson.proto.simple.v1.StoredRecord;
+import io.keelson.proto.simple.v1.TopicsGrpc;
 import io.keelson.proto.v1.AbortTransactionRequest;
 import io.keelson.proto.v1.AbortTransactionResponse;
 import io.keelson.proto.v1.AlterTopicRequest;
@@ -113,6 +126,15 @@ public record Route<Q, R>(MethodDescriptor<Q, R> method) {
             new Route<>(TransactionsGrpc.getDescribeTransactionMethod());
     public static final Route<AbortTransactionRequest, AbortTransactionResponse> ABORT_TRANSACTION =
             new Route<>(TransactionsGrpc.getAbortTransactionMethod());
+
+    public static final Route<PublishRequest, PublishResponse> PUBLISH = new Route<>(TopicsGrpc.getPublishMethod());
+    public static final Route<ReadRequest, StoredRecord> READ = new Route<>(TopicsGrpc.getReadMethod());
+    public static final Route<CommitRequest, CommitResponse> COMMIT = new Route<>(TopicsGrpc.getCommitMethod());
+    public static final Route<GetCommittedRequest, GetCommittedResponse> GET_COMMITTED =
+            new Route<>(TopicsGrpc.getGetCommittedMethod());
+    public static final Route<LocateRequest, LocateResponse> LOCATE = new Route<>(TopicsGrpc.getLocateMethod());
+    public static final Route<NewProducerRequest, NewProducerResponse> NEW_PRODUCER =
+            new Route<>(TopicsGrpc.getNewProducerMethod());
 
     public static final Route<LeaderCall, LeaderReply> ASK_LEADER = new Route<>(CoordinationGrpc.getAskLeaderMethod());
     public static final Route<LeaderFrame, FollowerFrame> REPLICATE = new Route<>(ReplicationGrpc.getReplicateMethod());

@@ -41,6 +41,11 @@ public record Fetched(
 
     /** Whether there was more that the reader could have had. */
     public boolean isBehind(Isolation isolation) {
-        return nextOffset < (isolation == Isolation.READ_UNCOMMITTED ? highWatermark : stableOffset);
+        return nextOffset < endOffset(isolation);
+    }
+
+    /** How far such a reader may go. */
+    public long endOffset(Isolation isolation) {
+        return isolation == Isolation.READ_UNCOMMITTED ? highWatermark : stableOffset;
     }
 }

@@ -1,15 +1,14 @@
 package io.keelson.client;
 
-import java.util.Collections;
-import java.util.Optional;
-
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.settings.ClientSettings;
 import io.keelson.settings.Setting;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.Collections;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Properties;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -65,16 +64,16 @@ public abstract sealed class ClientBuilder<B extends ClientBuilder<B>>
     }
 
     /** A copy of the settings that have been given so far. */
-public Map<String, String> settings() {
-return Collections.unmodifiableMap(new TreeMap<>(settings));
-}
+    public Map<String, String> settings() {
+        return Collections.unmodifiableMap(new TreeMap<>(settings));
+    }
 
-/** What {@link #onTrouble} was given. */
-public Optional<TroubleListener> troubleListener() {
-return Optional.ofNullable(troubleListener);
-}
+    /** What {@link #onTrouble} was given. */
+    public Optional<TroubleListener> troubleListener() {
+        return Optional.ofNullable(troubleListener);
+    }
 
-B set(Setting<?> setting, Object value) {
+    B set(Setting<?> setting, Object value) {
         return set(setting.name(), value.toString());
     }
 

@@ -6,8 +6,6 @@ import io.keelson.client.threaded.ThreadedConsumer;
 import io.keelson.settings.ConsumerSettings;
 import io.keelson.settings.Settings;
 import java.time.Duration;
-import java.util.Optional;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Sets up a {@link Consumer}. */
@@ -81,26 +79,27 @@ public final class ConsumerBuilder<K, V> extends ClientBuilder<ConsumerBuilder<K
     }
 
     /** The deserializer of keys that was given, or else the one that {@code key.deserializer} names. */
-public Deserializer<K> keyDeserializer() {
-return ClientSetup.deserializer(keys, parsed(), ConsumerSettings.KEY_DESERIALIZER);
-}
+    public Deserializer<K> keyDeserializer() {
+        return ClientSetup.deserializer(keys, parsed(), ConsumerSettings.KEY_DESERIALIZER);
+    }
 
-/** The deserializer of values that was given, or else the one that {@code value.deserializer} names. */
-public Deserializer<V> valueDeserializer() {
-return ClientSetup.deserializer(values, parsed(), ConsumerSettings.VALUE_DESERIALIZER);
-}
+    /** The deserializer of values that was given, or else the one that {@code value.deserializer} names. */
+    public Deserializer<V> valueDeserializer() {
+        return ClientSetup.deserializer(values, parsed(), ConsumerSettings.VALUE_DESERIALIZER);
+    }
 
-/** Starts the consumer, without waiting for the cluster. Close it when you are done. */
-public Consumer<K, V> build() {
-Settings parsed = parsed();
-return new ThreadedConsumer<>(parsed, GroupOptions.from(parsed), keyDeserializer(), valueDeserializer(), troubleListener);
-}
+    /** Starts the consumer, without waiting for the cluster. Close it when you are done. */
+    public Consumer<K, V> build() {
+        Settings parsed = parsed();
+        return new ThreadedConsumer<>(
+                parsed, GroupOptions.from(parsed), keyDeserializer(), valueDeserializer(), troubleListener);
+    }
 
-private Settings parsed() {
-return ClientSetup.parse(ConsumerSettings.CATALOG, settings);
-}
+    private Settings parsed() {
+        return ClientSetup.parse(ConsumerSettings.CATALOG, settings);
+    }
 
-@Override
+    @Override
     ConsumerBuilder<K, V> self() {
         return this;
     }

@@ -1,14 +1,15 @@
 package io.keelson.client;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import java.util.ArrayList;
-import java.util.function.BiConsumer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.UnaryOperator;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A record that a {@link HandlerLoop} gave up on, as it stands in the dead-letter topic: the same key, value and
@@ -38,7 +39,9 @@ public record DeadLetter(Original original, String group, int attempts, String e
             List<Header> headers) {
         /** Leaves out the headers that an earlier trip through a dead-letter topic has left. */
         public Original {
-            headers = headers.stream().filter(header -> !header.name().startsWith(PREFIX)).toList();
+            headers = headers.stream()
+                    .filter(header -> !header.name().startsWith(PREFIX))
+                    .toList();
         }
     }
 
@@ -89,12 +92,15 @@ public record DeadLetter(Original original, String group, int attempts, String e
     public ProducerRecord<byte[], byte[]> redriven() {
         List<Header> headers = new ArrayList<>(original.headers);
         headers.add(Header.of(FOR_GROUP, group));
-        return redrivenTo(original.partition.topic()).withPartition(original.partition.partition()).withHeaders(headers);
+        return redrivenTo(original.partition.topic())
+                .withPartition(original.partition.partition())
+                .withHeaders(headers);
     }
 
     /** The original as a record of any topic, for all its readers. */
     public ProducerRecord<byte[], byte[]> redrivenTo(String topic) {
-        ProducerRecord<byte[], byte[]> record = ProducerRecord.of(topic, original.key, original.value).withHeaders(original.headers);
+        ProducerRecord<byte[], byte[]> record =
+                ProducerRecord.of(topic, original.key, original.value).withHeaders(original.headers);
         return original.timestampMillis < 0 ? record : record.withTimestampMillis(original.timestampMillis);
     }
 }

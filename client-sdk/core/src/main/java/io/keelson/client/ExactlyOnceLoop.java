@@ -1,15 +1,10 @@
 package io.keelson.client;
 
-import io.keelson.client.threaded.LoopWork;
-
 import static java.util.Objects.requireNonNull;
 
-import io.keelson.client.group.GroupOptions;
 import io.keelson.client.threaded.LoopSetup;
-import io.keelson.client.threaded.TransactionalLoop;
-import java.time.Duration;
+import io.keelson.client.threaded.LoopWork;
 import java.util.Collection;
-import java.util.List;
 import java.util.concurrent.CompletableFuture;
 
 /**
@@ -50,13 +45,17 @@ public interface ExactlyOnceLoop {
             ProducerBuilder<L, W> producer,
             Processor<K, V, L, W> processor) {
         requireNonNull(processor, "processor");
-LoopSetup setup = LoopSetup.of(consumer, producer);
-Deserializer<K> keys = consumer.keyDeserializer();
-Deserializer<V> values = consumer.valueDeserializer();
-return setup.loop(topics, producer.keySerializer(), producer.valueSerializer(), () -> LoopWork.of(setup.consumer(keys, values), processor));
-}
+        LoopSetup setup = LoopSetup.of(consumer, producer);
+        Deserializer<K> keys = consumer.keyDeserializer();
+        Deserializer<V> values = consumer.valueDeserializer();
+        return setup.loop(
+                topics,
+                producer.keySerializer(),
+                producer.valueSerializer(),
+                () -> LoopWork.of(setup.consumer(keys, values), processor));
+    }
 
-/**
+    /**
      * Starts the clients, and works on this thread until {@link #stop}. It rides out rebalances, failovers and aborted
      * transactions. However it ends, it closes the clients, and a new loop goes on from the last commit.
      *

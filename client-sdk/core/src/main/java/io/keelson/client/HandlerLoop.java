@@ -1,17 +1,18 @@
 package io.keelson.client;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import java.time.Duration;
+import static java.util.Objects.requireNonNull;
+
 import io.keelson.client.threaded.Handling;
-import java.util.List;
 import io.keelson.client.threaded.LoopSetup;
-import org.jspecify.annotations.Nullable;
-import java.util.Objects;
 import io.keelson.client.threaded.OwnTopics;
 import io.keelson.client.threaded.Reach;
 import io.keelson.client.threaded.Records;
-import static java.util.Objects.requireNonNull;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads topics as a member of a group, and gives each record to a handler, at least once. A record that the handler or
@@ -76,7 +77,8 @@ public final class HandlerLoop {
         /** How often a record is tried in all. The default is 5. */
         public Builder<K, V> attempts(int count) {
             if (count < 1) {
-                throw new IllegalArgumentException("A record needs at least 1 attempt, and " + count + " were asked for.");
+                throw new IllegalArgumentException(
+                        "A record needs at least 1 attempt, and " + count + " were asked for.");
             }
             attempts = count;
             return this;
@@ -121,16 +123,19 @@ public final class HandlerLoop {
             if (topics.contains(topic)) {
                 throw new KeelsonException(
                         Reason.INVALID_SETTING,
-                        "The loop would read its own dead letters in %s. Give it another deadLetterTopic.".formatted(topic));
+                        "The loop would read its own dead letters in %s. Give it another deadLetterTopic."
+                                .formatted(topic));
             }
-            Handling.Policy policy = new Handling.Policy(attempts, firstBackoff, longestBackoff, List.copyOf(hopeless), topic);
+            Handling.Policy policy =
+                    new Handling.Policy(attempts, firstBackoff, longestBackoff, List.copyOf(hopeless), topic);
             Deserializer<K> keys = consumer.keyDeserializer();
             Deserializer<V> values = consumer.valueDeserializer();
             return new HandlerLoop(setup.loop(
                     topics,
                     Serializers.bytes(),
                     Serializers.bytes(),
-                    () -> Handling.open(reach, setup, policy, raw -> handler.handle(Records.deserialize(raw, keys, values)))));
+                    () -> Handling.open(
+                            reach, setup, policy, raw -> handler.handle(Records.deserialize(raw, keys, values)))));
         }
     }
 }

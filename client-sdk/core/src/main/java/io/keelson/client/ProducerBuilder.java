@@ -72,25 +72,25 @@ public final class ProducerBuilder<K, V> extends ClientBuilder<ProducerBuilder<K
     }
 
     /** The serializer of keys that was given, or else the one that {@code key.serializer} names. */
-public Serializer<K> keySerializer() {
-return ClientSetup.serializer(keys, parsed(), ProducerSettings.KEY_SERIALIZER);
-}
+    public Serializer<K> keySerializer() {
+        return ClientSetup.serializer(keys, parsed(), ProducerSettings.KEY_SERIALIZER);
+    }
 
-/** The serializer of values that was given, or else the one that {@code value.serializer} names. */
-public Serializer<V> valueSerializer() {
-return ClientSetup.serializer(values, parsed(), ProducerSettings.VALUE_SERIALIZER);
-}
+    /** The serializer of values that was given, or else the one that {@code value.serializer} names. */
+    public Serializer<V> valueSerializer() {
+        return ClientSetup.serializer(values, parsed(), ProducerSettings.VALUE_SERIALIZER);
+    }
 
-/** Starts the producer, without waiting for the cluster. Close it when you are done. */
-public Producer<K, V> build() {
-return new ThreadedProducer<>(parsed(), keySerializer(), valueSerializer(), troubleListener);
-}
+    /** Starts the producer, without waiting for the cluster. Close it when you are done. */
+    public Producer<K, V> build() {
+        return new ThreadedProducer<>(parsed(), keySerializer(), valueSerializer(), troubleListener);
+    }
 
-private Settings parsed() {
-return ClientSetup.parse(ProducerSettings.CATALOG, settings);
-}
+    private Settings parsed() {
+        return ClientSetup.parse(ProducerSettings.CATALOG, settings);
+    }
 
-@Override
+    @Override
     ProducerBuilder<K, V> self() {
         return this;
     }

@@ -75,8 +75,8 @@ public enum Reason {
     /** An unclean election replaced records that this client had seen or written. */
     LOG_DIVERGED,
     /** The local files of a state store or a table cannot be used. The message names them. */
-LOCAL_FILES,
-/** {@link Consumer#wakeup} was called. */
+    LOCAL_FILES,
+    /** {@link Consumer#wakeup} was called. */
     WOKEN,
     /** The thread was interrupted while it waited. Its interrupt flag is set again. */
     INTERRUPTED,

@@ -1,16 +1,17 @@
 package io.keelson.state;
 
-import java.util.function.BooleanSupplier;
-import java.util.concurrent.CompletableFuture;
+import static java.util.Objects.requireNonNull;
+
 import io.keelson.client.KeelsonException;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.keelson.client.Producer;
 import io.keelson.client.ProducerRecord;
 import io.keelson.client.Reason;
 import io.keelson.client.Receipt;
 import io.keelson.client.TopicPartition;
-import static java.util.Objects.requireNonNull;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.BooleanSupplier;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One partition of one store. Its updates wait on the heap, the last for each key, until their transaction has
@@ -33,7 +34,8 @@ final class CachedStore<K, V> extends TypedView<K, V> implements KeyValueStore<K
 
     @Override
     public void put(K key, V value) {
-        change(new Entry(encode(key), values.encode(topic, requireNonNull(value, "A value cannot be null. Call delete."))));
+        change(new Entry(
+                encode(key), values.encode(topic, requireNonNull(value, "A value cannot be null. Call delete."))));
     }
 
     @Override
@@ -66,7 +68,8 @@ final class CachedStore<K, V> extends TypedView<K, V> implements KeyValueStore<K
     void sendChanges(Producer<byte[], byte[]> producer) {
         if (definition.isLogged()) {
             for (Entry change : changes.values()) {
-                lastSend = producer.send(ProducerRecord.of(topic, change.key(), change.value()).withPartition(changelog.partition()));
+                lastSend = producer.send(
+                        ProducerRecord.of(topic, change.key(), change.value()).withPartition(changelog.partition()));
             }
         }
     }
@@ -77,13 +80,18 @@ final class CachedStore<K, V> extends TypedView<K, V> implements KeyValueStore<K
             return;
         }
         Receipt receipt = Sends.receiptOf(lastSend);
-        if (!receipt.topicId().equals(requireNonNull(copy.checkpoints().get(changelog.partition())).topicId())) {
+        if (!receipt.topicId()
+                .equals(requireNonNull(copy.checkpoints().get(changelog.partition()))
+                        .topicId())) {
             throw new KeelsonException(
                     Reason.TOPIC_DELETED,
-                    "The changelog %s was deleted while in use. Start the processor again to go on with what it holds now.".formatted(topic));
+                    "The changelog %s was deleted while in use. Start the processor again to go on with what it holds now."
+                            .formatted(topic));
         }
         // With no offset the checkpoint stays behind, and a restore writes the same values again.
-        reached = receipt.nextPosition().map(next -> Map.of(changelog.partition(), new Checkpoint(next, true))).orElse(Map.of());
+        reached = receipt.nextPosition()
+                .map(next -> Map.of(changelog.partition(), new Checkpoint(next, true)))
+                .orElse(Map.of());
     }
 
     void onEnded(boolean isCommitted) {

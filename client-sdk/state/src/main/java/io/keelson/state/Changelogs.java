@@ -2,11 +2,11 @@ package io.keelson.state;
 
 import io.keelson.client.Admin;
 import io.keelson.client.KeelsonException;
-import io.keelson.model.Limits;
-import java.util.List;
-import io.keelson.client.threaded.OwnTopics;
 import io.keelson.client.Reason;
 import io.keelson.client.TopicDescription;
+import io.keelson.client.threaded.OwnTopics;
+import io.keelson.model.Limits;
+import java.util.List;
 
 /** Checks a processor's topics against each other, and creates the changelogs that are missing. */
 final class Changelogs {
@@ -26,7 +26,8 @@ final class Changelogs {
         inputs.forEach(input -> requireAlike(first, input));
         for (Store<?, ?> store : options.stores()) {
             if (store.isLogged()) {
-                TopicDescription changelog = OwnTopics.ensure(admin, store.changelogToCreate(options.application(), count));
+                TopicDescription changelog =
+                        OwnTopics.ensure(admin, store.changelogToCreate(options.application(), count));
                 requireAlike(first, changelog);
                 if (!OwnTopics.isCompacted(changelog)) {
                     throw new KeelsonException(
@@ -50,7 +51,11 @@ final class Changelogs {
     private static void requireAlike(TopicDescription one, TopicDescription other) {
         if (one.partitions().size() != other.partitions().size()) {
             throw mismatch("%s has %d partitions, and %s has %d."
-                    .formatted(one.name(), one.partitions().size(), other.name(), other.partitions().size()));
+                    .formatted(
+                            one.name(),
+                            one.partitions().size(),
+                            other.name(),
+                            other.partitions().size()));
         }
     }
 }

@@ -1,11 +1,12 @@
 package io.keelson.state;
 
+import static java.util.Objects.requireNonNull;
+
 import io.keelson.client.Deserializer;
 import io.keelson.client.Deserializers;
 import io.keelson.client.Serializer;
 import io.keelson.client.Serializers;
 import java.util.UUID;
-import static java.util.Objects.requireNonNull;
 
 /** Turns the keys or the values of a store into bytes and back. Equal keys must give equal bytes. */
 public record Codec<T>(Serializer<T> serializer, Deserializer<T> deserializer) {

@@ -1,19 +1,18 @@
 package io.keelson.state;
 
+import io.keelson.client.KeelsonException;
+import io.keelson.client.Reason;
 import java.util.ArrayDeque;
-import java.util.concurrent.atomic.AtomicLong;
 import java.util.Collection;
 import java.util.Deque;
-import java.util.function.Function;
-import io.keelson.client.KeelsonException;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.keelson.client.Reason;
-
+import java.util.concurrent.atomic.AtomicLong;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The local copy of some partitions of a topic, which can be emptied and filled again. One thread owns it, and any may
@@ -54,7 +53,11 @@ final class Copy implements AutoCloseable {
         Deque<Entry> page = new ArrayDeque<>();
         AtomicLong sizeBytes = new AtomicLong();
         return use(lock.readLock(), open -> {
-            open.visit(range, entry -> page.add(entry) && page.size() < PAGE_ENTRIES && sizeBytes.addAndGet(entry.sizeBytes()) < PAGE_BYTES);
+            open.visit(
+                    range,
+                    entry -> page.add(entry)
+                            && page.size() < PAGE_ENTRIES
+                            && sizeBytes.addAndGet(entry.sizeBytes()) < PAGE_BYTES);
             return page;
         });
     }

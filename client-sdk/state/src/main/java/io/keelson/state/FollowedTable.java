@@ -1,29 +1,29 @@
 package io.keelson.state;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.ConcurrentLinkedQueue;
-import io.keelson.client.threaded.Deadline;
-import java.time.Duration;
-import java.util.concurrent.ExecutionException;
-import java.util.HashSet;
 import io.keelson.client.KeelsonException;
+import io.keelson.client.Reason;
+import io.keelson.client.TopicPartition;
+import io.keelson.client.threaded.Deadline;
+import io.keelson.client.threaded.Reach;
+import io.keelson.client.threaded.TransactionalLoop;
+import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.Queue;
-import io.keelson.client.threaded.Reach;
-import io.keelson.client.Reason;
 import java.util.Set;
-import java.util.stream.Stream;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentLinkedQueue;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
-import io.keelson.client.TopicPartition;
-import io.keelson.client.threaded.TransactionalLoop;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The {@link Table} that applications get. Its thread owns the follower, and writes the copy. */
 final class FollowedTable<K, V> extends TypedView<K, V> implements Table<K, V>, Follower.Observer {
@@ -47,7 +47,14 @@ final class FollowedTable<K, V> extends TypedView<K, V> implements Table<K, V>, 
     private volatile String obstacle = "";
     private volatile @Nullable KeelsonException endedBy;
 
-    FollowedTable(Copy copy, String topic, Codec<K> keys, Codec<V> values, Table.@Nullable Listener<K, V> listener, Reach reach, @Nullable StateFolder folder) {
+    FollowedTable(
+            Copy copy,
+            String topic,
+            Codec<K> keys,
+            Codec<V> values,
+            Table.@Nullable Listener<K, V> listener,
+            Reach reach,
+            @Nullable StateFolder folder) {
         super(copy, topic, keys, values);
         this.listener = listener;
         this.follower = new Follower(reach);
@@ -73,8 +80,11 @@ final class FollowedTable<K, V> extends TypedView<K, V> implements Table<K, V>, 
             caughtUp.get(Deadline.after(timeout).leftNanos(), TimeUnit.NANOSECONDS);
             requireUsable();
         } catch (TimeoutException | ExecutionException late) {
-            String cause = obstacle.isEmpty() ? "It is still reading, or waits for an open transaction. Give it longer." : obstacle;
-            throw new KeelsonException(Reason.TIMED_OUT, "The table of %s has not caught up. %s".formatted(topic, cause));
+            String cause = obstacle.isEmpty()
+                    ? "It is still reading, or waits for an open transaction. Give it longer."
+                    : obstacle;
+            throw new KeelsonException(
+                    Reason.TIMED_OUT, "The table of %s has not caught up. %s".formatted(topic, cause));
         } catch (InterruptedException interrupted) {
             Thread.currentThread().interrupt();
             throw new KeelsonException(Reason.INTERRUPTED, "The thread was interrupted while it waited for a table.");
@@ -106,7 +116,8 @@ final class FollowedTable<K, V> extends TypedView<K, V> implements Table<K, V>, 
     public void onApplied(List<Entry> entries) {
         for (Entry change : listener == null ? List.<Entry>of() : entries) {
             byte[] value = change.value();
-            tell(heard -> heard.onChange(keys.decode(topic, change.key()), value == null ? null : values.decode(topic, value)));
+            tell(heard -> heard.onChange(
+                    keys.decode(topic, change.key()), value == null ? null : values.decode(topic, value)));
         }
     }
 
@@ -145,11 +156,15 @@ final class FollowedTable<K, V> extends TypedView<K, V> implements Table<K, V>, 
         try {
             follow(follower.partitionsOf(topic));
             follower.poll(POLL);
-            partitions.stream().filter(partition -> follower.lag(partition).orElse(1) == 0).forEach(whole::add);
+            partitions.stream()
+                    .filter(partition -> follower.lag(partition).orElse(1) == 0)
+                    .forEach(whole::add);
             answerWaiters();
             obstacle = "";
         } catch (KeelsonException failure) {
-            boolean isAbsent = failure.reason() == Reason.UNKNOWN_TOPIC || failure.reason() == Reason.UNKNOWN_PARTITION || failure.reason() == Reason.TOPIC_DELETED;
+            boolean isAbsent = failure.reason() == Reason.UNKNOWN_TOPIC
+                    || failure.reason() == Reason.UNKNOWN_PARTITION
+                    || failure.reason() == Reason.TOPIC_DELETED;
             if (!isAbsent && !TransactionalLoop.passes(failure)) {
                 throw failure;
             }
@@ -177,7 +192,8 @@ final class FollowedTable<K, V> extends TypedView<K, V> implements Table<K, V>, 
             waiters.replaceAll((waiter, ends) -> ends.isEmpty() ? now : ends);
         }
         waiters.forEach((waiter, ends) -> {
-            if (whole.containsAll(ends.keySet()) && ends.entrySet().stream().allMatch(end -> follower.hasReached(end.getKey(), end.getValue()))) {
+            if (whole.containsAll(ends.keySet())
+                    && ends.entrySet().stream().allMatch(end -> follower.hasReached(end.getKey(), end.getValue()))) {
                 waiter.complete(true);
             }
         });

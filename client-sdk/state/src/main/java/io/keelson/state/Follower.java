@@ -1,33 +1,33 @@
 package io.keelson.state;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import io.keelson.client.Consumer;
-import io.keelson.client.ConsumerRecord;
-import io.keelson.settings.ConsumerSettings;
-import java.time.Duration;
-import java.util.HashMap;
-import java.util.HashSet;
-import io.keelson.client.IsolationLevel;
-import io.keelson.client.KeelsonException;
-import java.util.List;
-import java.util.concurrent.locks.LockSupport;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import io.keelson.client.OffsetReset;
-import java.util.OptionalInt;
-import java.util.OptionalLong;
-import io.keelson.client.PartitionDescription;
-import io.keelson.client.Position;
-import io.keelson.client.threaded.Reach;
-import io.keelson.client.ReadException;
-import io.keelson.client.Reason;
-import java.util.Set;
-import io.keelson.client.TopicPartition;
 import static java.util.Objects.requireNonNull;
 
+import io.keelson.client.Consumer;
+import io.keelson.client.ConsumerRecord;
+import io.keelson.client.IsolationLevel;
+import io.keelson.client.KeelsonException;
+import io.keelson.client.OffsetReset;
+import io.keelson.client.PartitionDescription;
+import io.keelson.client.Position;
+import io.keelson.client.ReadException;
+import io.keelson.client.Reason;
+import io.keelson.client.TopicPartition;
+import io.keelson.client.threaded.Reach;
+import io.keelson.settings.ConsumerSettings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.OptionalLong;
+import java.util.Set;
+import java.util.concurrent.locks.LockSupport;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.slf4j.event.Level;
 
 /**
@@ -70,11 +70,15 @@ final class Follower implements AutoCloseable {
 
     /** Does nothing for a partition that it follows already. */
     void follow(Collection<TopicPartition> partitions, Copy copy, Observer observer) {
-        List<TopicPartition> added = partitions.stream().filter(partition -> !followed.containsKey(partition)).toList();
+        List<TopicPartition> added = partitions.stream()
+                .filter(partition -> !followed.containsKey(partition))
+                .toList();
         if (added.isEmpty()) {
             return;
         }
-        boolean isNew = copy.checkpoints().isEmpty() && copy.damage().isEmpty() && partitionsOf(copy).isEmpty();
+        boolean isNew = copy.checkpoints().isEmpty()
+                && copy.damage().isEmpty()
+                && partitionsOf(copy).isEmpty();
         added.forEach(partition -> followed.put(partition, new Followed(copy, observer)));
         startAtCheckpoints(added);
         if (isNew) {
@@ -98,7 +102,9 @@ final class Follower implements AutoCloseable {
             return false;
         }
         for (TopicPartition partition : List.copyOf(followed.keySet())) {
-            copyOf(partition).damage().ifPresent(found -> rebuild(partition, RebuildCause.DAMAGED_FILES, found.getMessage()));
+            copyOf(partition)
+                    .damage()
+                    .ifPresent(found -> rebuild(partition, RebuildCause.DAMAGED_FILES, found.getMessage()));
         }
         Map<TopicPartition, List<Entry>> changes = new HashMap<>();
         try {
@@ -140,7 +146,8 @@ final class Follower implements AutoCloseable {
             if (!end.isExact()) {
                 throw new KeelsonException(
                         Reason.UNAVAILABLE,
-                        "The leader of %s is new or cut off, and cannot say where it ends. Check the cluster's health.".formatted(partition));
+                        "The leader of %s is new or cut off, and cannot say where it ends. Check the cluster's health."
+                                .formatted(partition));
             }
             offsets.put(partition, end.offset());
         });
@@ -148,7 +155,9 @@ final class Follower implements AutoCloseable {
     }
 
     List<TopicPartition> partitionsOf(String topic) {
-        return ends.partitionsFor(topic).stream().map(PartitionDescription::topicPartition).toList();
+        return ends.partitionsFor(topic).stream()
+                .map(PartitionDescription::topicPartition)
+                .toList();
     }
 
     @Override
@@ -197,7 +206,10 @@ final class Follower implements AutoCloseable {
         if (checkpoint == null || !checkpoint.isBeforeMarker()) {
             return false;
         }
-        Position next = new Position(checkpoint.offset() + 1, OptionalInt.empty(), checkpoint.position().topicId());
+        Position next = new Position(
+                checkpoint.offset() + 1,
+                OptionalInt.empty(),
+                checkpoint.position().topicId());
         copy.write(List.of(), Map.of(partition.partition(), new Checkpoint(next, false)), false);
         startAtCheckpoints(List.of(partition));
         return true;
@@ -233,7 +245,9 @@ final class Follower implements AutoCloseable {
     }
 
     private List<TopicPartition> partitionsOf(Copy copy) {
-        return followed.keySet().stream().filter(partition -> copyOf(partition).equals(copy)).toList();
+        return followed.keySet().stream()
+                .filter(partition -> copyOf(partition).equals(copy))
+                .toList();
     }
 
     private Copy copyOf(TopicPartition partition) {

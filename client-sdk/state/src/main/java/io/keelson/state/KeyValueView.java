@@ -1,9 +1,9 @@
 package io.keelson.state;
 
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads keys and values. Keys are ordered by their bytes, unsigned. A scan reads as it goes, holds nothing that must be

@@ -1,35 +1,35 @@
 package io.keelson.state;
 
 import io.keelson.client.Admin;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
 import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerRecord;
-import io.keelson.client.threaded.Deadline;
-import java.util.Deque;
 import io.keelson.client.Deserializer;
-import java.time.Duration;
 import io.keelson.client.ExactlyOnceLoop;
 import io.keelson.client.KeelsonException;
-import java.util.LinkedHashSet;
-import java.util.List;
-import io.keelson.client.threaded.LoopSetup;
-import io.keelson.client.threaded.LoopWork;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
 import io.keelson.client.Producer;
 import io.keelson.client.ProducerRecord;
-import io.keelson.client.threaded.Reach;
 import io.keelson.client.Reason;
 import io.keelson.client.Receipt;
-import io.keelson.client.threaded.Records;
 import io.keelson.client.Serializer;
 import io.keelson.client.Serializers;
-import java.util.Set;
-import java.util.stream.Stream;
-import io.keelson.client.threaded.ThreadedConsumer;
 import io.keelson.client.TopicPartition;
+import io.keelson.client.threaded.Deadline;
+import io.keelson.client.threaded.LoopSetup;
+import io.keelson.client.threaded.LoopWork;
+import io.keelson.client.threaded.Reach;
+import io.keelson.client.threaded.Records;
+import io.keelson.client.threaded.ThreadedConsumer;
+import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The work of a {@link StatefulProcessor}: one run of it, with its clients and its files. */
 final class Processing<K, V, L, W> implements LoopWork<K, V, byte[], byte[]> {
@@ -56,7 +56,12 @@ final class Processing<K, V, L, W> implements LoopWork<K, V, byte[], byte[]> {
     private long cachedBytes;
     private boolean hasMetDamage;
 
-    private Processing(ProcessorOptions options, Program<K, V, L, W> program, LoopSetup setup, Reach reach, Deque<Runnable> toClose) {
+    private Processing(
+            ProcessorOptions options,
+            Program<K, V, L, W> program,
+            LoopSetup setup,
+            Reach reach,
+            Deque<Runnable> toClose) {
         this.options = options;
         this.program = program;
         this.toClose = toClose;
@@ -71,7 +76,9 @@ final class Processing<K, V, L, W> implements LoopWork<K, V, byte[], byte[]> {
         }
         Follower follower = new Follower(reach);
         toClose.push(follower::close);
-        plain = options.output() == Guarantee.AT_LEAST_ONCE ? setup.plainProducer(Serializers.bytes(), Serializers.bytes()) : null;
+        plain = options.output() == Guarantee.AT_LEAST_ONCE
+                ? setup.plainProducer(Serializers.bytes(), Serializers.bytes())
+                : null;
         Optional.ofNullable(plain).ifPresent(producer -> toClose.push(() -> producer.close(Duration.ZERO)));
         consumer = setup.consumer(program.inputKeys, program.inputValues);
         tasks = new Tasks(options, count, folder, follower, consumer);
@@ -80,7 +87,8 @@ final class Processing<K, V, L, W> implements LoopWork<K, V, byte[], byte[]> {
         tasks.takeStock();
     }
 
-    static <K, V, L, W> Processing<K, V, L, W> open(ProcessorOptions options, Program<K, V, L, W> program, LoopSetup setup, Reach reach) {
+    static <K, V, L, W> Processing<K, V, L, W> open(
+            ProcessorOptions options, Program<K, V, L, W> program, LoopSetup setup, Reach reach) {
         Deque<Runnable> toClose = new ArrayDeque<>();
         try {
             return new Processing<>(options, program, setup, reach, toClose);
@@ -124,7 +132,8 @@ final class Processing<K, V, L, W> implements LoopWork<K, V, byte[], byte[]> {
         touched.add(task);
         long cachedBefore = task.cachedBytes();
         try {
-            task.lendStores(() -> program.step.process(record, new Context(task, plain == null ? transaction : plain::send)));
+            task.lendStores(
+                    () -> program.step.process(record, new Context(task, plain == null ? transaction : plain::send)));
         } catch (RuntimeException thrown) {
             if (!task.isDamaged()) {
                 throw thrown;
@@ -204,7 +213,8 @@ final class Processing<K, V, L, W> implements LoopWork<K, V, byte[], byte[]> {
 
         @Override
         public void send(ProducerRecord<L, W> record) {
-            CompletableFuture<Receipt> send = sink.send(Records.serialize(record, program.outputKeys, program.outputValues));
+            CompletableFuture<Receipt> send =
+                    sink.send(Records.serialize(record, program.outputKeys, program.outputValues));
             if (plain != null) {
                 output.add(send);
             }

@@ -1,19 +1,20 @@
 package io.keelson.state;
 
+import static java.util.Objects.requireNonNull;
+
 import io.keelson.client.ConsumerBuilder;
-import io.keelson.settings.ConsumerSettings;
-import java.time.Duration;
+import io.keelson.client.ProducerBuilder;
+import io.keelson.client.Serializers;
+import io.keelson.client.threaded.LoopSetup;
+import io.keelson.client.threaded.OwnTopics;
+import io.keelson.client.threaded.Reach;
 import io.keelson.model.Limits;
+import io.keelson.settings.ConsumerSettings;
+import java.nio.file.Path;
+import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
-import io.keelson.client.threaded.LoopSetup;
 import java.util.Map;
-import io.keelson.client.threaded.OwnTopics;
-import java.nio.file.Path;
-import io.keelson.client.ProducerBuilder;
-import io.keelson.client.threaded.Reach;
-import io.keelson.client.Serializers;
-import static java.util.Objects.requireNonNull;
 
 /** Sets up a {@link StatefulProcessor}. */
 public final class ProcessorBuilder<K, V, L, W> {
@@ -39,11 +40,15 @@ public final class ProcessorBuilder<K, V, L, W> {
 
     /** Adds a store. */
     public ProcessorBuilder<K, V, L, W> store(Store<?, ?> store) {
-        require(stores.putIfAbsent(store.name(), store) == null, "Two stores are named " + store.name() + ". Rename one.");
+        require(
+                stores.putIfAbsent(store.name(), store) == null,
+                "Two stores are named " + store.name() + ". Rename one.");
         return this;
     }
 
-    /** Keeps the files under {@code FOLDER/APPLICATION}. The default is {@code keelson-state}, in the working folder. */
+    /**
+     * Keeps the files under {@code FOLDER/APPLICATION}. The default is {@code keelson-state}, in the working folder.
+     */
     public ProcessorBuilder<K, V, L, W> stateFolder(Path path) {
         folder = requireNonNull(path);
         return this;
@@ -51,7 +56,9 @@ public final class ProcessorBuilder<K, V, L, W> {
 
     /** How many other instances keep a warm copy of each partition's stores. The default is 0. */
     public ProcessorBuilder<K, V, L, W> standbys(int count) {
-        require(count >= 0 && count <= Limits.MAX_STANDBYS, "A partition cannot have %d standbys. Give 0 to %d.".formatted(count, Limits.MAX_STANDBYS));
+        require(
+                count >= 0 && count <= Limits.MAX_STANDBYS,
+                "A partition cannot have %d standbys. Give 0 to %d.".formatted(count, Limits.MAX_STANDBYS));
         standbys = count;
         return this;
     }
@@ -68,12 +75,16 @@ public final class ProcessorBuilder<K, V, L, W> {
      * delays the output. The default is 100 ms.
      */
     public ProcessorBuilder<K, V, L, W> commitInterval(Duration interval) {
-        require(!interval.isNegative() && interval.compareTo(LONGEST_COMMIT_INTERVAL) <= 0, "The commit interval cannot be " + interval + ". Give 0 to 10 s.");
+        require(
+                !interval.isNegative() && interval.compareTo(LONGEST_COMMIT_INTERVAL) <= 0,
+                "The commit interval cannot be " + interval + ". Give 0 to 10 s.");
         commitInterval = interval;
         return this;
     }
 
-    /** How long a copy is kept up to date once the group has no use for it, before it is deleted. The default is 1 min. */
+    /**
+     * How long a copy is kept up to date once the group has no use for it, before it is deleted. The default is 1 min.
+     */
     public ProcessorBuilder<K, V, L, W> keepUnusedCopies(Duration time) {
         require(!time.isNegative(), "Copies cannot be kept for " + time + ". Give zero or more.");
         unusedCopyLife = time;
@@ -104,13 +115,32 @@ public final class ProcessorBuilder<K, V, L, W> {
                 Map.of(ConsumerSettings.MAX_POLL_RECORDS, "10000"),
                 producer);
         String application = StateFolder.requireName("A processor's group.id", setup.groupId());
-        stores.values().forEach(store -> OwnTopics.requireName(store.changelogOf(application), "Shorten the group.id or the store's name."));
+        stores.values()
+                .forEach(store -> OwnTopics.requireName(
+                        store.changelogOf(application), "Shorten the group.id or the store's name."));
         ProcessorOptions options = new ProcessorOptions(
-                application, inputs, List.copyOf(stores.values()), folder, standbys, cacheBytes, commitInterval, unusedCopyLife, output, listener);
+                application,
+                inputs,
+                List.copyOf(stores.values()),
+                folder,
+                standbys,
+                cacheBytes,
+                commitInterval,
+                unusedCopyLife,
+                output,
+                listener);
         Processing.Program<K, V, L, W> program = new Processing.Program<>(
-                consumer.keyDeserializer(), consumer.valueDeserializer(), producer.keySerializer(), producer.valueSerializer(), requireNonNull(step, "step"));
+                consumer.keyDeserializer(),
+                consumer.valueDeserializer(),
+                producer.keySerializer(),
+                producer.valueSerializer(),
+                requireNonNull(step, "step"));
         Reach reach = Reach.of(consumer);
-        return new StatefulProcessor(setup.loop(inputs, Serializers.bytes(), Serializers.bytes(), () -> Processing.open(options, program, setup, reach)));
+        return new StatefulProcessor(setup.loop(
+                inputs,
+                Serializers.bytes(),
+                Serializers.bytes(),
+                () -> Processing.open(options, program, setup, reach)));
     }
 
     private static void require(boolean holds, String causeAndRemedy) {

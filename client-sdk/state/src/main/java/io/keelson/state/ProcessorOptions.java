@@ -1,8 +1,8 @@
 package io.keelson.state;
 
+import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.nio.file.Path;
 
 /** What a {@link ProcessorBuilder} was given. The application is the consumer's group. */
 record ProcessorOptions(

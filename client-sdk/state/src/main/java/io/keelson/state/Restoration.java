@@ -1,12 +1,12 @@
 package io.keelson.state;
 
+import io.keelson.client.TopicPartition;
 import io.keelson.client.threaded.Deadline;
 import java.time.Duration;
 import java.util.List;
+import java.util.OptionalLong;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.OptionalLong;
-import io.keelson.client.TopicPartition;
 
 /** Watches one store's copy follow its changelog, and tells the log and the listener. */
 final class Restoration implements Follower.Observer {
@@ -73,7 +73,12 @@ final class Restoration implements Follower.Observer {
             listener.onRestoreEnd(progress());
         } else if (isReportDue()) {
             boolean isHeldBack = follower.lag(changelog).orElse(1) == 0;
-            LOG.info("Restoring {}: at offset {} of {}{}.", copy.name(), offset(), endOffset.getAsLong(), isHeldBack ? ", where an earlier owner's transaction has yet to end" : "");
+            LOG.info(
+                    "Restoring {}: at offset {} of {}{}.",
+                    copy.name(),
+                    offset(),
+                    endOffset.getAsLong(),
+                    isHeldBack ? ", where an earlier owner's transaction has yet to end" : "");
             listener.onRestoreProgress(progress());
         }
         return isDone;
@@ -108,6 +113,7 @@ final class Restoration implements Follower.Observer {
     }
 
     private RestoreProgress progress() {
-        return new RestoreProgress(store, changelog.partition(), startOffset, offset(), endOffset.orElseThrow(), records);
+        return new RestoreProgress(
+                store, changelog.partition(), startOffset, offset(), endOffset.orElseThrow(), records);
     }
 }

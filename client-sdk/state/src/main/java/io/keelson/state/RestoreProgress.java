@@ -6,4 +6,5 @@ package io.keelson.state;
  * @param startOffset where the local copy stood
  * @param records how many have been replayed. Markers and compaction leave offsets that hold none
  */
-public record RestoreProgress(String store, int partition, long startOffset, long offset, long endOffset, long records) {}
+public record RestoreProgress(
+        String store, int partition, long startOffset, long offset, long endOffset, long records) {}

@@ -1,20 +1,19 @@
 package io.keelson.state;
 
-import org.rocksdb.BlockBasedTableConfig;
-import java.nio.file.Files;
 import java.io.IOException;
-import org.rocksdb.InfoLogLevel;
-import org.rocksdb.NativeLibraryLoader;
+import java.nio.file.Files;
 import java.nio.file.Path;
-import org.rocksdb.RocksDB;
-import org.rocksdb.WALRecoveryMode;
-
+import org.rocksdb.BlockBasedTableConfig;
 import org.rocksdb.BloomFilter;
 import org.rocksdb.ColumnFamilyOptions;
 import org.rocksdb.CompressionType;
 import org.rocksdb.DBOptions;
 import org.rocksdb.IndexType;
+import org.rocksdb.InfoLogLevel;
 import org.rocksdb.LRUCache;
+import org.rocksdb.NativeLibraryLoader;
+import org.rocksdb.RocksDB;
+import org.rocksdb.WALRecoveryMode;
 
 /**
  * How the databases of one folder are tuned. Their memory is outside the heap and does not grow with their size: two
@@ -29,7 +28,8 @@ final class RocksSettings implements AutoCloseable {
     private final LRUCache cache = new LRUCache(CACHE_BYTES);
     private final BloomFilter filter = new BloomFilter(FILTER_BITS_PER_KEY);
     private final DBOptions opening = databaseOptions();
-    private final DBOptions creating = databaseOptions().setCreateIfMissing(true).setCreateMissingColumnFamilies(true);
+    private final DBOptions creating =
+            databaseOptions().setCreateIfMissing(true).setCreateMissingColumnFamilies(true);
     private final ColumnFamilyOptions family = new ColumnFamilyOptions()
             .setWriteBufferSize(WRITE_BUFFER_BYTES)
             .setCompressionType(CompressionType.LZ4_COMPRESSION)
@@ -48,10 +48,12 @@ final class RocksSettings implements AutoCloseable {
      */
     static RocksSettings load(Path nativeFolder) throws IOException {
         try {
-            NativeLibraryLoader.getInstance().loadLibrary(Files.createDirectories(nativeFolder).toString());
+            NativeLibraryLoader.getInstance()
+                    .loadLibrary(Files.createDirectories(nativeFolder).toString());
             RocksDB.loadLibrary();
         } catch (RuntimeException | UnsatisfiedLinkError cause) {
-            throw new IOException("RocksDB's library does not load from there, which may forbid execution: " + cause, cause);
+            throw new IOException(
+                    "RocksDB's library does not load from there, which may forbid execution: " + cause, cause);
         }
         return new RocksSettings();
     }

@@ -1,32 +1,32 @@
 package io.keelson.state;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.keelson.client.KeelsonException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.nio.ByteBuffer;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.HashMap;
-import io.keelson.client.KeelsonException;
 import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.nio.file.Path;
 import java.util.function.Predicate;
-import org.rocksdb.RocksDB;
-import org.rocksdb.RocksDBException;
-import org.rocksdb.RocksIterator;
-import org.rocksdb.WriteBatch;
-import org.rocksdb.WriteOptions;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import org.jspecify.annotations.Nullable;
 import org.rocksdb.ColumnFamilyDescriptor;
 import org.rocksdb.ColumnFamilyHandle;
 import org.rocksdb.FlushOptions;
 import org.rocksdb.ReadOptions;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
+import org.rocksdb.RocksIterator;
 import org.rocksdb.Slice;
 import org.rocksdb.Status;
+import org.rocksdb.WriteBatch;
+import org.rocksdb.WriteOptions;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Storage in a RocksDB of its own. A second column family has the format version and the checkpoints, which are written
@@ -89,7 +89,8 @@ final class RocksStorage implements Storage {
         // The bound keeps a search from running on through the deleted keys beyond it.
         try (Slice bound = new Slice(before == null ? new byte[0] : before);
                 ReadOptions options = new ReadOptions();
-                RocksIterator cursor = rocks.newIterator(before == null ? options : options.setIterateUpperBound(bound))) {
+                RocksIterator cursor =
+                        rocks.newIterator(before == null ? options : options.setIterateUpperBound(bound))) {
             cursor.seek(range.from());
             while (cursor.isValid() && visitor.test(new Entry(cursor.key(), cursor.value()))) {
                 cursor.next();
@@ -117,7 +118,9 @@ final class RocksStorage implements Storage {
                 }
             }
             for (Map.Entry<Integer, Checkpoint> checkpoint : reached.entrySet()) {
-                byte[] key = ByteBuffer.allocate(Integer.BYTES).putInt(checkpoint.getKey()).array();
+                byte[] key = ByteBuffer.allocate(Integer.BYTES)
+                        .putInt(checkpoint.getKey())
+                        .array();
                 batch.put(checkpointFamily(), key, checkpoint.getValue().encode());
             }
             if (hasUnloggedWrites && !isBulk) {
@@ -138,7 +141,9 @@ final class RocksStorage implements Storage {
                 flush();
             }
         } catch (RocksDBException cause) {
-            LOG.warn("The last records will be read again. {}", failure(folder, cause).getMessage());
+            LOG.warn(
+                    "The last records will be read again. {}",
+                    failure(folder, cause).getMessage());
         }
         families.forEach(ColumnFamilyHandle::close);
         rocks.close();
@@ -150,7 +155,8 @@ final class RocksStorage implements Storage {
                 new ColumnFamilyDescriptor(CHECKPOINTS, settings.family()));
         List<ColumnFamilyHandle> families = new ArrayList<>();
         try {
-            return new RocksStorage(folder, RocksDB.open(settings.database(creates), folder.toString(), wanted, families), families);
+            return new RocksStorage(
+                    folder, RocksDB.open(settings.database(creates), folder.toString(), wanted, families), families);
         } catch (RocksDBException cause) {
             throw failure(folder, cause);
         }

@@ -1,10 +1,11 @@
 package io.keelson.state;
 
-import java.util.concurrent.CompletableFuture;
-import java.util.concurrent.CompletionException;
+import static java.util.Objects.requireNonNull;
+
 import io.keelson.client.KeelsonException;
 import io.keelson.client.Receipt;
-import static java.util.Objects.requireNonNull;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
 
 /** Reads the outcomes of sends that have ended. */
 final class Sends {

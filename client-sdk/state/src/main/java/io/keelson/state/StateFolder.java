@@ -1,20 +1,20 @@
 package io.keelson.state;
 
-import java.util.Comparator;
-import java.util.concurrent.ConcurrentHashMap;
+import io.keelson.client.KeelsonException;
+import io.keelson.client.Reason;
+import io.keelson.model.UserText;
+import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
-import java.io.IOException;
-import io.keelson.client.KeelsonException;
-import java.util.List;
 import java.nio.file.Path;
-import java.util.regex.Pattern;
-import io.keelson.client.Reason;
-import java.util.Set;
 import java.nio.file.StandardCopyOption;
 import java.nio.file.StandardOpenOption;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
-import io.keelson.model.UserText;
 
 /**
  * The locked folder of one processor or table, with a folder for each of its databases. One comes and goes by a rename,
@@ -77,7 +77,10 @@ final class StateFolder implements AutoCloseable {
     /** The names of the databases. */
     List<String> names() {
         try (Stream<Path> all = Files.list(root)) {
-            return all.map(path -> path.getFileName().toString()).filter(name -> !name.startsWith(".")).sorted().toList();
+            return all.map(path -> path.getFileName().toString())
+                    .filter(name -> !name.startsWith("."))
+                    .sorted()
+                    .toList();
         } catch (IOException cause) {
             throw unusable(root, cause);
         }
@@ -140,7 +143,8 @@ final class StateFolder implements AutoCloseable {
     private static KeelsonException inUse(Path root) {
         return new KeelsonException(
                 Reason.LOCAL_FILES,
-                "Another instance keeps its state in %s. Give each its own folder.".formatted(UserText.quote(root.toString())));
+                "Another instance keeps its state in %s. Give each its own folder."
+                        .formatted(UserText.quote(root.toString())));
     }
 
     private void deleteScratch() throws IOException {

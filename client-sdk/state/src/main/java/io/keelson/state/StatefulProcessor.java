@@ -1,12 +1,12 @@
 package io.keelson.state;
 
-import java.util.Collection;
 import io.keelson.client.ConsumerBuilder;
 import io.keelson.client.ConsumerRecord;
 import io.keelson.client.ExactlyOnceLoop;
-import java.util.List;
 import io.keelson.client.ProducerBuilder;
 import io.keelson.client.ProducerRecord;
+import java.util.Collection;
+import java.util.List;
 import java.util.TreeSet;
 
 /**
@@ -21,7 +21,9 @@ public final class StatefulProcessor {
     /** The work for one record. */
     @FunctionalInterface
     public interface Step<K, V, L, W> {
-        /** Runs on the processor's thread. If it throws, the transaction is aborted and {@link #run} throws the same. */
+        /**
+         * Runs on the processor's thread. If it throws, the transaction is aborted and {@link #run} throws the same.
+         */
         void process(ConsumerRecord<K, V> record, Context<L, W> context);
     }
 

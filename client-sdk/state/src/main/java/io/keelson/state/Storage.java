@@ -1,10 +1,10 @@
 package io.keelson.state;
 
-import java.util.Collection;
 import io.keelson.client.KeelsonException;
+import java.util.Collection;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sorted keys and values, with the checkpoints that say what they are a copy of. After any crash it holds the result of

@@ -1,11 +1,12 @@
 package io.keelson.state;
 
-import java.util.Map;
-import io.keelson.client.NewTopic;
-import java.util.OptionalInt;
-import io.keelson.settings.TopicSettings;
-import java.util.TreeMap;
 import static java.util.Objects.requireNonNull;
+
+import io.keelson.client.NewTopic;
+import io.keelson.settings.TopicSettings;
+import java.util.Map;
+import java.util.OptionalInt;
+import java.util.TreeMap;
 
 /**
  * Describes a store of a {@link StatefulProcessor}. Keep it in a constant: the processor's function finds the store by
@@ -20,7 +21,14 @@ public final class Store<K, V> {
     private final Map<String, String> changelogSettings;
     private final OptionalInt changelogReplicas;
 
-    private Store(String name, Codec<K> keys, Codec<V> values, boolean isOnDisk, boolean isLogged, Map<String, String> changelogSettings, OptionalInt changelogReplicas) {
+    private Store(
+            String name,
+            Codec<K> keys,
+            Codec<V> values,
+            boolean isOnDisk,
+            boolean isLogged,
+            Map<String, String> changelogSettings,
+            OptionalInt changelogReplicas) {
         this.name = name;
         this.keys = keys;
         this.values = values;
@@ -33,7 +41,13 @@ public final class Store<K, V> {
     /** A store in RocksDB, with the changelog {@code <application>-<name>-changelog}. */
     public static <K, V> Store<K, V> named(String name, Codec<K> keys, Codec<V> values) {
         return new Store<>(
-                StateFolder.requireName("A store's name", name), requireNonNull(keys), requireNonNull(values), true, true, Map.of(), OptionalInt.empty());
+                StateFolder.requireName("A store's name", name),
+                requireNonNull(keys),
+                requireNonNull(values),
+                true,
+                true,
+                Map.of(),
+                OptionalInt.empty());
     }
 
     /** Keeps it on the heap, so that every start reads the whole changelog. */

@@ -1,9 +1,9 @@
 package io.keelson.state;
 
 import io.keelson.client.Admin;
+import io.keelson.client.Reason;
 import java.time.Duration;
 import org.jspecify.annotations.Nullable;
-import io.keelson.client.Reason;
 
 /**
  * The latest value of each key of a compacted topic, kept up to date by a thread of its own. It reads every partition,

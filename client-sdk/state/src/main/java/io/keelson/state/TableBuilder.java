@@ -1,14 +1,15 @@
 package io.keelson.state;
 
-import io.keelson.client.AdminBuilder;
-import io.keelson.settings.ClientSettings;
-import io.keelson.client.threaded.ClientSetup;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.keelson.client.threaded.OwnTopics;
-import java.nio.file.Path;
-import io.keelson.client.threaded.Reach;
 import static java.util.Objects.requireNonNull;
+
+import io.keelson.client.AdminBuilder;
+import io.keelson.client.threaded.ClientSetup;
+import io.keelson.client.threaded.OwnTopics;
+import io.keelson.client.threaded.Reach;
+import io.keelson.settings.ClientSettings;
+import java.nio.file.Path;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Sets up a {@link Table}. */
 public final class TableBuilder<K, V> {
@@ -32,7 +33,9 @@ public final class TableBuilder<K, V> {
         return this;
     }
 
-    /** Keeps it in RocksDB, in a folder of its own, and not on the heap. It then goes on from where the last one was. */
+    /**
+     * Keeps it in RocksDB, in a folder of its own, and not on the heap. It then goes on from where the last one was.
+     */
     public TableBuilder<K, V> inFolder(Path path) {
         folder = requireNonNull(path);
         return this;

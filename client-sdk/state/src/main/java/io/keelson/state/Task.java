@@ -1,22 +1,23 @@
 package io.keelson.state;
 
-import java.util.ArrayList;
-import java.util.Collection;
-import io.keelson.client.threaded.Deadline;
-import java.time.Duration;
-import io.keelson.client.KeelsonException;
-import java.util.LinkedHashMap;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.OptionalLong;
-import io.keelson.client.Reason;
-import io.keelson.client.TopicPartition;
-import io.keelson.client.threaded.TransactionalLoop;
 import static io.keelson.model.Invariant.check;
 import static java.util.Objects.requireNonNull;
+
+import io.keelson.client.KeelsonException;
+import io.keelson.client.Reason;
+import io.keelson.client.TopicPartition;
+import io.keelson.client.threaded.Deadline;
+import io.keelson.client.threaded.TransactionalLoop;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The stores of one partition number on this instance.
@@ -45,7 +46,9 @@ final class Task {
     private boolean isInUse;
 
     Task(int number, ProcessorOptions options, @Nullable StateFolder folder, Follower follower) {
-        this.inputs = options.inputs().stream().map(topic -> new TopicPartition(topic, number)).toList();
+        this.inputs = options.inputs().stream()
+                .map(topic -> new TopicPartition(topic, number))
+                .toList();
         this.follower = follower;
         try {
             for (Store<?, ?> definition : options.stores()) {
@@ -114,8 +117,13 @@ final class Task {
 
     /** How many offsets its copies are behind in all, if that is known. */
     OptionalLong lag() {
-        List<OptionalLong> lags = isRunning() ? List.of() : changelogs().stream().map(follower::lag).toList();
-        return lags.contains(OptionalLong.empty()) ? OptionalLong.empty() : OptionalLong.of(lags.stream().mapToLong(OptionalLong::getAsLong).sum());
+        List<OptionalLong> lags = isRunning()
+                ? List.of()
+                : changelogs().stream().map(follower::lag).toList();
+        return lags.contains(OptionalLong.empty())
+                ? OptionalLong.empty()
+                : OptionalLong.of(
+                        lags.stream().mapToLong(OptionalLong::getAsLong).sum());
     }
 
     /** Runs the application's code, which may use the stores until it returns. */
@@ -134,7 +142,8 @@ final class Task {
         CachedStore<?, ?> store = stores.get(definition.name());
         if (store == null || !store.keys.equals(definition.keys()) || !store.values.equals(definition.values())) {
             throw new IllegalArgumentException(
-                    "The processor has no store %s with those codecs. Give the same Store to its builder.".formatted(definition.name()));
+                    "The processor has no store %s with those codecs. Give the same Store to its builder."
+                            .formatted(definition.name()));
         }
         return (KeyValueStore<K, V>) store;
     }
@@ -165,7 +174,8 @@ final class Task {
     }
 
     private void askForEnds() {
-        List<Restoration> asking = restorations.stream().filter(Restoration::needsEnd).toList();
+        List<Restoration> asking =
+                restorations.stream().filter(Restoration::needsEnd).toList();
         if (asking.isEmpty() || !nextQuestion.hasPassed()) {
             return;
         }
@@ -192,7 +202,8 @@ final class Task {
             store.copy.damage().filter(found -> !store.definition().isLogged()).ifPresent(found -> {
                 throw new KeelsonException(
                         Reason.LOCAL_FILES,
-                        found.getMessage() + " The store has no changelog, so they are kept. Delete that folder to start it empty.");
+                        found.getMessage()
+                                + " The store has no changelog, so they are kept. Delete that folder to start it empty.");
             });
         }
     }

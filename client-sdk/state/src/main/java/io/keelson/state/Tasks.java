@@ -1,21 +1,22 @@
 package io.keelson.state;
 
+import static java.util.Objects.requireNonNull;
+
 import io.keelson.client.ConsumerRecord;
+import io.keelson.client.TopicPartition;
 import io.keelson.client.threaded.Deadline;
+import io.keelson.client.threaded.ThreadedConsumer;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.stream.IntStream;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Set;
-import io.keelson.client.threaded.ThreadedConsumer;
-import io.keelson.client.TopicPartition;
-import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
 
 /**
  * The tasks of one instance: those that its group has given it, those that it keeps as a standby, and for a while those
@@ -46,7 +47,12 @@ final class Tasks implements AutoCloseable {
     private Deadline nextReport = Deadline.after(Duration.ZERO);
 
     /** @param count how many partitions each input and changelog has */
-    Tasks(ProcessorOptions options, int count, @Nullable StateFolder folder, Follower follower, ThreadedConsumer<?, ?> consumer) {
+    Tasks(
+            ProcessorOptions options,
+            int count,
+            @Nullable StateFolder folder,
+            Follower follower,
+            ThreadedConsumer<?, ?> consumer) {
         this.options = options;
         this.count = count;
         this.folder = folder;
@@ -58,10 +64,12 @@ final class Tasks implements AutoCloseable {
     void takeStock() {
         Set<String> names = folder == null ? Set.of() : Set.copyOf(folder.names());
         IntStream.range(0, count)
-                .filter(number -> options.stores().stream().anyMatch(store -> store.isLogged() && names.contains(Task.copyName(store, number))))
+                .filter(number -> options.stores().stream()
+                        .anyMatch(store -> store.isLogged() && names.contains(Task.copyName(store, number))))
                 .forEach(this::keep);
         Deadline deadline = Deadline.after(FIRST_REPORT_WAIT);
-        while (!deadline.hasPassed() && tasks.values().stream().anyMatch(task -> task.lag().isEmpty())) {
+        while (!deadline.hasPassed()
+                && tasks.values().stream().anyMatch(task -> task.lag().isEmpty())) {
             follower.poll(RESTORE_POLL);
         }
         report();
@@ -76,7 +84,8 @@ final class Tasks implements AutoCloseable {
         assigned.addAll(partitions);
         for (TopicPartition partition : partitions) {
             if (partition.partition() >= count) {
-                throw Changelogs.mismatch("%s has been given more partitions than the %d of the stores.".formatted(partition.topic(), count));
+                throw Changelogs.mismatch("%s has been given more partitions than the %d of the stores."
+                        .formatted(partition.topic(), count));
             }
             Task task = keep(partition.partition());
             if (!task.isOwned() && assigned.containsAll(task.inputs())) {
@@ -157,7 +166,8 @@ final class Tasks implements AutoCloseable {
         List<Integer> standby = consumer.standby();
         for (int number : List.copyOf(tasks.keySet())) {
             Task task = requireNonNull(tasks.get(number));
-            boolean isWanted = standby.contains(number) || task.inputs().stream().anyMatch(assigned::contains);
+            boolean isWanted =
+                    standby.contains(number) || task.inputs().stream().anyMatch(assigned::contains);
             if (!isWanted && requireNonNull(keptUntil.get(number)).hasPassed() && consumer.isAssignmentSettled()) {
                 LOG.info("Deleting the copies of partition {}, which other instances keep.", number);
                 tasks.remove(number);

@@ -1,19 +1,19 @@
 package io.keelson.state;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayDeque;
 import java.util.Arrays;
 import java.util.Deque;
 import java.util.Map;
 import java.util.NavigableMap;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
-import java.util.TreeMap;
-import static java.util.Objects.requireNonNull;
-
 import java.util.Spliterator;
 import java.util.Spliterators;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import java.util.stream.StreamSupport;
+import org.jspecify.annotations.Nullable;
 
 /** Shows a copy by its codecs, beneath the changes that it does not have yet. */
 abstract class TypedView<K, V> implements KeyValueView<K, V> {
@@ -40,7 +40,8 @@ abstract class TypedView<K, V> implements KeyValueView<K, V> {
         requireUsable();
         byte[] bytes = encode(key);
         Entry change = changes.get(bytes);
-        return Optional.ofNullable(change != null ? change.value() : copy.get(bytes)).map(value -> values.decode(topic, value));
+        return Optional.ofNullable(change != null ? change.value() : copy.get(bytes))
+                .map(value -> values.decode(topic, value));
     }
 
     @Override
@@ -93,7 +94,9 @@ abstract class TypedView<K, V> implements KeyValueView<K, V> {
             }
             Entry next = page.peek();
             Map.Entry<byte[], Entry> change = changes.ceilingEntry(rest.from());
-            if (change != null && rest.endsAfter(change.getKey()) && (next == null || Entry.KEY_ORDER.compare(change.getKey(), next.key()) <= 0)) {
+            if (change != null
+                    && rest.endsAfter(change.getKey())
+                    && (next == null || Entry.KEY_ORDER.compare(change.getKey(), next.key()) <= 0)) {
                 next = change.getValue();
             }
             if (next != null) {

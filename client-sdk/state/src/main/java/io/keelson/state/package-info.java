@@ -1,4 +1,7 @@
-/** Local state that a topic backs: the stores of a {@link StatefulProcessor}, and {@link Table}. Later versions add methods to the interfaces that you are given, and components to the records. */
+/**
+ * Local state that a topic backs: the stores of a {@link StatefulProcessor}, and {@link Table}. Later versions add
+ * methods to the interfaces that you are given, and components to the records.
+ */
 @NullMarked
 package io.keelson.state;
 

@@ -50,6 +50,7 @@ public final class Keelson {
                 new ProduceCommand(terminal),
                 new ConsumeCommand(terminal),
                 new GroupCommand(terminal),
+                new DlqCommand(terminal),
                 new TransactionCommand(terminal),
                 new ClusterCommand(terminal),
                 new LogCommand(terminal),

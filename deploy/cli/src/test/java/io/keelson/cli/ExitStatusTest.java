@@ -1,7 +1,5 @@
 package io.keelson.cli;
 
-import java.util.OptionalInt;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -30,6 +28,7 @@ import java.net.Socket;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import org.junit.jupiter.api.Test;
@@ -70,8 +69,8 @@ class ExitStatusTest {
     private record LateRefuser(Troubles troubles) implements Producer<byte[], byte[]> {
         @Override
         public CompletableFuture<Receipt> send(ProducerRecord<byte[], byte[]> record) {
-            return CompletableFuture.completedFuture(
-                    new Receipt(new TopicPartition(record.topic(), 0), "id", OptionalLong.empty(), OptionalInt.empty(), Acks.NONE));
+            return CompletableFuture.completedFuture(new Receipt(
+                    new TopicPartition(record.topic(), 0), "id", OptionalLong.empty(), OptionalInt.empty(), Acks.NONE));
         }
 
         @Override

@@ -1,7 +1,6 @@
 package io.keelson.architecture;
 
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
-import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAPackage;
 import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.classes;
 
@@ -33,7 +32,10 @@ class ArchitectureTest {
                     "io.keelson.kafka.*..",
                     "io.keelson.client..")
             .and(DescribedPredicate.not(resideInAnyPackage(
-                            "io.keelson.quorum.store..", "io.keelson.kafka.socket..", "io.keelson.client.threaded..")
+                            "io.keelson.quorum.store..",
+                            "io.keelson.kafka.socket..",
+                            "io.keelson.client.threaded..",
+                            "io.keelson.client.mock..")
                     .or(belongToAnyOf(FileDisk.class))));
 
     /** Each names the modules beneath it, so there can be no cycle. */
@@ -42,6 +44,7 @@ class ArchitectureTest {
         QUORUM("quorum", PROTO),
         REPLICATION("replication", PROTO),
         CLIENT("client", PROTO),
+        STATE("state", PROTO, CLIENT),
         LOG("log", PROTO, REPLICATION),
         COORDINATOR("coordinator", PROTO, REPLICATION),
         BROKER("broker", PROTO, QUORUM, REPLICATION, LOG, COORDINATOR),
@@ -50,7 +53,8 @@ class ArchitectureTest {
         DEV("dev", PROTO),
         CHAOS("chaos", PROTO, CLIENT, LOG, DEV),
         BENCH("bench", PROTO, CLIENT),
-        CLI("cli", PROTO, CLIENT, LOG, BROKER, SERVER, DEV, CHAOS, BENCH);
+        CLI("cli", PROTO, CLIENT, LOG, BROKER, SERVER, DEV, CHAOS, BENCH),
+        TESTKIT("testkit", CLIENT, CHAOS);
 
         private final List<String> packages;
         private final List<String> mayUse;
@@ -72,7 +76,22 @@ class ArchitectureTest {
 
     @Test
     void theSdkExposesOnlyItsOwnTypes() {
-        Rules.exposeOnlyTheirOwnTypes(resideInAPackage("io.keelson.client")).check(KEELSON);
+        Rules.exposeOnlyTheirOwnTypes(
+                        resideInAnyPackage("io.keelson.client", "io.keelson.client.mock", "io.keelson.state"))
+                .check(KEELSON);
+    }
+
+    @Test
+    void theTestKitRunsInItsUsersJvmWithNoLibraryButJUnit() {
+        classes()
+                .that()
+                .resideInAPackage("io.keelson.testkit")
+                .and()
+                .haveNameNotMatching(".*Supervisor.*")
+                .should()
+                .onlyDependOnClassesThat()
+                .resideInAnyPackage("io.keelson.testkit", "java..", "org.junit..", "org.jspecify..", "")
+                .check(KEELSON);
     }
 
     @ParameterizedTest

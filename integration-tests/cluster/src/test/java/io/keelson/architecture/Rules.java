@@ -80,7 +80,7 @@ final class Rules {
 
     private Rules() {}
 
-    /** These classes show their users only types of their own package, of the JDK and of the metrics library. */
+    /** These classes show their users only each other, and types of the JDK and of the metrics library. */
     static ArchRule exposeOnlyTheirOwnTypes(DescribedPredicate<? super JavaClass> api) {
         return classes()
                 .that(api)
@@ -96,7 +96,7 @@ final class Rules {
                                         type.getSuperclass().stream(), type.getInterfaces().stream())
                                 .flatMap(parent -> parent.getAllInvolvedRawTypes().stream());
                         Stream.concat(inMembers, inherited)
-                                .filter(used -> !used.getPackageName().equals(type.getPackageName())
+                                .filter(used -> !api.test(used)
                                         && !used.getPackageName().matches("java\\..*|com\\.codahale\\.metrics")
                                         && !used.isPrimitive())
                                 .forEach(used -> events.add(SimpleConditionEvent.violated(

@@ -38,7 +38,7 @@ import java.util.stream.Stream;
 /** Nodes as real processes on free loopback ports, which a test can kill and start again. Ids count from 1. */
 public final class Cluster implements AutoCloseable {
     /** The JVM option for a measurement, which gives the nodes the optimizing compiler back. */
-    static final String FULL_SPEED = "-XX:TieredStopAtLevel=4";
+    public static final String FULL_SPEED = "-XX:TieredStopAtLevel=4";
 
     /** The optimizing compiler would only compete with the test for the processors. */
     private static final List<String> JVM_OPTIONS =
@@ -56,7 +56,7 @@ public final class Cluster implements AutoCloseable {
     }
 
     /** Writes the files of nodes that have both roles, and starts nothing. */
-    static Cluster configure(Sandbox sandbox, int nodeCount, Map<String, String> settings, String... jvmOptions)
+    public static Cluster configure(Sandbox sandbox, int nodeCount, Map<String, String> settings, String... jvmOptions)
             throws IOException {
         DevLayout layout = DevLayout.onFreePorts(sandbox.newFolder("cluster"), nodeCount);
         Map<String, String> all = new HashMap<>(Map.of("auto.create.topics.enable", "false"));
@@ -115,6 +115,10 @@ public final class Cluster implements AutoCloseable {
         return lives.stream().flatMap(life -> life.err().lines()).toList();
     }
 
+    public String bootstrap() {
+        return layout.bootstrap();
+    }
+
     public Admin admin() {
         if (admin == null) {
             admin = Admin.builder(layout.bootstrap())
@@ -140,6 +144,14 @@ public final class Cluster implements AutoCloseable {
 
     Map<String, String> environment() {
         return Map.of("KEELSON_BOOTSTRAP", layout.bootstrap(), "LC_ALL", "C");
+    }
+
+    /** Starts an example from its source. */
+    public Run example(Object... arguments) {
+        return sandbox.startProgram(
+                environment(),
+                Stream.concat(Stream.of(Sandbox.CHECKOUT.resolve("client-sdk/examples/run")), Stream.of(arguments))
+                        .toArray());
     }
 
     /** Returns the topic's first partition. */
@@ -172,7 +184,7 @@ public final class Cluster implements AutoCloseable {
         return read(partition, IsolationLevel.READ_UNCOMMITTED);
     }
 
-    private List<ConsumerRecord<String, String>> read(TopicPartition partition, IsolationLevel isolation) {
+    List<ConsumerRecord<String, String>> read(TopicPartition partition, IsolationLevel isolation) {
         try (Consumer<String, String> consumer = consumer()
                 .isolationLevel(isolation)
                 .maxPollRecords(Integer.MAX_VALUE)

@@ -147,12 +147,12 @@ class ExactlyOnceTest extends WithTransactions {
         TopicPartition exactly = cluster.create(NewTopic.named("shipped.exactly-once"));
 
         // In this order, a crashed run's session ends while others run.
-        example("AtMostOnce", "crash-after=2").exitsWith(9);
-        example("AtLeastOnce", "crash-after=3").exitsWith(9);
-        example("AtMostOnce", "crash-before=4").exitsWith(9);
-        example("ExactlyOnce", "crash-after=3").exitsWith(9);
+        cluster.example("AtMostOnce", "crash-after=2").exitsWith(9);
+        cluster.example("AtLeastOnce", "crash-after=3").exitsWith(9);
+        cluster.example("AtMostOnce", "crash-before=4").exitsWith(9);
+        cluster.example("ExactlyOnce", "crash-after=3").exitsWith(9);
         List<Run> reruns = Stream.of("AtMostOnce", "AtLeastOnce", "ExactlyOnce")
-                .map(ExactlyOnceTest::example)
+                .map(cluster::example)
                 .toList();
         try {
             reruns.forEach(rerun -> rerun.awaitOut("shipped 5"));
@@ -163,13 +163,6 @@ class ExactlyOnceTest extends WithTransactions {
         } finally {
             reruns.forEach(Run::kill);
         }
-    }
-
-    private static Run example(String... arguments) {
-        return SANDBOX.startProgram(
-                cluster.environment(),
-                Stream.concat(Stream.of(Sandbox.CHECKOUT.resolve("client-sdk/examples/run")), Stream.of(arguments))
-                        .toArray());
     }
 
     /** Copies NAME.in to NAME.out, and shows each record to the observer once its copy is in the log. */

@@ -1,8 +1,5 @@
 package io.keelson.cluster;
 
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
-
-import io.keelson.dev.DevLayout;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -46,12 +43,7 @@ public final class Sandbox implements BeforeAllCallback, AfterAllCallback, TestW
 
     @Override
     public void beforeAll(ExtensionContext context) throws IOException {
-        String build = DevLayout.class
-                .getProtectionDomain()
-                .getCodeSource()
-                .getLocation()
-                .getPath();
-        assumeTrue(build.endsWith(".jar"), "These tests run the packaged command, so they need `mvn verify`.");
+        new Packaged().beforeAll(context);
         // Under target/ there is a real disk, as there may not be under the system's temporary folder.
         folder = Files.createTempDirectory(Path.of("target").toRealPath(), context.getDisplayName() + " ");
         Runtime.getRuntime().addShutdownHook(reaper);

@@ -1,7 +1,5 @@
 package io.keelson.cluster;
 
-import java.util.OptionalInt;
-
 import static io.keelson.cluster.Sandbox.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
@@ -23,6 +21,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -95,8 +94,13 @@ class SdkTest {
 
             assertThat(receipt)
                     .isEqualTo(new Receipt(
-                            partition, cluster.admin().describeTopic(partition.topic()).id(), acks == Acks.NONE ? OptionalLong.empty() : OptionalLong.of(2),
-acks == Acks.NONE ? OptionalInt.empty() : OptionalInt.of(cluster.describe(partition).leaderEpoch()), acks));
+                            partition,
+                            cluster.admin().describeTopic(partition.topic()).id(),
+                            acks == Acks.NONE ? OptionalLong.empty() : OptionalLong.of(2),
+                            acks == Acks.NONE
+                                    ? OptionalInt.empty()
+                                    : OptionalInt.of(cluster.describe(partition).leaderEpoch()),
+                            acks));
         }
         await("they are committed")
                 .untilAsserted(() -> assertThat(cluster.values(partition)).containsExactly("first", "second", "third"));

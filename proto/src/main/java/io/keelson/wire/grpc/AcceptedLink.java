@@ -5,6 +5,7 @@ import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.Status;
 import io.keelson.loop.Loop;
+import io.keelson.model.Refusal;
 import io.keelson.wire.Closure;
 import io.keelson.wire.Endpoint;
 
@@ -62,6 +63,13 @@ final class AcceptedLink<Q, R> extends GrpcLink<R, Q> {
         } else {
             // A status would wait behind the messages that the other end is not reading.
             connections.sever(call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR));
+        }
+    }
+
+    @Override
+    public void refuse(Refusal why) {
+        if (shut()) {
+            call.close(Statuses.of(why), Statuses.trailersOf(why));
         }
     }
 

@@ -1,10 +1,19 @@
 package io.keelson.wire.grpc;
 
+import static java.util.Objects.requireNonNull;
+
+import io.grpc.BindableService;
+import io.grpc.Context;
 import io.grpc.HandlerRegistry;
 import io.grpc.Metadata;
 import io.grpc.Server;
 import io.grpc.ServerCall;
+import io.grpc.ServerCallHandler;
+import io.grpc.ServerInterceptor;
+import io.grpc.ServerInterceptors;
 import io.grpc.ServerMethodDefinition;
+import io.grpc.ServerServiceDefinition;
+import io.grpc.ServiceDescriptor;
 import io.grpc.Status;
 import io.grpc.netty.NettyServerBuilder;
 import io.keelson.loop.Loop;
@@ -14,10 +23,12 @@ import io.keelson.wire.Route;
 import io.netty.channel.ChannelOption;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
@@ -30,6 +41,7 @@ public final class GrpcListener implements AutoCloseable {
     private final Connections connections = new Connections();
     private final int maxLinks;
     private final Server server;
+    private volatile List<ServerServiceDefinition> services = List.of();
     private volatile @Nullable Map<String, ServerMethodDefinition<?, ?>> methods;
 
     /**
@@ -53,6 +65,11 @@ public final class GrpcListener implements AutoCloseable {
                 .keepAliveTime(KEEPALIVE_SECONDS, TimeUnit.SECONDS)
                 .keepAliveTimeout(KEEPALIVE_SECONDS, TimeUnit.SECONDS)
                 .fallbackHandlerRegistry(new HandlerRegistry() {
+                    @Override
+                    public List<ServerServiceDefinition> getServices() {
+                        return services;
+                    }
+
                     @Override
                     public @Nullable ServerMethodDefinition<?, ?> lookupMethod(
                             String name, @Nullable String authority) {
@@ -80,13 +97,37 @@ public final class GrpcListener implements AutoCloseable {
 
     /** Until this is called, every link is ended with word that the node is starting. */
     public void serve(List<Endpoint<?, ?>> endpoints) {
-        methods = endpoints.stream()
+        serve(endpoints, List.of());
+    }
+
+    /** The same, with services that gRPC's own libraries implement. */
+    public void serve(List<Endpoint<?, ?>> endpoints, List<BindableService> others) {
+        List<ServerServiceDefinition> all = new ArrayList<>();
+        endpoints.stream()
+                .collect(Collectors.groupingBy(
+                        endpoint -> requireNonNull(endpoint.route().method().getServiceName())))
+                .forEach((name, routes) -> all.add(serviceOf(name, routes)));
+        others.forEach(other -> all.add(ServerInterceptors.intercept(other, new Counting())));
+        services = List.copyOf(all);
+        methods = all.stream()
+                .flatMap(service -> service.getMethods().stream())
                 .collect(Collectors.toUnmodifiableMap(
-                        endpoint -> endpoint.route().name(), this::definitionOf));
+                        method -> method.getMethodDescriptor().getFullMethodName(), method -> method));
+    }
+
+    /** A method's schema is also that of its service, and is what reflection shows. */
+    private ServerServiceDefinition serviceOf(String name, List<Endpoint<?, ?>> endpoints) {
+        ServiceDescriptor.Builder descriptor = ServiceDescriptor.newBuilder(name)
+                .setSchemaDescriptor(endpoints.get(0).route().method().getSchemaDescriptor());
+        endpoints.forEach(endpoint -> descriptor.addMethod(endpoint.route().method()));
+        ServerServiceDefinition.Builder service = ServerServiceDefinition.builder(descriptor.build());
+        endpoints.forEach(endpoint -> service.addMethod(definitionOf(endpoint)));
+        return service.build();
     }
 
     private <Q, R> ServerMethodDefinition<Q, R> definitionOf(Endpoint<Q, R> endpoint) {
-        return ServerMethodDefinition.create(endpoint.route().method(), (call, headers) -> accept(endpoint, call));
+        return ServerMethodDefinition.create(
+                endpoint.route().method(), (call, headers) -> admit(call, () -> accept(endpoint, call)));
     }
 
     /** No message is read or written, so any route's marshallers will do. */
@@ -102,13 +143,18 @@ public final class GrpcListener implements AutoCloseable {
         return new ServerCall.Listener<>() {};
     }
 
-    private <Q, R> ServerCall.Listener<Q> accept(Endpoint<Q, R> endpoint, ServerCall<Q, R> call) {
+    /** Whoever starts the call must count it out again. */
+    private <Q> ServerCall.Listener<Q> admit(ServerCall<Q, ?> call, Supplier<ServerCall.Listener<Q>> start) {
         if (openLinks.incrementAndGet() > maxLinks) {
             openLinks.decrementAndGet();
             String reason =
                     "The node already serves " + maxLinks + " streams. Close some clients, or raise max.connections.";
             return turnAway(call, Status.ABORTED.withDescription(reason));
         }
+        return start.get();
+    }
+
+    private <Q, R> ServerCall.Listener<Q> accept(Endpoint<Q, R> endpoint, ServerCall<Q, R> call) {
         Loop loop = ownerAmong(endpoint.loops());
         return new AcceptedLink<>(loop, call, connections, openLinks::decrementAndGet).start(endpoint.acceptor());
     }
@@ -125,5 +171,18 @@ public final class GrpcListener implements AutoCloseable {
     @Override
     public void close() {
         server.shutdownNow();
+    }
+
+    /** Holds a library's service to the limit on links. */
+    private final class Counting implements ServerInterceptor {
+        @Override
+        public <Q, R> ServerCall.Listener<Q> interceptCall(
+                ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+            return admit(call, () -> {
+                // A call's context is cancelled however the call ends.
+                Context.current().addListener(ended -> openLinks.decrementAndGet(), Runnable::run);
+                return next.startCall(call, headers);
+            });
+        }
     }
 }

@@ -1,5 +1,6 @@
 package io.keelson.replication.log;
 
+import com.google.protobuf.ByteString;
 import io.keelson.batch.RecordBatch;
 import java.util.List;
 import java.util.function.Predicate;
@@ -43,6 +44,12 @@ public record LogSlice(List<RecordBatch> batches, long appendTimeMillis, List<Ab
                         .map(batch -> isHidden.test(batch) ? batch.asGap() : batch)
                         .toList(),
                 appendTimeMillis);
+    }
+
+    /** The batches one after another, and not copied. */
+    public ByteString toByteString() {
+        return ByteString.copyFrom(
+                batches.stream().map(RecordBatch::toByteString).toList());
     }
 
     public int sizeBytes() {

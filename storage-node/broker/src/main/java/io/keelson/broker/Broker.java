@@ -21,6 +21,7 @@ public final class Broker {
     private final StorageCalls storage;
     private final ClusterCalls cluster;
     private final CoordinatorCalls coordinators;
+    private final RoutedCalls routed;
     private final MemoryBudget produceMemory;
     private final MemoryBudget fetchMemory;
 
@@ -40,6 +41,7 @@ public final class Broker {
         this.storage = new StorageCalls(loop, shards);
         this.cluster = new ClusterCalls(loop, settings, control);
         this.coordinators = new CoordinatorCalls(loop, settings, shards.routerOn(loop), cluster, control);
+        this.routed = new RoutedCalls(loop, shards.routerOn(loop), records, offsets);
     }
 
     public int nodeId() {
@@ -57,6 +59,10 @@ public final class Broker {
 
     public RecordCalls records() {
         return records;
+    }
+
+    public RoutedCalls routed() {
+        return routed;
     }
 
     public OffsetCalls offsets() {

@@ -143,6 +143,7 @@ public final class ClusterCalls {
     void onView(ClusterView next) {
         boolean visible = next.image().offset() != view.image().offset()
                 || !next.controllerId().equals(view.controllerId())
+                || !next.nodeEpoch().equals(view.nodeEpoch())
                 || !next.voters().equals(view.voters())
                 || !next.reachable().equals(view.reachable());
         view = next;

@@ -8,6 +8,7 @@ import io.keelson.model.Address;
 import io.keelson.model.Answer;
 import io.keelson.model.Limits;
 import io.keelson.model.PartitionId;
+import io.keelson.model.Refusal;
 import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.peer.v1.LeaderReply;
 import io.keelson.quorum.ControlPlane;
@@ -20,6 +21,7 @@ import io.keelson.wire.Route;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 
 /**
@@ -29,6 +31,9 @@ import java.util.function.Consumer;
 final class LeaderRouter implements CoordinatorHost {
     /** Beyond any wait that the call asks for. */
     private static final long TIMEOUT_MILLIS = 5000;
+
+    /** A write may have to wait until a slow follower has left the ISR. */
+    private static final long APPEND_TIMEOUT_MILLIS = 40_000;
 
     private final int nodeId;
     private final Loop loop;
@@ -75,15 +80,25 @@ final class LeaderRouter implements CoordinatorHost {
 
     @Override
     public void ask(LeaderCall call, Consumer<LeaderReply> done) {
+        route(call, this::answerHere, (cause, mayHaveArrived) -> Replies.unavailable(cause), done);
+    }
+
+    /** Takes any call to its leader, which is {@code here} if this node leads. */
+    void route(
+            LeaderCall call,
+            BiConsumer<LeaderCall, Consumer<LeaderReply>> here,
+            Obstacle obstacle,
+            Consumer<LeaderReply> done) {
         PartitionId partition = PartitionId.from(call.getPartition());
         PartitionState state =
                 image.partition(partition).filter(PartitionState::hasLeader).orElse(null);
         if (state == null) {
-            loop.execute(() -> done.accept(unavailable(partition, "has no leader")));
+            loop.execute(
+                    () -> done.accept(Replies.refusing(obstacle.explain(sentence(partition, "has no leader"), false))));
         } else if (state.leader() == nodeId) {
-            answerHere(call, done);
+            here.accept(call, done);
         } else {
-            new Forwarded(partition, state, done)
+            new Forwarded(partition, state, obstacle, done)
                     .start(call.toBuilder().setSenderId(nodeId).build());
         }
     }
@@ -101,29 +116,43 @@ final class LeaderRouter implements CoordinatorHost {
         List.copyOf(forwarded).forEach(Forwarded::checkLeader);
     }
 
-    private LeaderReply unavailable(PartitionId partition, String cause) {
-        return Replies.refusing(Replies.unavailable(
-                "%s %s. `keelson cluster health` says more.".formatted(topics().nameOf(partition), cause)));
+    private String sentence(PartitionId partition, String cause) {
+        return "%s %s. `keelson cluster health` says more.".formatted(topics().nameOf(partition), cause);
+    }
+
+    private static long timeoutMillisOf(LeaderCall call) {
+        int waitMillis =
+                Math.max(call.getHeartbeat().getMaxWaitMillis(), call.getRead().getMaxWaitMillis());
+        return call.hasAppend()
+                ? APPEND_TIMEOUT_MILLIS
+                : TIMEOUT_MILLIS + Math.max(0, Math.min(waitMillis, Limits.MAX_HEARTBEAT_WAIT_MILLIS));
+    }
+
+    /** Words the failure of a call that no leader has answered. */
+    interface Obstacle {
+        Refusal explain(String cause, boolean mayHaveArrived);
     }
 
     /** A call that is with another node. */
     private final class Forwarded {
         private final PartitionId partition;
         private final PartitionState state;
+        private final Obstacle obstacle;
         private final Consumer<LeaderReply> done;
         private final Call<LeaderReply> call = new Call<>(this::finish, this::onFailure);
 
-        Forwarded(PartitionId partition, PartitionState state, Consumer<LeaderReply> done) {
+        Forwarded(PartitionId partition, PartitionState state, Obstacle obstacle, Consumer<LeaderReply> done) {
             this.partition = partition;
             this.state = state;
+            this.obstacle = obstacle;
             this.done = done;
         }
 
         void start(LeaderCall request) {
-            long waitMillis = Math.min(request.getHeartbeat().getMaxWaitMillis(), Limits.MAX_HEARTBEAT_WAIT_MILLIS);
+
             Address leader = image.node(state.leader()).orElseThrow().peerAddress();
             forwarded.add(this);
-            call.start(loop, dialer, leader, Route.ASK_LEADER, request, Math.max(0, waitMillis) + TIMEOUT_MILLIS);
+            call.start(loop, dialer, leader, Route.ASK_LEADER, request, timeoutMillisOf(request));
         }
 
         void checkLeader() {
@@ -131,12 +160,18 @@ final class LeaderRouter implements CoordinatorHost {
                     .filter(now -> now.leaderEpoch() == state.leaderEpoch())
                     .isEmpty()) {
                 call.cancel();
-                finish(unavailable(partition, "is changing leaders"));
+                fail("is changing leaders", true);
             }
         }
 
         private void onFailure(Closure closure) {
-            finish(unavailable(partition, "is led by node " + state.leader() + ", which does not answer"));
+            fail(
+                    "is led by node " + state.leader() + ", which does not answer",
+                    closure.kind() != Closure.Kind.REFUSED);
+        }
+
+        private void fail(String cause, boolean mayHaveArrived) {
+            finish(Replies.refusing(obstacle.explain(sentence(partition, cause), mayHaveArrived)));
         }
 
         private void finish(LeaderReply reply) {

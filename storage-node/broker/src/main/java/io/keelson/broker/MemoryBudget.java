@@ -35,7 +35,7 @@ public final class MemoryBudget {
     }
 
     /** Whether even the messages that were already on their way when room ran out have had their allowance. */
-    boolean isOverrun() {
+    public boolean isOverrun() {
         return usedBytes >= 2 * limitBytes;
     }
 

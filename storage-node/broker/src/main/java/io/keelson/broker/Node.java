@@ -4,6 +4,8 @@ import io.keelson.log.DataFolder;
 import io.keelson.log.LogStore;
 import io.keelson.loop.Loop;
 import io.keelson.model.CannotRunException;
+import io.keelson.proto.peer.v1.LeaderCall;
+import io.keelson.proto.peer.v1.LeaderReply;
 import io.keelson.quorum.ClusterView;
 import io.keelson.quorum.ControlPlane;
 import io.keelson.quorum.LocalNode;
@@ -12,6 +14,8 @@ import io.keelson.quorum.raft.RaftStore;
 import io.keelson.settings.ListenerAddress;
 import io.keelson.settings.NodeSettings;
 import io.keelson.wire.Endpoint;
+import io.keelson.wire.Route;
+import io.keelson.wire.SingleCall;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -61,7 +65,13 @@ public final class Node {
 
     /** What to serve on the peer listener. */
     public List<Endpoint<?, ?>> peerEndpoints() {
-        return List.of(controlPlane.endpoint(), shards.replicationEndpoint(), shards.coordinationEndpoint());
+        List<Loop> loops = brokers.stream().map(Broker::loop).toList();
+        Endpoint<LeaderCall, LeaderReply> leaders = new Endpoint<>(
+                Route.ASK_LEADER,
+                loops,
+                (loop, link) ->
+                        new SingleCall<>(link, brokers.get(loops.indexOf(loop)).routed()::answerHere));
+        return List.of(controlPlane.endpoint(), shards.replicationEndpoint(), leaders);
     }
 
     /** What the client listeners translate to: one for each data loop. */

@@ -27,7 +27,7 @@ public final class RecordCalls {
     /** What a batch costs to keep, beyond its bytes. Without it, tiny batches would slip past the budget. */
     public static final int BATCH_OVERHEAD_BYTES = 512;
 
-    private static final Refusal OVERRUN = new Refusal(
+    public static final Refusal OVERRUN = new Refusal(
             ErrorCode.UNAVAILABLE,
             "The node holds as many unfinished writes as it may. Send more slowly, or raise"
                     + " queued.max.request.bytes.");

@@ -5,15 +5,11 @@ import io.keelson.loop.Loop;
 import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
 import io.keelson.proto.peer.v1.FollowerFrame;
-import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.peer.v1.LeaderFrame;
-import io.keelson.proto.peer.v1.LeaderReply;
 import io.keelson.quorum.ClusterView;
 import io.keelson.replication.Leader;
 import io.keelson.replication.Replicas;
 import io.keelson.wire.Endpoint;
-import io.keelson.wire.Route;
-import io.keelson.wire.SingleCall;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -83,13 +79,6 @@ final class Shards {
     Endpoint<LeaderFrame, FollowerFrame> replicationEndpoint() {
         return Replicas.endpoint(
                 shards.stream().map(Shard::replicas).toList(), id -> ownerOf(id).replicas());
-    }
-
-    Endpoint<LeaderCall, LeaderReply> coordinationEndpoint() {
-        return new Endpoint<>(
-                Route.ASK_LEADER,
-                shards.stream().map(Shard::loop).toList(),
-                (loop, link) -> new SingleCall<>(link, routerOn(loop)::answerHere));
     }
 
     LeaderRouter routerOn(Loop loop) {

@@ -1,9 +1,8 @@
 package io.keelson.broker;
 
-import io.keelson.replication.CommittedLog;
-
 import io.keelson.batch.RecordBatch;
 import io.keelson.proto.v1.Isolation;
+import io.keelson.replication.CommittedLog;
 import io.keelson.replication.Leader;
 import java.util.OptionalLong;
 
@@ -16,7 +15,10 @@ import java.util.OptionalLong;
 public record Written(long baseOffset, int leaderEpoch, long logStartOffset, OptionalLong appendTimeMillis) {
     static Written of(RecordBatch batch, long baseOffset, Leader leader) {
         CommittedLog log = leader.committed(Isolation.READ_UNCOMMITTED);
-return new Written(baseOffset, log.epochAt(baseOffset), log.startOffset(),
+        return new Written(
+                baseOffset,
+                log.epochAt(baseOffset),
+                log.startOffset(),
                 batch.hasAppendTime() ? OptionalLong.of(batch.maxTimestampMillis()) : OptionalLong.empty());
     }
 }

@@ -16,12 +16,14 @@ import io.keelson.quorum.store.RocksRaftStore;
 import io.keelson.server.api.ClientApi;
 import io.keelson.settings.ListenerAddress;
 import io.keelson.settings.NodeSettings;
+import io.keelson.wire.Endpoint;
 import io.keelson.wire.grpc.GrpcListener;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Deque;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -110,7 +112,10 @@ public final class Server {
 
         config.pidFile().map(PidFile::write).ifPresent(file -> toClose.addLast(file::close));
         peers.serve(node.peerEndpoints());
-        clients.serve(ClientApi.endpoints(node.brokers()));
+        List<Endpoint<?, ?>> endpoints = ClientApi.endpoints(node.brokers());
+        StandardServices standard = new StandardServices(node.brokers().get(0), endpoints);
+        toClose.push(standard::close);
+        clients.serve(endpoints, standard.all());
         LOG.info(
                 "Node {} {} listens for clients on {} and for peers on {}",
                 config.nodeId(),

@@ -1,6 +1,5 @@
 package io.keelson.client.group;
 
-import io.keelson.proto.v1.KeptState;
 import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.Counter;
@@ -19,6 +18,7 @@ import io.keelson.client.session.Reply;
 import io.keelson.loop.Alarm;
 import io.keelson.model.TopicId;
 import io.keelson.proto.v1.Departure;
+import io.keelson.proto.v1.KeptState;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
@@ -56,7 +56,7 @@ public final class GroupReader<K, V> {
     private final AtomicBoolean hasAutoCommitFailed = new AtomicBoolean();
 
     private Optional<KeptState> state = Optional.empty();
-private int memberships;
+    private int memberships;
     private @Nullable Holdings holdings;
     private @Nullable Rebalance underWay;
     private boolean isLeaving;
@@ -98,17 +98,17 @@ private int memberships;
     }
 
     /** Tells the group, from the next round on, which copies of the partitions' state the member has. */
-public void report(KeptState kept) {
-state = Optional.of(kept);
-subscription().ifPresent(this::subscribe);
-}
+    public void report(KeptState kept) {
+        state = Optional.of(kept);
+        subscription().ifPresent(this::subscribe);
+    }
 
-/** The partition numbers that the group wants the member to keep copies of. */
-public List<Integer> standby() {
-return holdings != null ? holdings.standby() : List.of();
-}
+    /** The partition numbers that the group wants the member to keep copies of. */
+    public List<Integer> standby() {
+        return holdings != null ? holdings.standby() : List.of();
+    }
 
-public Optional<Subscription> subscription() {
+    public Optional<Subscription> subscription() {
         return Optional.ofNullable(holdings).map(Holdings::subscription);
     }
 

@@ -1,6 +1,5 @@
 package io.keelson.client.group;
 
-import java.util.List;
 import java.lang.annotation.Target;
 
 import io.keelson.client.GroupMetadata;
@@ -13,6 +12,7 @@ import io.keelson.loop.Loop;
 import io.keelson.model.TopicId;
 import io.keelson.model.UserText;
 import io.keelson.proto.v1.Departure;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Objects;
@@ -126,10 +126,10 @@ final class Holdings {
     }
 
     List<Integer> standby() {
-return standing.target().standby();
-}
+        return standing.target().standby();
+    }
 
-boolean isSettled() {
+    boolean isSettled() {
         return matched != null
                 && subscription.equals(matched.settledFor())
                 && endedBy().isEmpty();

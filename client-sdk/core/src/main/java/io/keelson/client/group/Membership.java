@@ -1,7 +1,5 @@
 package io.keelson.client.group;
 
-import io.keelson.proto.v1.Enrolment;
-
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.client.KeelsonException;
@@ -16,6 +14,7 @@ import io.keelson.model.PartitionId;
 import io.keelson.model.TopicId;
 import io.keelson.model.UserText;
 import io.keelson.proto.v1.Departure;
+import io.keelson.proto.v1.Enrolment;
 import io.keelson.proto.v1.Failure;
 import io.keelson.proto.v1.HeartbeatRequest;
 import io.keelson.proto.v1.HeartbeatResponse;
@@ -77,9 +76,9 @@ final class Membership {
         }
         isEnrolled = subscription == null;
         if (subscription == null || !subscription.topics().equals(wanted.topics())) {
-wanted.topics().forEach(this::warnIfMissing);
-}
-subscription = wanted;
+            wanted.topics().forEach(this::warnIfMissing);
+        }
+        subscription = wanted;
         beat();
     }
 
@@ -135,10 +134,11 @@ subscription = wanted;
                             topic -> TopicPartitions.newBuilder().setTopicId(topic.toProto()))
                     .addPartitions(partition.index());
         }
-        Enrolment.Builder enrolment = options.terms().toBuilder().addAllTopics(wanted.topics()).setPattern(wanted.pattern());
-wanted.state().ifPresent(enrolment::setState);
-HeartbeatRequest.Builder request = request().setEnrolment(enrolment)
-                .setMaxWaitMillis(mayWait ? options.heartbeatMillis() : 0);
+        Enrolment.Builder enrolment =
+                options.terms().toBuilder().addAllTopics(wanted.topics()).setPattern(wanted.pattern());
+        wanted.state().ifPresent(enrolment::setState);
+        HeartbeatRequest.Builder request =
+                request().setEnrolment(enrolment).setMaxWaitMillis(mayWait ? options.heartbeatMillis() : 0);
         owned.values().forEach(request::addOwned);
         return request.build();
     }
@@ -172,7 +172,9 @@ HeartbeatRequest.Builder request = request().setEnrolment(enrolment)
         standing.renew(
                 new Standing.Target(
                         response.getMemberEpoch(),
-                        partitions, List.copyOf(response.getStandbyList()), response.getSettled() && isEnrolled ? subscription : null),
+                        partitions,
+                        List.copyOf(response.getStandbyList()),
+                        response.getSettled() && isEnrolled ? subscription : null),
                 sentMillis + options.sessionMillis());
         beat();
         onNews.run();

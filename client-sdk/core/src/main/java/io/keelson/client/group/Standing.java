@@ -25,12 +25,13 @@ final class Standing {
      * What the coordinator last said that the member should own.
      *
      * @param standby the partition numbers that it should keep copies of
- * @param settledFor the subscription for which this is all that it is to get, if any
+     * @param settledFor the subscription for which this is all that it is to get, if any
      */
     record Target(
             int epoch,
             NavigableMap<TopicPartition, TopicId> partitions,
-            List<Integer> standby, @Nullable Subscription settledFor) {}
+            List<Integer> standby,
+            @Nullable Subscription settledFor) {}
 
     private final NavigableSet<PartitionId> claimed = new TreeSet<>();
     private Target target = new Target(0, new TreeMap<>(), List.of(), null);

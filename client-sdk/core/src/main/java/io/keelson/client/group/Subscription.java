@@ -1,11 +1,10 @@
 package io.keelson.client.group;
 
-import java.util.Optional;
-
 import io.keelson.proto.v1.KeptState;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.regex.Pattern;
 
 /** The topics that a member wants: those named, or else those that the pattern matches. It may keep state for them. */
@@ -31,10 +30,10 @@ public record Subscription(List<String> topics, String pattern, Optional<KeptSta
     }
 
     Subscription with(Optional<KeptState> kept) {
-return new Subscription(topics, pattern, kept);
-}
+        return new Subscription(topics, pattern, kept);
+    }
 
-/** Only the coordinator can tell what a pattern matches. */
+    /** Only the coordinator can tell what a pattern matches. */
     boolean mayInclude(String topic) {
         return !pattern.isEmpty() || Collections.binarySearch(topics, topic) >= 0;
     }

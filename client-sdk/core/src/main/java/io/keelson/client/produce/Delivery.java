@@ -1,9 +1,8 @@
 package io.keelson.client.produce;
 
-import java.util.OptionalInt;
-
 import io.keelson.client.WriteException;
 import io.keelson.loop.Alarm;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
 
@@ -34,7 +33,7 @@ final class Delivery {
 
     boolean hasEnded;
     OptionalLong baseOffset = OptionalLong.empty();
-OptionalInt leaderEpoch = OptionalInt.empty();
+    OptionalInt leaderEpoch = OptionalInt.empty();
 
     @Nullable
     WriteException failure;

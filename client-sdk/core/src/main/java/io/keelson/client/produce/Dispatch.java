@@ -1,7 +1,5 @@
 package io.keelson.client.produce;
 
-import java.util.OptionalInt;
-
 import io.keelson.client.NotWrittenException;
 import io.keelson.client.Receipt;
 import io.keelson.client.TopicPartition;
@@ -17,6 +15,7 @@ import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.Executor;
@@ -149,11 +148,15 @@ final class Dispatch {
         metrics.deliveryMillis().update(session.loop().nowMillis() - delivery.openedMillis);
         TopicPartition partition = delivery.lane.partition();
         String topicId = delivery.lane.topicId();
-OptionalLong base = delivery.baseOffset;
-OptionalInt epoch = delivery.leaderEpoch;
+        OptionalLong base = delivery.baseOffset;
+        OptionalInt epoch = delivery.leaderEpoch;
         callbacks.execute(() -> batch.report(
                 index -> new Receipt(
-                        partition, topicId, base.isPresent() ? OptionalLong.of(base.getAsLong() + index) : base, epoch, options.acks()),
+                        partition,
+                        topicId,
+                        base.isPresent() ? OptionalLong.of(base.getAsLong() + index) : base,
+                        epoch,
+                        options.acks()),
                 null));
     }
 }

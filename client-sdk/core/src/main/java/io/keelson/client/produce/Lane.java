@@ -1,7 +1,5 @@
 package io.keelson.client.produce;
 
-import java.util.OptionalInt;
-
 import static io.keelson.model.Invariant.check;
 import static java.util.Objects.requireNonNull;
 
@@ -22,6 +20,7 @@ import io.keelson.proto.v1.PartitionRef;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Optional;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -46,7 +45,7 @@ final class Lane {
 
     private final TopicPartition partition;
     private final String topicId;
-private final PartitionRef ref;
+    private final PartitionRef ref;
     private final ClusterSession session;
     private final ProducerOptions options;
     private final Dispatch dispatch;
@@ -72,7 +71,7 @@ private final PartitionRef ref;
             Dispatch dispatch,
             Numbering numbering) {
         this.partition = partition;
-this.topicId = topicId.toString();
+        this.topicId = topicId.toString();
         this.ref = new PartitionId(topicId, partition.partition()).toProto();
         this.session = session;
         this.options = options;
@@ -86,10 +85,10 @@ this.topicId = topicId.toString();
     }
 
     String topicId() {
-return topicId;
-}
+        return topicId;
+    }
 
-PartitionRef ref() {
+    PartitionRef ref() {
         return ref;
     }
 
@@ -164,7 +163,7 @@ PartitionRef ref() {
     void onAcknowledged(Delivery delivery, OptionalLong baseOffset, OptionalInt leaderEpoch) {
         settleAttempt(delivery);
         delivery.baseOffset = baseOffset;
-delivery.leaderEpoch = leaderEpoch;
+        delivery.leaderEpoch = leaderEpoch;
         delivery.hasEnded = true;
         progressMillis = now();
         if ((delivery.wasSentFirst && inFlight == 0) || now() < pipelineUntilMillis) {

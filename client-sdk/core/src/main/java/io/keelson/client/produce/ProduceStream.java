@@ -1,7 +1,5 @@
 package io.keelson.client.produce;
 
-import java.util.OptionalInt;
-
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.client.Acks;
@@ -27,6 +25,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -104,7 +103,10 @@ final class ProduceStream implements Link.Listener<ProduceResponse> {
             if (acks == Acks.NONE) {
                 confirm(result);
             } else if (delivery != null && result.hasBaseOffset()) {
-                delivery.lane.onAcknowledged(delivery, OptionalLong.of(result.getBaseOffset()), result.hasLeaderEpoch() ? OptionalInt.of(result.getLeaderEpoch()) : OptionalInt.empty());
+                delivery.lane.onAcknowledged(
+                        delivery,
+                        OptionalLong.of(result.getBaseOffset()),
+                        result.hasLeaderEpoch() ? OptionalInt.of(result.getLeaderEpoch()) : OptionalInt.empty());
             } else if (delivery != null) {
                 delivery.lane.onRefused(delivery, Refusal.from(result.getFailure()));
             }

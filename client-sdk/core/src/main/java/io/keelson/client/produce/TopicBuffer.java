@@ -1,6 +1,5 @@
 package io.keelson.client.produce;
 
-import io.keelson.model.KeyPlacement;
 import io.keelson.batch.BatchBuilder;
 import io.keelson.batch.Compression;
 import io.keelson.batch.RecordBatch;
@@ -8,6 +7,7 @@ import io.keelson.client.NotWrittenException;
 import io.keelson.client.Reason;
 import io.keelson.client.Trouble;
 import io.keelson.client.session.TopicView;
+import io.keelson.model.KeyPlacement;
 import io.keelson.model.Limits;
 import java.util.Arrays;
 import java.util.List;

@@ -1,32 +1,32 @@
 package io.keelson.client.threaded;
 
 import io.keelson.client.Admin;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
 import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerRecord;
 import io.keelson.client.DeadLetter;
 import io.keelson.client.Deserializers;
-import java.time.Duration;
 import io.keelson.client.ExactlyOnceLoop;
 import io.keelson.client.HandlerLoop;
-import java.util.HashMap;
 import io.keelson.client.Header;
 import io.keelson.client.KeelsonException;
-import io.keelson.model.Limits;
-import java.util.List;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
-import java.util.Map;
 import io.keelson.client.NewTopic;
-import java.util.Objects;
 import io.keelson.client.Producer;
 import io.keelson.client.Reason;
-import java.util.Set;
-import java.util.stream.Stream;
 import io.keelson.client.TopicPartition;
-import io.keelson.settings.TopicSettings;
+import io.keelson.model.Limits;
 import io.keelson.model.UserText;
+import io.keelson.settings.TopicSettings;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The work of a {@link HandlerLoop}. A partition whose record has failed is paused until the next attempt, so a long
@@ -39,7 +39,11 @@ public final class Handling implements LoopWork<byte[], byte[], byte[], byte[]> 
 
     /** When to give up on a record, and where it goes then. */
     public record Policy(
-            int attempts, Duration firstBackoff, Duration longestBackoff, List<Class<? extends Exception>> hopeless, String topic) {
+            int attempts,
+            Duration firstBackoff,
+            Duration longestBackoff,
+            List<Class<? extends Exception>> hopeless,
+            String topic) {
         boolean givesUp(int attempt, Exception failure) {
             return attempt >= attempts || hopeless.stream().anyMatch(type -> type.isInstance(failure));
         }
@@ -62,7 +66,11 @@ public final class Handling implements LoopWork<byte[], byte[], byte[], byte[]> 
     /** They are sent last, since a transaction's time runs from its first write. */
     private final List<DeadLetter> letters = new ArrayList<>();
 
-    private Handling(Consumer<byte[], byte[]> consumer, String group, Policy policy, HandlerLoop.Handler<byte[], byte[]> handler) {
+    private Handling(
+            Consumer<byte[], byte[]> consumer,
+            String group,
+            Policy policy,
+            HandlerLoop.Handler<byte[], byte[]> handler) {
         this.consumer = consumer;
         this.group = group;
         this.policy = policy;
@@ -70,7 +78,8 @@ public final class Handling implements LoopWork<byte[], byte[], byte[], byte[]> 
     }
 
     /** Creates the dead-letter topic if there is none, and starts the consumer. */
-    public static Handling open(Reach reach, LoopSetup setup, Policy policy, HandlerLoop.Handler<byte[], byte[]> handler) {
+    public static Handling open(
+            Reach reach, LoopSetup setup, Policy policy, HandlerLoop.Handler<byte[], byte[]> handler) {
         NewTopic wanted = NewTopic.named(policy.topic)
                 .withPartitions(1)
                 .withSetting(TopicSettings.CLEANUP_POLICY.name(), "delete")
@@ -85,7 +94,8 @@ public final class Handling implements LoopWork<byte[], byte[], byte[], byte[]> 
                                 .formatted(policy.topic));
             }
         }
-        return new Handling(setup.consumer(Deserializers.bytes(), Deserializers.bytes()), setup.groupId(), policy, handler);
+        return new Handling(
+                setup.consumer(Deserializers.bytes(), Deserializers.bytes()), setup.groupId(), policy, handler);
     }
 
     @Override
@@ -101,7 +111,8 @@ public final class Handling implements LoopWork<byte[], byte[], byte[], byte[]> 
                 .toList();
         due.forEach(paused::remove);
         consumer.resume(due);
-        return Duration.ofNanos(paused.values().stream().mapToLong(Deadline::leftNanos).reduce(longest.toNanos(), Math::min));
+        return Duration.ofNanos(
+                paused.values().stream().mapToLong(Deadline::leftNanos).reduce(longest.toNanos(), Math::min));
     }
 
     @Override
@@ -154,7 +165,8 @@ public final class Handling implements LoopWork<byte[], byte[], byte[], byte[]> 
 
     private boolean isForAnotherGroup(ConsumerRecord<?, ?> record) {
         return record.headers().stream()
-                .anyMatch(header -> header.name().equals(DeadLetter.FOR_GROUP) && !header.equals(Header.of(DeadLetter.FOR_GROUP, group)));
+                .anyMatch(header -> header.name().equals(DeadLetter.FOR_GROUP)
+                        && !header.equals(Header.of(DeadLetter.FOR_GROUP, group)));
     }
 
     /** Returns whether the record is done with. */
@@ -165,7 +177,12 @@ public final class Handling implements LoopWork<byte[], byte[], byte[], byte[]> 
         failed.put(partition, new Failed(record.offset(), attempt));
         if (policy.givesUp(attempt, failure)) {
             DeadLetter.Original original = new DeadLetter.Original(
-                    partition, record.offset(), record.timestampMillis(), record.key(), record.value(), record.headers());
+                    partition,
+                    record.offset(),
+                    record.timestampMillis(),
+                    record.key(),
+                    record.value(),
+                    record.headers());
             letters.add(new DeadLetter(original, group, attempt, describe(failure)));
             return true;
         }

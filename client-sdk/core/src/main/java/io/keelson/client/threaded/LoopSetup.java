@@ -1,28 +1,28 @@
 package io.keelson.client.threaded;
 
-import java.util.Collection;
 import io.keelson.client.ConsumerBuilder;
-import io.keelson.settings.ConsumerSettings;
 import io.keelson.client.Deserializer;
-import java.time.Duration;
-import io.keelson.client.group.GroupOptions;
 import io.keelson.client.KeelsonException;
-import java.util.List;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import io.keelson.client.Producer;
 import io.keelson.client.ProducerBuilder;
-import io.keelson.client.produce.ProducerOptions;
-import io.keelson.settings.ProducerSettings;
 import io.keelson.client.Reason;
 import io.keelson.client.Serializer;
+import io.keelson.client.TroubleListener;
+import io.keelson.client.group.GroupOptions;
+import io.keelson.client.produce.ProducerOptions;
+import io.keelson.settings.ConsumerSettings;
+import io.keelson.settings.ProducerSettings;
 import io.keelson.settings.Setting;
 import io.keelson.settings.Settings;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
-import java.util.function.Supplier;
 import java.util.TreeMap;
-import io.keelson.client.TroubleListener;
 import java.util.UUID;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
 
 /** The clients of a {@link TransactionalLoop}: the settings that it needs of them, and its own defaults. Immutable. */
 public final class LoopSetup {
@@ -34,7 +34,8 @@ public final class LoopSetup {
     private final @Nullable TroubleListener readingListener;
     private final @Nullable TroubleListener writingListener;
 
-    private LoopSetup(Settings reading, Settings writing, ConsumerBuilder<?, ?> consumer, ProducerBuilder<?, ?> producer) {
+    private LoopSetup(
+            Settings reading, Settings writing, ConsumerBuilder<?, ?> consumer, ProducerBuilder<?, ?> producer) {
         this.reading = reading;
         this.writing = writing;
         this.readingListener = consumer.troubleListener().orElse(null);
@@ -47,13 +48,17 @@ public final class LoopSetup {
     }
 
     /** The same, with more settings that the consumer must have or leave out, and more defaults for it. */
-    public static LoopSetup of(ConsumerBuilder<?, ?> consumer, Map<Setting<?>, String> needs, Map<Setting<?>, String> defaults, ProducerBuilder<?, ?> producer) {
+    public static LoopSetup of(
+            ConsumerBuilder<?, ?> consumer,
+            Map<Setting<?>, String> needs,
+            Map<Setting<?>, String> defaults,
+            ProducerBuilder<?, ?> producer) {
         Map<String, String> forConsumer = new TreeMap<>(consumer.settings());
         insist(forConsumer, ConsumerSettings.ISOLATION_LEVEL, "read_committed");
         insist(forConsumer, ConsumerSettings.ENABLE_AUTO_COMMIT, "false");
         needs.forEach((setting, value) -> insist(forConsumer, setting, value));
-defaults.forEach((setting, value) -> forConsumer.putIfAbsent(setting.name(), value));
-forConsumer.putIfAbsent(ConsumerSettings.AUTO_OFFSET_RESET.name(), "earliest");
+        defaults.forEach((setting, value) -> forConsumer.putIfAbsent(setting.name(), value));
+        forConsumer.putIfAbsent(ConsumerSettings.AUTO_OFFSET_RESET.name(), "earliest");
         Settings reading = ClientSetup.parse(ConsumerSettings.CATALOG, forConsumer);
         String group = reading.find(ConsumerSettings.GROUP_ID)
                 .orElseThrow(() -> new KeelsonException(
@@ -61,7 +66,8 @@ forConsumer.putIfAbsent(ConsumerSettings.AUTO_OFFSET_RESET.name(), "earliest");
 
         // The group fences a loop that has lost its partitions, so any id is safe. A lasting one ends its
         // predecessor's transaction sooner.
-        String instance = reading.find(ConsumerSettings.GROUP_INSTANCE_ID).orElseGet(() -> UUID.randomUUID().toString());
+        String instance = reading.find(ConsumerSettings.GROUP_INSTANCE_ID)
+                .orElseGet(() -> UUID.randomUUID().toString());
         Map<String, String> forProducer = new TreeMap<>(producer.settings());
         forProducer.putIfAbsent(ProducerSettings.TRANSACTIONAL_ID.name(), group + "/" + instance);
         forProducer.putIfAbsent(ProducerSettings.TRANSACTION_TIMEOUT_MS.name(), TRANSACTION_TIMEOUT_MILLIS);
@@ -93,7 +99,8 @@ forConsumer.putIfAbsent(ConsumerSettings.AUTO_OFFSET_RESET.name(), "earliest");
     public <K, V, L, W> TransactionalLoop<K, V, L, W> loop(
             Collection<String> topics, Serializer<L> keys, Serializer<W> values, Supplier<LoopWork<K, V, L, W>> work) {
         int timeoutMillis = Math.min(
-                writing.get(ProducerSettings.TRANSACTION_TIMEOUT_MS), reading.get(ConsumerSettings.MAX_POLL_INTERVAL_MS));
+                writing.get(ProducerSettings.TRANSACTION_TIMEOUT_MS),
+                reading.get(ConsumerSettings.MAX_POLL_INTERVAL_MS));
         return new TransactionalLoop<>(
                 work,
                 List.copyOf(topics),

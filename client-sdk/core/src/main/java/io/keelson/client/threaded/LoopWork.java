@@ -2,15 +2,16 @@ package io.keelson.client.threaded;
 
 import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerRecord;
-import java.time.Duration;
 import io.keelson.client.ExactlyOnceLoop;
 import io.keelson.client.Producer;
 import io.keelson.client.RebalanceListener;
+import java.time.Duration;
 
 /** What a {@link TransactionalLoop} does with its input. Everything here is called on the loop's thread. */
 public interface LoopWork<K, V, L, W> extends RebalanceListener, AutoCloseable {
     /** Gives each record to the processor. */
-    static <K, V, L, W> LoopWork<K, V, L, W> of(Consumer<K, V> consumer, ExactlyOnceLoop.Processor<K, V, L, W> processor) {
+    static <K, V, L, W> LoopWork<K, V, L, W> of(
+            Consumer<K, V> consumer, ExactlyOnceLoop.Processor<K, V, L, W> processor) {
         return new LoopWork<>() {
             @Override
             public Consumer<K, V> consumer() {

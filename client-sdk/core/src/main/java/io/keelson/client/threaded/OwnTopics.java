@@ -1,12 +1,12 @@
 package io.keelson.client.threaded;
 
 import io.keelson.client.Admin;
-import io.keelson.settings.CleanupPolicy;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.NewTopic;
 import io.keelson.client.Reason;
 import io.keelson.client.TopicDescription;
 import io.keelson.model.TopicName;
+import io.keelson.settings.CleanupPolicy;
 import io.keelson.settings.TopicSettings;
 
 /** The topics that a loop makes for its own use. */

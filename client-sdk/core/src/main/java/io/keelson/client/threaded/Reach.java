@@ -3,19 +3,19 @@ package io.keelson.client.threaded;
 import io.keelson.client.Admin;
 import io.keelson.client.AdminBuilder;
 import io.keelson.client.ClientBuilder;
-import io.keelson.settings.ClientSettings;
 import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerBuilder;
 import io.keelson.client.Deserializers;
-import java.util.function.Function;
-import java.util.Map;
-import java.util.Optional;
 import io.keelson.client.Producer;
 import io.keelson.client.ProducerBuilder;
 import io.keelson.client.Serializers;
-import io.keelson.settings.Setting;
-import java.util.TreeMap;
 import io.keelson.client.TroubleListener;
+import io.keelson.settings.ClientSettings;
+import io.keelson.settings.Setting;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.function.Function;
 
 /** What one builder says about reaching the cluster, for the other clients that its work needs. Immutable. */
 public final class Reach {
@@ -24,7 +24,9 @@ public final class Reach {
 
     private Reach(ClientBuilder<?> source) {
         settings = new TreeMap<>(source.settings());
-        settings.keySet().retainAll(ClientSettings.CATALOG.all().stream().map(Setting::name).toList());
+        settings.keySet()
+                .retainAll(
+                        ClientSettings.CATALOG.all().stream().map(Setting::name).toList());
         listener = source.troubleListener();
     }
 
@@ -45,7 +47,8 @@ public final class Reach {
     }
 
     private <B extends ClientBuilder<B>> B connect(Function<String, B> begin) {
-        B builder = begin.apply(settings.getOrDefault(ClientSettings.BOOTSTRAP_SERVERS.name(), "")).setAll(settings);
+        B builder = begin.apply(settings.getOrDefault(ClientSettings.BOOTSTRAP_SERVERS.name(), ""))
+                .setAll(settings);
         listener.ifPresent(builder::onTrouble);
         return builder;
     }

@@ -3,11 +3,11 @@ package io.keelson.client.threaded;
 import io.keelson.client.ConsumerRecord;
 import io.keelson.client.Deserializer;
 import io.keelson.client.NotWrittenException;
-import org.jspecify.annotations.Nullable;
 import io.keelson.client.ProducerRecord;
 import io.keelson.client.Reason;
 import io.keelson.client.Serializer;
 import io.keelson.model.UserText;
+import org.jspecify.annotations.Nullable;
 
 /** Turns records into bytes and back, outside a producer or a consumer. */
 public final class Records {

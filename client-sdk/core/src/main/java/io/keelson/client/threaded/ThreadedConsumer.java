@@ -1,6 +1,5 @@
 package io.keelson.client.threaded;
 
-import io.keelson.proto.v1.KeptState;
 import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.MetricRegistry;
@@ -32,6 +31,7 @@ import io.keelson.client.group.GroupReader;
 import io.keelson.client.group.Subscription;
 import io.keelson.client.session.Reply;
 import io.keelson.client.session.TopicView;
+import io.keelson.proto.v1.KeptState;
 import io.keelson.settings.Settings;
 import java.time.Duration;
 import java.time.Instant;
@@ -328,16 +328,19 @@ public final class ThreadedConsumer<K, V> implements Consumer<K, V> {
     }
 
     /** As {@link GroupReader#report}, with the lags by partition number. */
-public void reportState(int standbys, Map<Integer, Long> lags) {
-change(() -> group().report(KeptState.newBuilder().setStandbys(standbys).putAllLags(new TreeMap<>(lags)).build()));
-}
+    public void reportState(int standbys, Map<Integer, Long> lags) {
+        change(() -> group().report(KeptState.newBuilder()
+                .setStandbys(standbys)
+                .putAllLags(new TreeMap<>(lags))
+                .build()));
+    }
 
-/** As {@link GroupReader#standby}. */
-public List<Integer> standby() {
-return locked(group()::standby);
-}
+    /** As {@link GroupReader#standby}. */
+    public List<Integer> standby() {
+        return locked(group()::standby);
+    }
 
-private void subscribeTo(Subscription subscription, RebalanceListener listener) {
+    private void subscribeTo(Subscription subscription, RebalanceListener listener) {
         requireNonNull(listener, "listener");
         rebalances.forbidInListener("subscribe");
         change(() -> {

@@ -1,6 +1,5 @@
 package io.keelson.client.threaded;
 
-
 import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.MetricRegistry;
@@ -27,7 +26,6 @@ import io.keelson.client.produce.ProducerOptions;
 import io.keelson.client.produce.TopicBuffer;
 import io.keelson.client.produce.Transaction;
 import io.keelson.client.session.TopicView;
-import io.keelson.model.UserText;
 import io.keelson.settings.ProducerSettings;
 import io.keelson.settings.Settings;
 import java.time.Duration;
@@ -192,11 +190,16 @@ public final class ThreadedProducer<K, V> implements Producer<K, V> {
                 : record.headers().stream()
                         .map(header -> new RecordHeader(header.name(), header.value()))
                         .toList();
-        return new OutgoingRecord(record.partition().orElse(-1), record.timestampMillis().orElseGet(System::currentTimeMillis),
-Records.serialize(record.topic(), record.key(), keys), Records.serialize(record.topic(), record.value(), values), headers, callback);
-}
+        return new OutgoingRecord(
+                record.partition().orElse(-1),
+                record.timestampMillis().orElseGet(System::currentTimeMillis),
+                Records.serialize(record.topic(), record.key(), keys),
+                Records.serialize(record.topic(), record.value(), values),
+                headers,
+                callback);
+    }
 
-private void enqueue(Outbox outbox, String topic, OutgoingRecord record) {
+    private void enqueue(Outbox outbox, String topic, OutgoingRecord record) {
         TopicBuffer buffer = outbox.bufferOf(topic);
         boolean isKnown = buffer != null
                 && record.partition() < buffer.topic().partitions().size();

@@ -1,7 +1,5 @@
 package io.keelson.client.threaded;
 
-import java.util.ArrayList;
-
 import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerRecord;
 import io.keelson.client.ExactlyOnceLoop;
@@ -14,6 +12,7 @@ import io.keelson.client.Reason;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.TransactionOutcome;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -60,48 +59,52 @@ public final class TransactionalLoop<K, V, L, W> implements ExactlyOnceLoop {
             Reason.PARTITION_NOT_OWNED);
 
     private final Supplier<LoopWork<K, V, L, W>> works;
-private final List<String> topics;
-private final Supplier<Producer<L, W>> producers;
-private final Duration processingLimit;
-private final AtomicBoolean hasRun = new AtomicBoolean();
-private final Map<TopicPartition, Long> committedOffsets = new HashMap<>();
-private volatile boolean isStopped;
+    private final List<String> topics;
+    private final Supplier<Producer<L, W>> producers;
+    private final Duration processingLimit;
+    private final AtomicBoolean hasRun = new AtomicBoolean();
+    private final Map<TopicPartition, Long> committedOffsets = new HashMap<>();
+    private volatile boolean isStopped;
 
-TransactionalLoop(Supplier<LoopWork<K, V, L, W>> works, List<String> topics, Supplier<Producer<L, W>> producers, Duration timeout) {
-if (topics.isEmpty()) {
-throw new IllegalArgumentException("A loop needs a topic to read.");
-}
-this.works = works;
-this.topics = topics;
-this.producers = producers;
-// Or a poll that takes longer than the timeout to process would be aborted every time.
-this.processingLimit = timeout.dividedBy(2);
-}
+    TransactionalLoop(
+            Supplier<LoopWork<K, V, L, W>> works,
+            List<String> topics,
+            Supplier<Producer<L, W>> producers,
+            Duration timeout) {
+        if (topics.isEmpty()) {
+            throw new IllegalArgumentException("A loop needs a topic to read.");
+        }
+        this.works = works;
+        this.topics = topics;
+        this.producers = producers;
+        // Or a poll that takes longer than the timeout to process would be aborted every time.
+        this.processingLimit = timeout.dividedBy(2);
+    }
 
-/** Whether the failure may be gone at the next try. */
-public static boolean passes(KeelsonException failure) {
-return PASSING.contains(failure.reason());
-}
+    /** Whether the failure may be gone at the next try. */
+    public static boolean passes(KeelsonException failure) {
+        return PASSING.contains(failure.reason());
+    }
 
-@Override
-public void run() {
-if (hasRun.getAndSet(true)) {
-throw new IllegalStateException("This loop has been run already. Make another.");
-}
-try (LoopWork<K, V, L, W> work = works.get()) {
-work.consumer().subscribe(topics, work);
-for (boolean isFirst = true; !isStopped; isFirst = false) {
-// Closing it aborts whatever an exception has left open, before the consumer hands its partitions on.
-try (Producer<L, W> producer = producers.get()) {
-if (init(producer, isFirst)) {
-carryOut(work, producer);
-}
-}
-}
-}
-}
+    @Override
+    public void run() {
+        if (hasRun.getAndSet(true)) {
+            throw new IllegalStateException("This loop has been run already. Make another.");
+        }
+        try (LoopWork<K, V, L, W> work = works.get()) {
+            work.consumer().subscribe(topics, work);
+            for (boolean isFirst = true; !isStopped; isFirst = false) {
+                // Closing it aborts whatever an exception has left open, before the consumer hands its partitions on.
+                try (Producer<L, W> producer = producers.get()) {
+                    if (init(producer, isFirst)) {
+                        carryOut(work, producer);
+                    }
+                }
+            }
+        }
+    }
 
-@Override
+    @Override
     public void stop() {
         isStopped = true;
     }
@@ -123,32 +126,33 @@ carryOut(work, producer);
 
     /** Returns when stopped, or when the transactional id has expired for want of input and needs a new producer. */
     private void carryOut(LoopWork<K, V, L, W> work, Producer<L, W> producer) {
-Consumer<K, V> consumer = work.consumer();
-int mostRecords = Integer.MAX_VALUE;
-while (!isStopped) {
-List<ConsumerRecord<K, V>> records = consumer.poll(work.beforePoll(POLL)).stream().toList();
-Map<TopicPartition, OffsetAndMetadata> offsets = advancesWithoutRecords(consumer, records);
-if (records.isEmpty() && offsets.isEmpty()) {
-continue;
-}
-if (!begin(producer)) {
-rewind(consumer, records);
-return;
-}
-GroupMetadata group = consumer.groupMetadata();
-List<ConsumerRecord<K, V>> left = process(work, records, mostRecords, producer, offsets);
-boolean isCommitted = commit(work, offsets, group, producer);
-if (isCommitted) {
-offsets.forEach((partition, next) -> committedOffsets.put(partition, next.offset()));
-}
-rewind(consumer, isCommitted ? left : records);
-// A slow record can time out those before it, so the same try could fail for ever.
-mostRecords = isCommitted ? Integer.MAX_VALUE : Math.max(1, (records.size() - left.size()) / 2);
-work.onEnded(isCommitted);
-}
-}
+        Consumer<K, V> consumer = work.consumer();
+        int mostRecords = Integer.MAX_VALUE;
+        while (!isStopped) {
+            List<ConsumerRecord<K, V>> records =
+                    consumer.poll(work.beforePoll(POLL)).stream().toList();
+            Map<TopicPartition, OffsetAndMetadata> offsets = advancesWithoutRecords(consumer, records);
+            if (records.isEmpty() && offsets.isEmpty()) {
+                continue;
+            }
+            if (!begin(producer)) {
+                rewind(consumer, records);
+                return;
+            }
+            GroupMetadata group = consumer.groupMetadata();
+            List<ConsumerRecord<K, V>> left = process(work, records, mostRecords, producer, offsets);
+            boolean isCommitted = commit(work, offsets, group, producer);
+            if (isCommitted) {
+                offsets.forEach((partition, next) -> committedOffsets.put(partition, next.offset()));
+            }
+            rewind(consumer, isCommitted ? left : records);
+            // A slow record can time out those before it, so the same try could fail for ever.
+            mostRecords = isCommitted ? Integer.MAX_VALUE : Math.max(1, (records.size() - left.size()) / 2);
+            work.onEnded(isCommitted);
+        }
+    }
 
-/**
+    /**
      * Markers and aborted records yield nothing. Unless the group passes them too, it seems to lag, or be overtaken.
      */
     private Map<TopicPartition, OffsetAndMetadata> advancesWithoutRecords(
@@ -182,30 +186,40 @@ work.onEnded(isCommitted);
     }
 
     /** Offers at least one record, adds the offsets after those that are done, and returns the others. */
-private List<ConsumerRecord<K, V>> process(LoopWork<K, V, L, W> work, List<ConsumerRecord<K, V>> records, int mostRecords, Producer<L, W> producer, Map<TopicPartition, OffsetAndMetadata> offsets) {
-Deadline deadline = Deadline.after(processingLimit);
-Output<L, W> output = producer::send;
-List<ConsumerRecord<K, V>> left = new ArrayList<>();
-Set<TopicPartition> held = new HashSet<>();
-int seen = 0;
-while (seen < Math.min(mostRecords, records.size()) && (seen == 0 || !(isStopped || deadline.hasPassed() || work.isFull()))) {
-ConsumerRecord<K, V> record = records.get(seen++);
-if (!held.contains(record.topicPartition()) && work.process(record, output)) {
-offsets.put(record.topicPartition(), OffsetAndMetadata.of(record.nextPosition()));
-} else {
-held.add(record.topicPartition());
-left.add(record);
-}
-}
-left.addAll(records.subList(seen, records.size()));
-return left;
-}
+    private List<ConsumerRecord<K, V>> process(
+            LoopWork<K, V, L, W> work,
+            List<ConsumerRecord<K, V>> records,
+            int mostRecords,
+            Producer<L, W> producer,
+            Map<TopicPartition, OffsetAndMetadata> offsets) {
+        Deadline deadline = Deadline.after(processingLimit);
+        Output<L, W> output = producer::send;
+        List<ConsumerRecord<K, V>> left = new ArrayList<>();
+        Set<TopicPartition> held = new HashSet<>();
+        int seen = 0;
+        while (seen < Math.min(mostRecords, records.size())
+                && (seen == 0 || !(isStopped || deadline.hasPassed() || work.isFull()))) {
+            ConsumerRecord<K, V> record = records.get(seen++);
+            if (!held.contains(record.topicPartition()) && work.process(record, output)) {
+                offsets.put(record.topicPartition(), OffsetAndMetadata.of(record.nextPosition()));
+            } else {
+                held.add(record.topicPartition());
+                left.add(record);
+            }
+        }
+        left.addAll(records.subList(seen, records.size()));
+        return left;
+    }
 
-/** Returns whether they were committed. */
-private boolean commit(LoopWork<K, V, L, W> work, Map<TopicPartition, OffsetAndMetadata> offsets, GroupMetadata group, Producer<L, W> producer) {
-try {
-work.prepare(producer);
-producer.sendOffsetsToTransaction(offsets, group);
+    /** Returns whether they were committed. */
+    private boolean commit(
+            LoopWork<K, V, L, W> work,
+            Map<TopicPartition, OffsetAndMetadata> offsets,
+            GroupMetadata group,
+            Producer<L, W> producer) {
+        try {
+            work.prepare(producer);
+            producer.sendOffsetsToTransaction(offsets, group);
             producer.commitTransaction();
             return true;
         } catch (KeelsonException failure) {

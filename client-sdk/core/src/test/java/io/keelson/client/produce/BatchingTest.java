@@ -3,13 +3,13 @@ package io.keelson.client.produce;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import io.keelson.model.KeyPlacement;
 import io.keelson.batch.Compression;
 import io.keelson.batch.RecordBatch;
 import io.keelson.client.FakeCluster;
 import io.keelson.client.FakePartition;
 import io.keelson.client.NotWrittenException;
 import io.keelson.client.Stage;
+import io.keelson.model.KeyPlacement;
 import io.keelson.model.Limits;
 import java.util.List;
 import java.util.Random;

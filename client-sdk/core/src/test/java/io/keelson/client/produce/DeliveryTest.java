@@ -63,7 +63,8 @@ class DeliveryTest {
         assertThat(sender.awaitOutcomes()).isLessThan(15);
         assertThat(orders.values()).containsExactly("first", "a", "b", "c");
         assertThat(sender.receipts.get("c"))
-                .extracting(Receipt::partition, Receipt::offset, Receipt::acks).containsExactly(new TopicPartition("orders", 0), OptionalLong.of(3), Acks.ALL);
+                .extracting(Receipt::partition, Receipt::offset, Receipt::acks)
+                .containsExactly(new TopicPartition("orders", 0), OptionalLong.of(3), Acks.ALL);
     }
 
     @Test

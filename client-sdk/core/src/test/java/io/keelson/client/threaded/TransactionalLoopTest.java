@@ -1,14 +1,12 @@
 package io.keelson.client.threaded;
 
-import io.keelson.client.Deserializers;
-import io.keelson.client.Serializers;
-
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerRecord;
 import io.keelson.client.ConsumerRecords;
+import io.keelson.client.Deserializers;
 import io.keelson.client.ExactlyOnceLoop;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.OffsetAndMetadata;
@@ -16,6 +14,7 @@ import io.keelson.client.OutcomeUnknownException;
 import io.keelson.client.Position;
 import io.keelson.client.Producer;
 import io.keelson.client.Reason;
+import io.keelson.client.Serializers;
 import io.keelson.client.TimestampType;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.TransactionAbortedException;
@@ -140,23 +139,28 @@ class TransactionalLoopTest {
     }
 
     private static String idFor(Map<String, String> consumer, Map<String, String> producer) {
-        return LoopSetup.of(Consumer.builder("node:7400", Deserializers.bytes(), Deserializers.bytes()).groupId("billing").setAll(consumer),
-Producer.builder("node:7400", Serializers.bytes(), Serializers.bytes()).setAll(producer)).transactionalId();
-}
+        return LoopSetup.of(
+                        Consumer.builder("node:7400", Deserializers.bytes(), Deserializers.bytes())
+                                .groupId("billing")
+                                .setAll(consumer),
+                        Producer.builder("node:7400", Serializers.bytes(), Serializers.bytes())
+                                .setAll(producer))
+                .transactionalId();
+    }
 
-private void on(String call, Object... results) {
+    private void on(String call, Object... results) {
         script.put(call, new ArrayDeque<>(List.of(results)));
     }
 
     private void run() {
         loop = new TransactionalLoop<String, String, String, String>(
                 () -> LoopWork.of(fake(Consumer.class, this::consume), (record, output) -> {
-processed.add(record.offset());
-onRecord.run();
-}),
-List.of(INPUT.topic()),
-() -> fake(Producer.class, this::produce),
-timeout);
+                    processed.add(record.offset());
+                    onRecord.run();
+                }),
+                List.of(INPUT.topic()),
+                () -> fake(Producer.class, this::produce),
+                timeout);
         loop.run();
     }
 

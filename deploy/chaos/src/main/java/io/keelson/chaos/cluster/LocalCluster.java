@@ -43,6 +43,10 @@ public final class LocalCluster implements AutoCloseable {
         return layout.bootstrap();
     }
 
+    public String kafkaBootstrap() {
+        return layout.kafkaBootstrap();
+    }
+
     public int voterCount() {
         return layout.voterCount();
     }

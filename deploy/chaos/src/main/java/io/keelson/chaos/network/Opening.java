@@ -29,7 +29,7 @@ record Opening(int diallerId, byte[] held) {
     private static final int FRAME_TYPE_AT = 3;
     private static final byte DATA_FRAME = 0;
     private static final int MESSAGE_HEADER_BYTES = 5;
-    private static final int MAX_HELD_BYTES = 1 << 20;
+    private static final int MAX_HELD_BYTES = 3 << 20;
 
     /** Passes on HTTP/2's own handshake, since gRPC sends no message before that has been answered. */
     static Opening read(InputStream fromDialler, OutputStream toNode) throws IOException {

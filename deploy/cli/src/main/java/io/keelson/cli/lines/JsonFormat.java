@@ -55,6 +55,15 @@ public final class JsonFormat implements LineFormat {
 
     @Override
     public void write(ConsumerRecord<byte[], byte[]> record, OutputStream out) throws IOException {
+        write(record, out, line -> {});
+    }
+
+    /** Adds fields to a line. */
+    public interface Extra {
+        void addTo(JsonGenerator line) throws IOException;
+    }
+
+    public void write(ConsumerRecord<byte[], byte[]> record, OutputStream out, Extra extra) throws IOException {
         try (JsonGenerator line = json.createGenerator(out)) {
             line.writeStartObject();
             line.writeStringField("topic", record.topic());
@@ -71,6 +80,7 @@ public final class JsonFormat implements LineFormat {
                 line.writeEndObject();
             }
             line.writeEndArray();
+            extra.addTo(line);
             line.writeEndObject();
             line.writeRaw('\n');
         }

@@ -64,9 +64,13 @@ final class Enrolments {
                     Limits.MAX_ID_CHARS);
         }
         if (enrolment.getState().getStandbys() < 0 || enrolment.getState().getStandbys() > Limits.MAX_STANDBYS) {
-throw Replies.refuse(ErrorCode.INVALID_REQUEST, "A partition cannot have %d standbys. Ask for 0 to %d.", enrolment.getState().getStandbys(), Limits.MAX_STANDBYS);
-}
-if (enrolment.getRebalanceTimeoutMillis() < 1) {
+            throw Replies.refuse(
+                    ErrorCode.INVALID_REQUEST,
+                    "A partition cannot have %d standbys. Ask for 0 to %d.",
+                    enrolment.getState().getStandbys(),
+                    Limits.MAX_STANDBYS);
+        }
+        if (enrolment.getRebalanceTimeoutMillis() < 1) {
             throw Replies.refuse(
                     ErrorCode.INVALID_SETTING,
                     "max.poll.interval.ms cannot be %d. Give a number above 0.",

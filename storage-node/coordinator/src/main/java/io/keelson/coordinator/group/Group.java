@@ -1,7 +1,5 @@
 package io.keelson.coordinator.group;
 
-import java.util.List;
-
 import io.keelson.model.PartitionId;
 import io.keelson.model.UserText;
 import io.keelson.proto.peer.v1.GroupRecord;
@@ -12,6 +10,7 @@ import io.keelson.proto.v1.GroupState;
 import io.keelson.proto.v1.PendingOffset;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -57,9 +56,9 @@ final class Group {
     Map<String, Set<PartitionId>> plan;
 
     /** The partition numbers that each member is to keep copies of, by the latest plan. */
-Map<String, List<Integer>> standbys = Map.of();
+    Map<String, List<Integer>> standbys = Map.of();
 
-/** No partition is handed out before this time. */
+    /** No partition is handed out before this time. */
     long notBeforeMillis;
 
     Group(String name) {

@@ -63,7 +63,7 @@ final class Heartbeats {
                 .setMemberEpoch(member.epoch())
                 .addAllAssignment(member.grants().kept().describe(around.host().topics()))
                 .addAllStandby(group.standbys.getOrDefault(member.id(), List.of()))
-.setSettled(group.isSettled(member));
+                .setSettled(group.isSettled(member));
         journal.send(LeaderReply.newBuilder().setHeartbeat(response).build(), reply);
     }
 }

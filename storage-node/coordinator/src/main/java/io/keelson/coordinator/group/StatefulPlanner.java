@@ -1,21 +1,22 @@
 package io.keelson.coordinator.group;
 
+import static java.util.Objects.requireNonNull;
+
+import io.keelson.proto.v1.KeptState;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
-import java.util.stream.Collectors;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.stream.IntStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import static java.util.Objects.requireNonNull;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
 
-import io.keelson.proto.v1.KeptState;
 /**
  * Plans for members that keep state for each partition number, which is slow to build. A number with no owner goes to
  * the warmest copy, however uneven that is. One that should move to even the load stays where it is until its next
@@ -52,7 +53,8 @@ final class StatefulPlanner {
             }
         }
         Map<String, List<Integer>> owned = planner.nothingForEach();
-        IntStream.range(0, count).forEach(number -> requireNonNull(owned.get(owners.get(number))).add(number));
+        IntStream.range(0, count)
+                .forEach(number -> requireNonNull(owned.get(owners.get(number))).add(number));
         return new Plan(owned, planner.standbys(owners, heirs));
     }
 
@@ -63,9 +65,11 @@ final class StatefulPlanner {
                 .boxed()
                 .filter(number -> !present.containsKey(number))
                 // Those that nobody has a copy of come last, and fill the gaps.
-                .sorted(Comparator.comparing(number -> members.keySet().stream().allMatch(id -> lagOf(id, number) == NO_COPY)))
+                .sorted(Comparator.comparing(
+                        number -> members.keySet().stream().allMatch(id -> lagOf(id, number) == NO_COPY)))
                 .forEachOrdered(number -> {
-                    String warmest = Collections.min(members.keySet(), warmthFor(number).thenComparing(byLoad(loads)));
+                    String warmest =
+                            Collections.min(members.keySet(), warmthFor(number).thenComparing(byLoad(loads)));
                     owners.put(number, warmest);
                     loads.merge(warmest, 1, Integer::sum);
                 });
@@ -94,14 +98,16 @@ final class StatefulPlanner {
 
     /** Copies stay where they are, up to an even share. An heir's copy is one more, so that none is lost to a move. */
     private Map<String, List<Integer>> standbys(List<String> owners, List<String> heirs) {
-        int asked = members.values().stream().mapToInt(KeptState::getStandbys).max().orElse(0);
+        int asked =
+                members.values().stream().mapToInt(KeptState::getStandbys).max().orElse(0);
         int wanted = Math.min(asked, members.size() - 1);
         int share = (count * wanted + members.size() - 1) / members.size();
         Map<String, List<Integer>> standby = nothingForEach();
         Map<String, Integer> loads = loadsOf(List.of());
         for (int index = 0; index < count; index++) {
             int number = index;
-            Comparator<String> preference = Comparator.<String, Boolean>comparing(id -> loads.getOrDefault(id, 0) >= share)
+            Comparator<String> preference = Comparator.<String, Boolean>comparing(
+                            id -> loads.getOrDefault(id, 0) >= share)
                     .thenComparing(warmthFor(number))
                     .thenComparing(byLoad(loads));
             Set<String> chosen = members.keySet().stream()
@@ -122,7 +128,8 @@ final class StatefulPlanner {
     }
 
     private static Comparator<String> byLoad(Map<String, Integer> loads) {
-        return Comparator.<String>comparingInt(id -> loads.getOrDefault(id, 0)).thenComparing(Comparator.naturalOrder());
+        return Comparator.<String>comparingInt(id -> loads.getOrDefault(id, 0))
+                .thenComparing(Comparator.naturalOrder());
     }
 
     private long lagOf(String member, int number) {

@@ -8,6 +8,7 @@ import io.keelson.proto.v1.DescribeRequest;
 import io.keelson.proto.v1.DescribeResponse;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.NewProducerIdResponse;
+import io.keelson.server.api.simple.SimpleApi;
 import io.keelson.wire.Endpoint;
 import io.keelson.wire.Link;
 import io.keelson.wire.Route;
@@ -16,6 +17,7 @@ import java.util.Collection;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /** The routes of the client listener. */
 public final class ClientApi {
@@ -32,7 +34,7 @@ public final class ClientApi {
 
     public static List<Endpoint<?, ?>> endpoints(List<Broker> brokers) {
         ClientApi api = new ClientApi(brokers);
-        return List.of(
+        List<Endpoint<?, ?>> own = List.of(
                 api.stream(Route.PRODUCE, ProduceSession::new),
                 api.stream(Route.FETCH, FetchSession::new),
                 api.stream(Route.WATCH_METADATA, MetadataSession::new),
@@ -65,6 +67,8 @@ public final class ClientApi {
                 api.unary(
                         Route.ELECT_LEADER,
                         (broker, request, reply) -> broker.cluster().electLeader(request, reply)));
+        return Stream.concat(own.stream(), SimpleApi.endpoints(brokers).stream())
+                .toList();
     }
 
     private static void newProducerId(Broker broker, Consumer<NewProducerIdResponse> reply) {

@@ -1,10 +1,9 @@
 package io.keelson.server.api;
 
-import io.keelson.broker.Written;
-
 import io.keelson.broker.Broker;
 import io.keelson.broker.MemoryBudget;
 import io.keelson.broker.RecordCalls;
+import io.keelson.broker.Written;
 import io.keelson.loop.Deferred;
 import io.keelson.model.Authorship;
 import io.keelson.model.PartitionId;
@@ -78,8 +77,7 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
                     heldBytes -= sizeBytes;
                     ProduceResult.Builder result = ProduceResult.newBuilder().setTag(tag);
                     answer.handle(
-                            written -> describe(written, result),
-                            refusal -> result.setFailure(refusal.toProto()));
+                            written -> describe(written, result), refusal -> result.setFailure(refusal.toProto()));
                     if (acks != Acks.ACKS_NONE || result.hasFailure()) {
                         results.addResults(result);
                     }
@@ -88,13 +86,13 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
     }
 
     private static void describe(Written written, ProduceResult.Builder result) {
-result.setBaseOffset(written.baseOffset());
-if (written.leaderEpoch() >= 0) {
-result.setLeaderEpoch(written.leaderEpoch());
-}
-}
+        result.setBaseOffset(written.baseOffset());
+        if (written.leaderEpoch() >= 0) {
+            result.setLeaderEpoch(written.leaderEpoch());
+        }
+    }
 
-private void flush() {
+    private void flush() {
         if (results.getResultsCount() > 0) {
             out.send(results.build());
             results.clear();

@@ -1,6 +1,5 @@
 package io.keelson.server.api;
 
-import com.google.protobuf.ByteString;
 import io.keelson.batch.RecordBatch;
 import io.keelson.broker.RecordCalls;
 import io.keelson.loop.Alarm;
@@ -85,8 +84,7 @@ final class Subscription {
         }
         FetchResult.Builder result = FetchResult.newBuilder()
                 .setSubscription(id)
-                .setBatches(ByteString.copyFrom(
-                        batches.stream().map(RecordBatch::toByteString).toList()))
+                .setBatches(fetched.slice().toByteString())
                 .setNextOffset(fetched.nextOffset())
                 .setLogStartOffset(fetched.logStartOffset())
                 .setHighWatermark(fetched.highWatermark())

@@ -1,0 +1,170 @@
+package io.keelson.server.api.simple;
+
+import io.keelson.batch.BatchBuilder;
+import io.keelson.batch.BatchValidator;
+import io.keelson.batch.Compression;
+import io.keelson.batch.RecordBatch;
+import io.keelson.broker.Broker;
+import io.keelson.broker.MemoryBudget;
+import io.keelson.broker.RecordCalls;
+import io.keelson.model.KeyPlacement;
+import io.keelson.model.Limits;
+import io.keelson.model.PartitionId;
+import io.keelson.model.Refusal;
+import io.keelson.model.RefusedException;
+import io.keelson.proto.simple.v1.NewRecord;
+import io.keelson.proto.simple.v1.PublishRequest;
+import io.keelson.proto.simple.v1.PublishResponse;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.quorum.image.Topic;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+
+/** One call of Publish. Once an attempt has gone unanswered, it can end only as written or as unknown. */
+final class Publication {
+    static final int MAX_RECORDS = 10_000;
+
+    /** What a call costs to keep, beyond its bytes. It also bounds how many are forwarded at once. */
+    private static final int OVERHEAD_BYTES = 16 << 10;
+
+    private final Exchange<PublishResponse> exchange;
+    private final Broker broker;
+    private final Retries retries;
+    private boolean isInDoubt;
+
+    private Publication(Exchange<PublishResponse> exchange) {
+        this.exchange = exchange;
+        this.broker = exchange.broker();
+        this.retries = new Retries(exchange, this::giveUp);
+    }
+
+    /** Leaves the request unread until the node has memory for it. */
+    static Consumer<PublishRequest> admit(Exchange<PublishResponse> exchange) {
+        MemoryBudget memory = exchange.broker().produceMemory();
+        if (!memory.hasRoom()) {
+            Runnable resume = exchange.link()::resume;
+            exchange.link().pause();
+            memory.await(resume);
+            exchange.atEnd(() -> memory.stopWaiting(resume));
+        }
+        return new Publication(exchange)::start;
+    }
+
+    private void start(PublishRequest request) {
+        validate(request);
+        MemoryBudget memory = broker.produceMemory();
+        if (memory.isOverrun()) {
+            throw new RefusedException(RecordCalls.OVERRUN);
+        }
+        long heldBytes = OVERHEAD_BYTES + (long) request.getSerializedSize();
+        memory.charge(heldBytes);
+        exchange.atEnd(() -> memory.release(heldBytes));
+
+        // Asking the quorum takes a round trip, which a topic that this node knows can do without.
+        broker.cluster()
+                .view()
+                .image()
+                .topic(request.getTopic())
+                .filter(topic -> request.getPartition() < topic.partitions().size())
+                .ifPresentOrElse(
+                        topic -> send(request, topic),
+                        () -> exchange.withLatestTopic(request.getTopic(), true, topic -> send(request, topic)));
+    }
+
+    private static void validate(PublishRequest request) {
+        if (request.getRecordsCount() < 1 || request.getRecordsCount() > MAX_RECORDS) {
+            throw Exchange.invalid(
+                    "The request has %d records. Give from 1 to %d.", request.getRecordsCount(), MAX_RECORDS);
+        }
+        if (request.getRecordsList().stream().anyMatch(record -> record.getTimestampMillis() < 0)) {
+            throw Exchange.invalid("A record's timestamp is negative. Give milliseconds since 1970, or leave it out.");
+        }
+        if (request.getProducerId().isEmpty() ? request.getSequence() != 0 : request.getSequence() < 0) {
+            throw Exchange.invalid("A sequence needs a producer_id from NewProducer, and counts from 0.");
+        }
+        if (!request.getProducerId().isEmpty() && !request.hasPartition()) {
+            throw Exchange.invalid(
+                    "Each partition has its own sequence, so a producer_id needs a partition. Locate finds that of a key.");
+        }
+    }
+
+    private void send(PublishRequest request, Topic topic) {
+        PartitionId partition = Exchange.partitionOf(
+                topic, request.hasPartition() ? request.getPartition() : choosePartition(request, topic));
+        BatchBuilder builder = new BatchBuilder(request.getSerializedSize() + RecordBatch.HEADER_BYTES);
+        long nowMillis = broker.loop().wallClockMillis();
+        request.getRecordsList().forEach(record -> PlainRecords.add(record, nowMillis, builder));
+        if (builder.sizeBytes() > Limits.MAX_BATCH_BYTES) {
+            throw new RefusedException(BatchValidator.tooLarge(builder.sizeBytes(), Limits.MAX_BATCH_BYTES));
+        }
+        attempt(
+                partition,
+                request.getProducerId().isEmpty()
+                        ? builder.build(Compression.NONE)
+                        : builder.build(
+                                Compression.NONE,
+                                ProducerIds.parse(request.getProducerId(), exchange.clusterId()),
+                                (short) 0,
+                                request.getSequence()));
+    }
+
+    private int choosePartition(PublishRequest request, Topic topic) {
+        int count = topic.partitions().size();
+        int[] ofKeys = request.getRecordsList().stream()
+                .filter(NewRecord::hasKey)
+                .mapToInt(record -> KeyPlacement.partitionOf(record.getKey().toByteArray(), count))
+                .distinct()
+                .toArray();
+        if (ofKeys.length > 1) {
+            throw Exchange.invalid(
+                    "The keys belong to %d partitions, and a request writes to one. Send them apart, or group them by Locate.",
+                    ofKeys.length);
+        }
+        int first = broker.random().nextInt(count);
+        return ofKeys.length == 1
+                ? ofKeys[0]
+                : IntStream.range(first, first + count)
+                        .map(index -> index % count)
+                        .filter(index -> topic.partitions().get(index).hasLeader())
+                        .findFirst()
+                        .orElse(first);
+    }
+
+    private void attempt(PartitionId partition, RecordBatch batch) {
+        broker.routed()
+                .append(
+                        partition,
+                        batch,
+                        answer -> answer.handle(
+                                offset -> exchange.answer(PublishResponse.newBuilder()
+                                        .setPartition(partition.index())
+                                        .setOffset(offset)
+                                        .setNextSequence(
+                                                batch.hasProducer()
+                                                        ? RecordBatch.sequenceAfter(
+                                                                batch.baseSequence(), batch.recordCount())
+                                                        : 0)
+                                        .build()),
+                                refusal -> {
+                                    isInDoubt |= refusal.code() == ErrorCode.OUTCOME_UNKNOWN;
+                                    if ((isInDoubt && !batch.hasProducer())
+                                            || refusal.code() == ErrorCode.OUT_OF_ORDER_SEQUENCE) {
+                                        giveUp(refusal);
+                                    } else {
+                                        retries.after(
+                                                exchange.orDeletion(refusal, partition),
+                                                () -> attempt(partition, batch));
+                                    }
+                                }));
+    }
+
+    private void giveUp(Refusal last) {
+        exchange.refuse(
+                isInDoubt && last.code() != ErrorCode.DUPLICATE_SEQUENCE
+                        ? new Refusal(
+                                ErrorCode.OUTCOME_UNKNOWN,
+                                last.message()
+                                        + " The records may have been written. With a producer_id, it is safe to send them again.")
+                        : last);
+    }
+}

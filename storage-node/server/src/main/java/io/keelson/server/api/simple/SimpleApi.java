@@ -1,0 +1,78 @@
+package io.keelson.server.api.simple;
+
+import io.keelson.broker.Broker;
+import io.keelson.loop.Loop;
+import io.keelson.model.KeyPlacement;
+import io.keelson.proto.simple.v1.CommitRequest;
+import io.keelson.proto.simple.v1.CommitResponse;
+import io.keelson.proto.simple.v1.GetCommittedRequest;
+import io.keelson.proto.simple.v1.GetCommittedResponse;
+import io.keelson.proto.simple.v1.LocateRequest;
+import io.keelson.proto.simple.v1.LocateResponse;
+import io.keelson.proto.simple.v1.NewProducerRequest;
+import io.keelson.proto.simple.v1.NewProducerResponse;
+import io.keelson.proto.simple.v1.ReadRequest;
+import io.keelson.proto.simple.v1.StoredRecord;
+import io.keelson.wire.Endpoint;
+import io.keelson.wire.Route;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+
+/** The routes of {@code keelson.simple.v1.Topics}. */
+public final class SimpleApi {
+    private final List<Broker> brokers;
+    private final List<Loop> loops;
+
+    private SimpleApi(List<Broker> brokers) {
+        this.brokers = brokers;
+        this.loops = brokers.stream().map(Broker::loop).toList();
+    }
+
+    public static List<Endpoint<?, ?>> endpoints(List<Broker> brokers) {
+        SimpleApi api = new SimpleApi(brokers);
+        Seats seats = new Seats();
+        return List.of(
+                api.serve(Route.PUBLISH, Publication::admit),
+                api.<ReadRequest, StoredRecord>serve(
+                        Route.READ, exchange -> request -> new RecordStream(exchange, request, seats).start()),
+                api.<CommitRequest, CommitResponse>serve(
+                        Route.COMMIT, exchange -> request -> GroupOffsets.commit(exchange, request)),
+                api.<GetCommittedRequest, GetCommittedResponse>serve(
+                        Route.GET_COMMITTED, exchange -> request -> GroupOffsets.get(exchange, request)),
+                api.<LocateRequest, LocateResponse>serve(
+                        Route.LOCATE, exchange -> request -> locate(exchange, request)),
+                api.<NewProducerRequest, NewProducerResponse>serve(
+                        Route.NEW_PRODUCER, exchange -> request -> newProducer(exchange, exchange.retries())));
+    }
+
+    private static void locate(Exchange<LocateResponse> exchange, LocateRequest request) {
+        if (request.getKeysCount() > Publication.MAX_RECORDS) {
+            throw Exchange.invalid("A request may have at most %d keys. Split it up.", Publication.MAX_RECORDS);
+        }
+        exchange.withLatestTopic(request.getTopic(), true, topic -> {
+            int count = topic.partitions().size();
+            LocateResponse.Builder response = LocateResponse.newBuilder().setPartitionCount(count);
+            request.getKeysList()
+                    .forEach(key -> response.addPartitions(KeyPlacement.partitionOf(key.toByteArray(), count)));
+            exchange.answer(response.build());
+        });
+    }
+
+    private static void newProducer(Exchange<NewProducerResponse> exchange, Retries retries) {
+        exchange.broker()
+                .records()
+                .newProducerId(answer -> answer.handle(
+                        id -> exchange.answer(NewProducerResponse.newBuilder()
+                                .setProducerId(ProducerIds.textOf(id, exchange.clusterId()))
+                                .build()),
+                        refusal -> retries.after(refusal, () -> newProducer(exchange, retries))));
+    }
+
+    private <Q, R> Endpoint<Q, R> serve(Route<Q, R> route, Function<Exchange<R>, Consumer<Q>> handler) {
+        return new Endpoint<>(route, loops, (loop, link) -> {
+            Exchange<R> exchange = new Exchange<>(brokers.get(loops.indexOf(loop)), link);
+            return exchange.listener(handler.apply(exchange));
+        });
+    }
+}
