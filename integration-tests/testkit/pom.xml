@@ -60,18 +60,20 @@
         </executions>
       </plugin>
       <plugin>
-        <artifactId>maven-dependency-plugin</artifactId>
+        <artifactId>maven-resources-plugin</artifactId>
         <executions>
           <execution>
             <phase>prepare-package</phase>
             <goals>
-              <goal>copy-dependencies</goal>
+              <goal>copy-resources</goal>
             </goals>
             <configuration>
-              <includeScope>provided</includeScope>
-              <excludeGroupIds>org.junit,org.opentest4j,org.apiguardian</excludeGroupIds>
+              <resources>
+                <resource>
+                  <directory>../../deploy/cli/target/dist/lib</directory>
+                </resource>
+              </resources>
               <outputDirectory>${project.build.outputDirectory}/keelson-node</outputDirectory>
-              <silent>true</silent>
             </configuration>
           </execution>
         </executions>

@@ -33,6 +33,7 @@ final class Restoration implements Follower.Observer {
         this.changelog = store.changelog();
         this.follower = follower;
         this.listener = listener;
+        this.startOffset = offset();
     }
 
     TopicPartition changelog() {
@@ -43,10 +44,13 @@ final class Restoration implements Follower.Observer {
         follower.follow(List.of(changelog), copy, this);
     }
 
-    /** Counts from here, and forgets the end that it was given. */
-    void restart() {
+    /** What the copy holds now is no part of the next restore. */
+    void countFromHere() {
         startOffset = offset();
         records = 0;
+    }
+
+    void forgetEnd() {
         endOffset = OptionalLong.empty();
         isDone = false;
     }
@@ -85,7 +89,11 @@ final class Restoration implements Follower.Observer {
     }
 
     void reportAsStandby() {
-        if (offset() != reportedOffset && follower.lag(changelog).orElse(1) == 0 && isReportDue()) {
+        if (follower.lag(changelog).orElse(1) > 0) {
+            return;
+        }
+        countFromHere();
+        if (offset() != reportedOffset && isReportDue()) {
             reportedOffset = offset();
             listener.onStandbyCaughtUp(store, changelog.partition(), reportedOffset);
         }
@@ -93,7 +101,8 @@ final class Restoration implements Follower.Observer {
 
     @Override
     public void onRebuild(RebuildCause cause) {
-        restart();
+        countFromHere();
+        forgetEnd();
         listener.onRebuild(store, changelog.partition(), cause);
     }
 

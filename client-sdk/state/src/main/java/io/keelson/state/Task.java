@@ -89,20 +89,26 @@ final class Task {
     void restore() {
         release();
         stage = Stage.RESTORING;
-        restorations.forEach(Restoration::restart);
+        restorations.forEach(Restoration::forgetEnd);
     }
 
     /** The instance no longer has the partitions, and its copies follow their changelogs. */
     void release() {
+        if (isRunning()) {
+            restorations.forEach(Restoration::countFromHere);
+        }
         stage = Stage.FOLLOWING;
         restorations.forEach(Restoration::follow);
     }
 
-    /** Goes on with what the stage calls for, and returns whether it has just begun to run. */
-    boolean advance() {
+    void reportAsStandby() {
         if (stage == Stage.FOLLOWING) {
             restorations.forEach(Restoration::reportAsStandby);
         }
+    }
+
+    /** Goes on with a restore, and returns whether it has just begun to run. */
+    boolean advance() {
         if (stage != Stage.RESTORING) {
             return false;
         }

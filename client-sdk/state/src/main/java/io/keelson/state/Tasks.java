@@ -116,7 +116,10 @@ final class Tasks implements AutoCloseable {
      */
     boolean follow(Deadline atLeast) {
         assigned.forEach(partition -> keep(partition.partition()));
-        consumer.standby().stream().filter(number -> number < count).forEach(this::keep);
+        List<Task> standbys = consumer.standby().stream()
+                .filter(number -> number < count)
+                .map(this::keep)
+                .toList();
         advance();
         Deadline turn = Deadline.after(FOLLOWING_TURN);
         boolean isBehind;
@@ -124,6 +127,7 @@ final class Tasks implements AutoCloseable {
             isBehind = follower.poll(isRestoring() ? RESTORE_POLL : Duration.ofNanos(atLeast.leftNanos()));
             advance();
         } while (!atLeast.hasPassed() || (isBehind && !turn.hasPassed()));
+        standbys.forEach(Task::reportAsStandby);
         if (nextReport.hasPassed()) {
             discardUnused();
             report();

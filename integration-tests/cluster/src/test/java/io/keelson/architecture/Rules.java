@@ -96,7 +96,8 @@ final class Rules {
                                         type.getSuperclass().stream(), type.getInterfaces().stream())
                                 .flatMap(parent -> parent.getAllInvolvedRawTypes().stream());
                         Stream.concat(inMembers, inherited)
-                                .filter(used -> !api.test(used)
+                                .filter(used -> !(api.test(used)
+                                                && used.getPackageName().startsWith("io.keelson"))
                                         && !used.getPackageName().matches("java\\..*|com\\.codahale\\.metrics")
                                         && !used.isPrimitive())
                                 .forEach(used -> events.add(SimpleConditionEvent.violated(

@@ -49,7 +49,8 @@ class RestoreTest extends WithCounting {
         writeKeyed(input, "c=x");
         runUntil("c1"); // Opening the store has moved its first keys to a table file.
         try (Stream<Path> files = Files.list(folder.resolve(application + "/counts-0"))) {
-            Path keys = files.filter(file -> file.toString().endsWith(".sst"))
+            Path keys = files.filter(file ->
+                            file.toString().endsWith(".sst") && !Run.read(file).contains("checkpoints"))
                     .sorted()
                     .findFirst()
                     .orElseThrow();

@@ -102,7 +102,7 @@ class StatefulProcessorTest extends WithCounting {
     }
 
     @Test
-    void inputsShareTheStoreOfTheirPartitionNumberAndANewInstanceTakesItsShareWarm() throws IOException {
+    void inputsShareTheStoreOfTheirPartitionNumberAndANewInstanceTakesItsShare() throws IOException {
         createTopics(2);
         String second = cluster.create(NewTopic.named(application + ".more").withPartitions(2))
                 .topic();
@@ -121,7 +121,7 @@ class StatefulProcessorTest extends WithCounting {
                                 .allMatch(member -> member.partitions().size() == 2));
                 writeKeyed(second, "a=x", "d=x");
                 awaitOutput("a1", "d1", "a2", "d2");
-                assertThat(heard).containsExactly("NO_FILES", "replayed 0");
+                assertThat(heard).containsOnlyOnce("NO_FILES");
                 await("the deletion of the copy that moved")
                         .untilAsserted(() -> assertThat(
                                         folder.resolve(application).toFile().list())

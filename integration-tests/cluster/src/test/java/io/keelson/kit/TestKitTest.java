@@ -96,6 +96,9 @@ class TestKitTest {
                 () -> health.check(HealthCheckRequest.getDefaultInstance()).getStatus();
         await("health").until(status, ServingStatus.SERVING::equals);
 
+        Iterator<StoredRecord> stream = topicsOn(leader)
+                .read(ReadRequest.newBuilder().setTopic("isolated").build());
+
         KEELSON.isolate(leader);
 
         await("its doubt").until(status, ServingStatus.NOT_SERVING::equals);
@@ -103,6 +106,7 @@ class TestKitTest {
                         .publish(publish("isolated", "a").build())
                         .getOffset())
                 .isZero();
+        assertThatThrownBy(stream::next).hasMessageContaining("UNAVAILABLE");
         KEELSON.heal();
         await("its return").until(status, ServingStatus.SERVING::equals);
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import java.io.BufferedReader;
 import java.io.File;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.io.Writer;
 import java.net.URISyntaxException;
@@ -21,6 +22,7 @@ import java.util.stream.Stream;
 /** A folder with the nodes' jars, and the {@link Supervisor} that runs from them. Not thread-safe. */
 final class Session {
     private static final String JARS = "keelson-node";
+    private static final String LOG = "supervisor.log";
     private static final long STOP_SECONDS = 30;
 
     private final Path folder;
@@ -28,7 +30,11 @@ final class Session {
     private final Writer orders;
     private final BufferedReader answers;
 
-    private Session(Path folder, Process supervisor) {
+    /** It stays readable when the supervisor has deleted the folder. */
+    private final InputStream errors;
+
+    private Session(Path folder, Process supervisor, InputStream errors) {
+        this.errors = errors;
         this.folder = folder;
         this.supervisor = supervisor;
         this.orders = supervisor.outputWriter(UTF_8);
@@ -39,7 +45,8 @@ final class Session {
         try {
             Path folder = Files.createTempDirectory("keelson-testkit-").toRealPath();
             try {
-                return new Session(folder, startSupervisor(folder));
+                InputStream errors = Files.newInputStream(Files.createFile(folder.resolve(LOG)));
+                return new Session(folder, startSupervisor(folder), errors);
             } catch (IOException failure) {
                 delete(folder);
                 throw failure;
@@ -59,7 +66,7 @@ final class Session {
             orders.flush();
             answer = Order.wordsIn(Objects.requireNonNullElse(answers.readLine(), ""));
             if (answer.size() != 2) {
-                throw new IOException(Files.readString(folder.resolve("supervisor.log")));
+                throw new IOException(new String(errors.readAllBytes(), UTF_8));
             }
         } catch (IOException cause) {
             throw new IllegalStateException(
@@ -73,7 +80,7 @@ final class Session {
 
     /** The end of its input makes the supervisor kill the nodes and delete the folder. */
     void close() {
-        try {
+        try (errors) {
             orders.close();
         } catch (IOException gone) {
             // It has ended already.
@@ -120,7 +127,7 @@ final class Session {
                         // By name, since the class does not link without those jars.
                         "io.keelson.testkit.Supervisor",
                         folder.toString())
-                .redirectError(folder.resolve("supervisor.log").toFile());
+                .redirectError(folder.resolve(LOG).toFile());
         // A debugger's or an agent's options are meant for the tests' own JVM.
         command.environment().keySet().removeIf(name -> name.matches("_?JAVA_(TOOL_)?OPTIONS|JDK_JAVA_OPTIONS"));
         command.environment().put("CLASSPATH", kit + File.pathSeparator + jars.resolve("*"));

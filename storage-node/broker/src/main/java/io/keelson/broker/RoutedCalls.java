@@ -30,6 +30,9 @@ import java.util.function.Function;
 public final class RoutedCalls {
     private static final Authorship NO_TRANSACTION = new Authorship("", false);
 
+    private static final Refusal DEPOSED = new Refusal(
+            ErrorCode.NOT_LEADER, "The partition's leader is cut off, and may have been replaced. Ask another node.");
+
     private final Loop loop;
     private final LeaderRouter router;
     private final RecordCalls records;
@@ -112,14 +115,25 @@ public final class RoutedCalls {
             if (fetched.refusal().isPresent()) {
                 done.accept(Replies.refusing(fetched.refusal().get()));
             } else if (read.getOffset() >= endOffset && read.getMaxWaitMillis() > 0) {
-                new Wait(() -> readHere(
-                                partition, read.toBuilder().clearMaxWaitMillis().build(), done))
-                        .start(partition, read);
+                awaitRecords(partition, read, done);
             } else {
                 BatchesRead.Builder result = BatchesRead.newBuilder()
                         .setBatches(fetched.slice().filtered().toByteString())
                         .setEndOffset(endOffset);
                 done.accept(LeaderReply.newBuilder().setRead(result).build());
+            }
+        });
+    }
+
+    /** A leader that may have been replaced cannot promise that its silence means a quiet topic. */
+    private void awaitRecords(PartitionId partition, ReadBatches read, Consumer<LeaderReply> done) {
+        records.isDeposed(partition, isDeposed -> {
+            if (isDeposed) {
+                done.accept(Replies.refusing(DEPOSED));
+            } else {
+                new Wait(() -> readHere(
+                                partition, read.toBuilder().clearMaxWaitMillis().build(), done))
+                        .start(partition, read);
             }
         });
     }

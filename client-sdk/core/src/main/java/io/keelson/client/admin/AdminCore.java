@@ -1,5 +1,6 @@
 package io.keelson.client.admin;
 
+import io.keelson.client.Admin;
 import io.keelson.client.ChangeResult;
 import io.keelson.client.ClusterDescription;
 import io.keelson.client.KeelsonException;
@@ -42,6 +43,9 @@ import java.util.function.Function;
 
 /** Turns the calls of {@link Admin} into requests that are safe to repeat. Runs on the session's loop. */
 public final class AdminCore {
+    /** How long a look tries other nodes before it settles for one that has no quorum, and may only be cut off. */
+    private static final long QUORUM_SEARCH_MILLIS = 1000;
+
     private final ClusterSession session;
 
     public AdminCore(ClusterSession session) {
@@ -71,7 +75,10 @@ public final class AdminCore {
         }
     }
 
-    /** Learns the topic's id first, so that a retry can neither fail nor delete a successor. */
+    /**
+     * Learns the topic's id first, so that a retry can neither fail nor delete a successor. A stale answer will not do:
+     * its id may be a predecessor's, whose deletion would succeed and do nothing.
+     */
     public void deleteTopic(String name, Reply<ChangeResult> reply) {
         if (!areValid(List.of(name), reply)) {
             return;
@@ -158,7 +165,15 @@ public final class AdminCore {
         Reply<DescribeResponse> translated = Reply.of(
                 response -> reply.succeed(translate.apply(response.getMetadata())),
                 failure -> reply.fail(new KeelsonException(failure.reason(), failure.getMessage())));
-        call(Route.DESCRIBE, request, response -> failureOf(request, response), timeoutMillis(), translated);
+        long insistUntilMillis = session.loop().nowMillis() + Math.min(QUORUM_SEARCH_MILLIS, timeoutMillis() / 2);
+        call(
+                Route.DESCRIBE,
+                request,
+                response -> failureOf(request, response)
+                        .or(() -> staleness(response)
+                                .filter(stale -> session.loop().nowMillis() < insistUntilMillis)),
+                timeoutMillis(),
+                translated);
     }
 
     private <Q> void change(Route<Q, ChangeResponse> route, Q request, long timeoutMillis, Reply<ChangeResult> reply) {
@@ -218,14 +233,12 @@ public final class AdminCore {
                 .findFirst();
     }
 
-    /** The id in a stale answer may be that of a predecessor, whose deletion would succeed and do nothing. */
     private static Optional<Failure> staleness(DescribeResponse response) {
         return response.getMetadata().hasControllerId()
                 ? Optional.empty()
                 : Optional.of(Refusal.of(
                                 ErrorCode.NO_QUORUM,
-                                "There is no quorum, so no topic can be deleted. Start the nodes that are down, until"
-                                        + " most of the controllers run.")
+                                "There is no quorum. Start the nodes that are down, until most of the controllers run.")
                         .toProto());
     }
 }

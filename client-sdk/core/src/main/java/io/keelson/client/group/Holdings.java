@@ -1,7 +1,5 @@
 package io.keelson.client.group;
 
-import java.lang.annotation.Target;
-
 import io.keelson.client.GroupMetadata;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.Reason;

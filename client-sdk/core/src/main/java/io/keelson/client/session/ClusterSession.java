@@ -127,10 +127,6 @@ public final class ClusterSession {
 
     /** Says that something has been waiting since then. If that is long, the listener hears the explanation. */
     public void heldUpSince(long sinceMillis, Supplier<Trouble> explanation) {
-        if (watch.isInDoubt()) {
-            // The rest of the cluster may have elected a leader that the watched node cannot hear of.
-            watch.tryAnotherNode();
-        }
         // A cluster that has never answered gets an error soon enough, which would only repeat the warning.
         boolean isLong = loop.nowMillis() - sinceMillis >= HOLD_UP_MILLIS && contacts.hasEverAnswered();
         if (isLong && loop.nowMillis() - lastTroubleMillis >= NEW_TROUBLE_MILLIS) {
@@ -189,6 +185,12 @@ public final class ClusterSession {
     }
 
     private void review() {
+        if (watch.isInDoubt()) {
+            // The others may have elected a leader that the watched node cannot hear of. Nothing need be held up by
+            // that:
+            // a consumer would just take the old leader's silence for a quiet topic.
+            watch.tryAnotherNode();
+        }
         lookups.review();
         List.copyOf(observers).forEach(Runnable::run);
     }

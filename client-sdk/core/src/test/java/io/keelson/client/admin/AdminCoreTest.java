@@ -90,6 +90,14 @@ class AdminCoreTest {
     }
 
     @Test
+    void soDoesALook() {
+        cluster.nodes.get(3).staleView =
+                cluster.metadata(List.of()).toBuilder().clearControllerId().build();
+
+        assertThat(stage.await(admin::describeCluster).controller()).isPresent();
+    }
+
+    @Test
     void aChangeMovesOnFromANodeThatFallsSilent() {
         stage.loop.advance(100);
         stage.silence(3);

@@ -1,7 +1,5 @@
 package io.keelson.client.produce;
 
-import static org.awaitility.Awaitility.await;
-
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelson.batch.RecordBatch;

@@ -93,17 +93,15 @@ class ClusterSessionTest {
     }
 
     @Test
-    void aHeldUpClientLooksBeyondANodeThatHasNoController() {
+    void evenAnIdleClientLooksBeyondANodeThatHasNoController() {
         stage.cluster.nodes.get(3).staleView = stage.cluster.metadata(List.of("orders")).toBuilder()
                 .clearControllerId()
                 .build();
         stage.cluster.elect(orders, 2);
         connect();
         lookUp("orders");
-        stage.loop.advance(3000);
-        session.observe(() -> session.heldUpSince(0, () -> session.diagnosis().ofRead(ORDERS, null)));
 
-        stage.loop.runUntil("the client hears of the new leader", 100, () -> leader().equals(Stage.addressOf(2)));
+        stage.loop.runUntil("the client hears of the new leader", 500, () -> leader().equals(Stage.addressOf(2)));
     }
 
     @Test
@@ -134,6 +132,8 @@ class ClusterSessionTest {
         connect();
         lookUp("orders");
 
+        stage.kill(1);
+        stage.kill(2);
         stage.cluster.markedDown.addAll(List.of(2, 1));
         stage.cluster.hasQuorum = false;
         stage.cluster.publish();
