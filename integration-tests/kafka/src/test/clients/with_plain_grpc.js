@@ -25,7 +25,8 @@ async function main() {
   }
 
   for (const round of ["first", "second"]) {
-    for await (const record of client.read({ topic, group: topic, untilEnd: true })) {
+    for await (const { record } of client.read({ topic, group: topic, untilEnd: true })) {
+      if (!record) continue;
       console.log(`${round} read: ${record.key}=${record.value}`);
       await call("commit", { group: topic, topic, offsets: [{ partition: record.partition, offset: record.offset + 1 }] });
     }

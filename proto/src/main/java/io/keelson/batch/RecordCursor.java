@@ -104,6 +104,10 @@ public final class RecordCursor {
         return copyField(viewFrom(valueAt));
     }
 
+    public int headerCount() {
+        return Varints.getInt(viewFrom(headersAt));
+    }
+
     public List<RecordHeader> headers() {
         if (buffer.get(headersAt) == 0) {
             return List.of();

@@ -20,7 +20,7 @@ import io.keelson.proto.simple.v1.NewProducerResponse;
 import io.keelson.proto.simple.v1.PublishRequest;
 import io.keelson.proto.simple.v1.PublishResponse;
 import io.keelson.proto.simple.v1.ReadRequest;
-import io.keelson.proto.simple.v1.StoredRecord;
+import io.keelson.proto.simple.v1.ReadResponse;
 import io.keelson.proto.simple.v1.TopicsGrpc;
 import io.keelson.proto.v1.AbortTransactionRequest;
 import io.keelson.proto.v1.AbortTransactionResponse;
@@ -128,7 +128,7 @@ public record Route<Q, R>(MethodDescriptor<Q, R> method) {
             new Route<>(TransactionsGrpc.getAbortTransactionMethod());
 
     public static final Route<PublishRequest, PublishResponse> PUBLISH = new Route<>(TopicsGrpc.getPublishMethod());
-    public static final Route<ReadRequest, StoredRecord> READ = new Route<>(TopicsGrpc.getReadMethod());
+    public static final Route<ReadRequest, ReadResponse> READ = new Route<>(TopicsGrpc.getReadMethod());
     public static final Route<CommitRequest, CommitResponse> COMMIT = new Route<>(TopicsGrpc.getCommitMethod());
     public static final Route<GetCommittedRequest, GetCommittedResponse> GET_COMMITTED =
             new Route<>(TopicsGrpc.getGetCommittedMethod());

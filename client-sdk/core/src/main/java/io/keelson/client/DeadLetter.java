@@ -23,7 +23,7 @@ public record DeadLetter(Original original, String group, int attempts, String e
     /** Every header of a dead letter's own has a name that begins so. */
     public static final String PREFIX = "keelson.dlq.";
 
-    /** On a record that was sent back: the group that it is for. The handler loops of other groups pass over it. */
+    /** On a record that was sent back: {@code TOPIC/GROUP}. In that topic, other groups' handler loops pass over it. */
     public static final String FOR_GROUP = PREFIX + "for";
 
     private static final String VERSION = "1";
@@ -46,7 +46,7 @@ public record DeadLetter(Original original, String group, int attempts, String e
     }
 
     /** Reads a record of a dead-letter topic. Empty if it lacks the headers of a version that this SDK knows. */
-    public static Optional<DeadLetter> in(ConsumerRecord<byte[], byte[]> record) {
+    public static Optional<DeadLetter> from(ConsumerRecord<byte[], byte[]> record) {
         Map<String, String> fields = new HashMap<>();
         for (Header header : record.headers()) {
             byte[] value = header.value();
@@ -91,7 +91,7 @@ public record DeadLetter(Original original, String group, int attempts, String e
     /** The record that sends it back to its partition, for its group alone. */
     public ProducerRecord<byte[], byte[]> redriven() {
         List<Header> headers = new ArrayList<>(original.headers);
-        headers.add(Header.of(FOR_GROUP, group));
+        headers.add(Header.of(FOR_GROUP, original.partition.topic() + "/" + group));
         return redrivenTo(original.partition.topic())
                 .withPartition(original.partition.partition())
                 .withHeaders(headers);

@@ -9,6 +9,7 @@ import io.keelson.client.Reason;
 import io.keelson.client.Receipt;
 import io.keelson.client.TopicPartition;
 import java.util.Map;
+import java.util.OptionalInt;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +23,7 @@ final class CachedStore<K, V> extends TypedView<K, V> implements KeyValueStore<K
     private final TopicPartition changelog;
     private final BooleanSupplier isInUse;
     private long cachedBytes;
+    private boolean hasNewLeader;
     private @Nullable CompletableFuture<Receipt> lastSend;
     private Map<Integer, Checkpoint> reached = Map.of();
 
@@ -79,19 +81,25 @@ final class CachedStore<K, V> extends TypedView<K, V> implements KeyValueStore<K
         if (lastSend == null) {
             return;
         }
-        Receipt receipt = Sends.receiptOf(lastSend);
-        if (!receipt.topicId()
-                .equals(requireNonNull(copy.checkpoints().get(changelog.partition()))
-                        .topicId())) {
+        Receipt receipt = Outcomes.of(lastSend);
+        Checkpoint former = requireNonNull(copy.checkpoints().get(changelog.partition()));
+        if (!receipt.topicId().equals(former.topicId())) {
             throw new KeelsonException(
                     Reason.TOPIC_DELETED,
                     "The changelog %s was deleted while in use. Start the processor again to go on with what it holds now."
                             .formatted(topic));
         }
+        OptionalInt formerEpoch = former.position().leaderEpoch();
+        hasNewLeader = formerEpoch.isPresent() && !formerEpoch.equals(receipt.leaderEpoch());
         // With no offset the checkpoint stays behind, and a restore writes the same values again.
         reached = receipt.nextPosition()
                 .map(next -> Map.of(changelog.partition(), new Checkpoint(next, true)))
                 .orElse(Map.of());
+    }
+
+    /** Whether the changelog has had an election since the checkpoint. Only a read can show that it was a clean one. */
+    boolean hasNewLeader() {
+        return hasNewLeader;
     }
 
     void onEnded(boolean isCommitted) {
@@ -101,6 +109,7 @@ final class CachedStore<K, V> extends TypedView<K, V> implements KeyValueStore<K
         changes.clear();
         cachedBytes = 0;
         lastSend = null;
+        hasNewLeader = false;
         reached = Map.of();
     }
 

@@ -7,6 +7,7 @@ import io.keelson.client.threaded.Deadline;
 import io.keelson.client.threaded.Reach;
 import io.keelson.client.threaded.TransactionalLoop;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -37,8 +38,8 @@ final class FollowedTable<K, V> extends TypedView<K, V> implements Table<K, V>, 
     private final Thread thread;
     private final Queue<CompletableFuture<Boolean>> newWaiters = new ConcurrentLinkedQueue<>();
 
-    /** With the ends that each waits for, or none while those are to be asked. */
-    private final Map<CompletableFuture<Boolean>, Map<TopicPartition, Long>> waiters = new LinkedHashMap<>();
+    /** With the goals that each has been set so far. */
+    private final Map<CompletableFuture<Boolean>, Map<TopicPartition, Goal>> waiters = new LinkedHashMap<>();
 
     /** Until it has once had no lag, a value may have been compacted away in favour of one that it has yet to read. */
     private final Set<TopicPartition> whole = new HashSet<>();
@@ -81,7 +82,7 @@ final class FollowedTable<K, V> extends TypedView<K, V> implements Table<K, V>, 
             requireUsable();
         } catch (TimeoutException | ExecutionException late) {
             String cause = obstacle.isEmpty()
-                    ? "It is still reading, or waits for an open transaction. Give it longer."
+                    ? "It is still reading, or waits for an open transaction or a leader. Give it longer."
                     : obstacle;
             throw new KeelsonException(
                     Reason.TIMED_OUT, "The table of %s has not caught up. %s".formatted(topic, cause));
@@ -108,7 +109,7 @@ final class FollowedTable<K, V> extends TypedView<K, V> implements Table<K, V>, 
     @Override
     public void onRebuild(RebuildCause cause) {
         whole.clear();
-        waiters.replaceAll((waiter, ends) -> Map.of());
+        waiters.values().forEach(Map::clear);
         tell(heard -> heard.onRebuild(cause));
     }
 
@@ -150,12 +151,15 @@ final class FollowedTable<K, V> extends TypedView<K, V> implements Table<K, V>, 
 
     private void turn() {
         for (CompletableFuture<Boolean> waiter = newWaiters.poll(); waiter != null; waiter = newWaiters.poll()) {
-            waiters.put(waiter, Map.of());
+            waiters.put(waiter, new HashMap<>());
         }
         waiters.keySet().removeIf(CompletableFuture::isDone);
         try {
-            follow(follower.partitionsOf(topic));
-            follower.poll(POLL);
+            try {
+                follow(follower.partitionsOf(topic));
+            } finally {
+                follower.poll(POLL); // If the topic is gone, this empties the table.
+            }
             partitions.stream()
                     .filter(partition -> follower.lag(partition).orElse(1) == 0)
                     .forEach(whole::add);
@@ -180,20 +184,16 @@ final class FollowedTable<K, V> extends TypedView<K, V> implements Table<K, V>, 
     private void follow(List<TopicPartition> latest) {
         if (latest.size() < partitions.size()) {
             follower.unfollow(partitions.subList(latest.size(), partitions.size()));
-            waiters.replaceAll((waiter, ends) -> Map.of());
         }
         partitions = latest;
         follower.follow(latest, copy, this);
     }
 
     private void answerWaiters() {
-        if (waiters.containsValue(Map.of())) {
-            Map<TopicPartition, Long> now = follower.ends(partitions);
-            waiters.replaceAll((waiter, ends) -> ends.isEmpty() ? now : ends);
-        }
-        waiters.forEach((waiter, ends) -> {
-            if (whole.containsAll(ends.keySet())
-                    && ends.entrySet().stream().allMatch(end -> follower.hasReached(end.getKey(), end.getValue()))) {
+        waiters.forEach((waiter, goals) -> {
+            partitions.forEach(partition -> goals.computeIfAbsent(partition, follower::goalIn));
+            if (whole.containsAll(partitions)
+                    && partitions.stream().map(goals::get).allMatch(Goal::isReached)) {
                 waiter.complete(true);
             }
         });

@@ -10,9 +10,9 @@ import io.keelson.client.OffsetReset;
 import io.keelson.client.PartitionDescription;
 import io.keelson.client.Position;
 import io.keelson.client.ReadException;
-import io.keelson.client.Reason;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.threaded.Reach;
+import io.keelson.client.threaded.ThreadedConsumer;
 import io.keelson.settings.ConsumerSettings;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -21,10 +21,12 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -53,7 +55,7 @@ final class Follower implements AutoCloseable {
     private final Consumer<byte[], byte[]> records;
 
     /** It sees past open transactions, whose records may yet count. */
-    private final Consumer<byte[], byte[]> ends;
+    private final ThreadedConsumer<byte[], byte[]> ends;
 
     private final Map<TopicPartition, Followed> followed = new HashMap<>();
 
@@ -65,7 +67,8 @@ final class Follower implements AutoCloseable {
                 .maxPollRecords(POLL_RECORDS)
                 .set(ConsumerSettings.FETCH_MAX_BYTES.name(), String.valueOf(FETCH_BYTES))
                 .build();
-        ends = reach.consumer().apiTimeout(END_TIMEOUT).build();
+        ends = (ThreadedConsumer<byte[], byte[]>)
+                reach.consumer().apiTimeout(END_TIMEOUT).build();
     }
 
     /** Does nothing for a partition that it follows already. */
@@ -119,7 +122,13 @@ final class Follower implements AutoCloseable {
             recover(failure);
             return true;
         }
-        followed.keySet().forEach(partition -> apply(partition, changes.get(partition)));
+        // By copy, since each change between the two kinds of write costs it a flush.
+        Set<Copy> farBehind = followed.keySet().stream()
+                .filter(partition -> records.currentLag(partition).orElse(0) > BULK_LAG)
+                .map(this::copyOf)
+                .collect(Collectors.toSet());
+        followed.keySet()
+                .forEach(partition -> apply(partition, changes.get(partition), farBehind.contains(copyOf(partition))));
         return !changes.isEmpty();
     }
 
@@ -131,27 +140,13 @@ final class Follower implements AutoCloseable {
                 : OptionalLong.empty();
     }
 
-    boolean hasReached(TopicPartition partition, long offset) {
-        return lag(partition).isPresent() && copyOf(partition).offsetIn(partition.partition()) >= offset;
-    }
-
-    /**
-     * Where the logs end now, with their open transactions. It waits a few seconds at most.
-     *
-     * @throws KeelsonException if a leader cannot say
-     */
-    Map<TopicPartition, Long> ends(Collection<TopicPartition> partitions) {
-        Map<TopicPartition, Long> offsets = new HashMap<>();
-        ends.endOffsets(partitions).forEach((partition, end) -> {
-            if (!end.isExact()) {
-                throw new KeelsonException(
-                        Reason.UNAVAILABLE,
-                        "The leader of %s is new or cut off, and cannot say where it ends. Check the cluster's health."
-                                .formatted(partition));
-            }
-            offsets.put(partition, end.offset());
-        });
-        return offsets;
+    /** Asks where the partition ends now, with its open transactions. */
+    Goal goalIn(TopicPartition partition) {
+        return new Goal(
+                () -> ends.askForEnd(partition),
+                () -> lag(partition).isEmpty()
+                        ? Optional.empty()
+                        : Optional.ofNullable(copyOf(partition).checkpoints().get(partition.partition())));
     }
 
     List<TopicPartition> partitionsOf(String topic) {
@@ -167,9 +162,8 @@ final class Follower implements AutoCloseable {
     }
 
     /** The position moves over markers and gaps too, and tombstones would overtake a checkpoint that did not. */
-    private void apply(TopicPartition partition, @Nullable List<Entry> changes) {
-        OptionalLong lag = records.currentLag(partition);
-        if (changes == null && lag.isEmpty()) {
+    private void apply(TopicPartition partition, @Nullable List<Entry> changes, boolean isBulk) {
+        if (changes == null && records.currentLag(partition).isEmpty()) {
             return;
         }
         Followed target = requireNonNull(followed.get(partition));
@@ -178,7 +172,7 @@ final class Follower implements AutoCloseable {
         if (former == null || former.offset() != position.offset()) {
             List<Entry> entries = changes == null ? List.of() : changes;
             Map<Integer, Checkpoint> reached = Map.of(partition.partition(), new Checkpoint(position, false));
-            if (target.copy.write(entries, reached, lag.orElse(0) > BULK_LAG)) {
+            if (target.copy.write(entries, reached, isBulk)) {
                 target.observer.onApplied(entries);
             }
         }

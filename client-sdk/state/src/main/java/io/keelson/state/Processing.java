@@ -84,6 +84,7 @@ final class Processing<K, V, L, W> implements LoopWork<K, V, byte[], byte[]> {
         tasks = new Tasks(options, count, folder, follower, consumer);
         toClose.push(tasks::close);
         toClose.push(consumer::close);
+        Changelogs.requireOffsets(options, count, consumer, reach);
         tasks.takeStock();
     }
 
@@ -161,16 +162,25 @@ final class Processing<K, V, L, W> implements LoopWork<K, V, byte[], byte[]> {
         touchedStores().forEach(store -> store.sendChanges(producer));
         producer.flush();
         touchedStores().forEach(CachedStore::confirmSends);
+        if (touchedStores().anyMatch(CachedStore::hasNewLeader)) {
+            throw new KeelsonException(
+                    Reason.UNAVAILABLE, "A changelog has a new leader, and its store is checked against it first.");
+        }
         if (plain != null) {
             plain.flush();
-            output.forEach(Sends::receiptOf);
+            output.forEach(Outcomes::of);
         }
     }
 
     @Override
     public void onEnded(boolean isCommitted) {
-        touchedStores().forEach(store -> store.onEnded(isCommitted));
-        touched.stream().filter(Task::isDamaged).forEach(tasks::restore);
+        for (Task task : touched) {
+            boolean wasInDoubt = task.mustRestore();
+            task.stores().forEach(store -> store.onEnded(isCommitted));
+            if (wasInDoubt || task.isDamaged()) {
+                tasks.restore(task);
+            }
+        }
         touched.clear();
         output.clear();
         cachedBytes = 0;

@@ -92,7 +92,7 @@ public final class ProcessorBuilder<K, V, L, W> {
     }
 
     /** The default is {@link Guarantee#EXACTLY_ONCE}. */
-    public ProcessorBuilder<K, V, L, W> output(Guarantee guarantee) {
+    public ProcessorBuilder<K, V, L, W> outputGuarantee(Guarantee guarantee) {
         output = requireNonNull(guarantee);
         return this;
     }

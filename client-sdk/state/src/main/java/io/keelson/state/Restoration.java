@@ -5,6 +5,7 @@ import io.keelson.client.threaded.Deadline;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,6 +24,7 @@ final class Restoration implements Follower.Observer {
     private long records;
     private long reportedOffset = -1;
     private boolean isDone;
+    private @Nullable Goal goal;
 
     /** Empty until a leader has said where the restore ends. */
     private OptionalLong endOffset = OptionalLong.empty();
@@ -51,27 +53,34 @@ final class Restoration implements Follower.Observer {
     }
 
     void forgetEnd() {
+        goal = null;
         endOffset = OptionalLong.empty();
         isDone = false;
     }
 
-    boolean needsEnd() {
-        return endOffset.isEmpty();
-    }
-
-    void restoreTo(long offset) {
-        endOffset = OptionalLong.of(offset);
-        nextReport = Deadline.after(REPORT_INTERVAL);
-        LOG.info("Restoring {} from offset {} to {} of its changelog.", copy.name(), startOffset, offset);
-        listener.onRestoreStart(progress());
-    }
-
-    /** Reports what is due, and returns whether the copy has reached the end that it was given. */
+    /**
+     * Reports what is due, and returns whether the copy has reached an end that was asked for since the last was
+     * forgotten.
+     */
     boolean advance() {
-        if (isDone || endOffset.isEmpty()) {
-            return isDone;
+        if (isDone) {
+            return true;
         }
-        isDone = follower.hasReached(changelog, endOffset.getAsLong());
+        goal = goal != null ? goal : follower.goalIn(changelog);
+        if (endOffset.isEmpty()) {
+            endOffset = goal.offset();
+            if (endOffset.isEmpty()) {
+                return false;
+            }
+            nextReport = Deadline.after(REPORT_INTERVAL);
+            LOG.info(
+                    "Restoring {} from offset {} to {} of its changelog.",
+                    copy.name(),
+                    startOffset,
+                    endOffset.getAsLong());
+            listener.onRestoreStart(progress());
+        }
+        isDone = goal.isReached();
         if (isDone) {
             LOG.info("Restored {} with {} records.", copy.name(), records);
             listener.onRestoreEnd(progress());

@@ -3,12 +3,15 @@ package io.keelson.state;
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.client.AdminBuilder;
+import io.keelson.client.TroubleListener;
 import io.keelson.client.threaded.ClientSetup;
 import io.keelson.client.threaded.OwnTopics;
 import io.keelson.client.threaded.Reach;
 import io.keelson.settings.ClientSettings;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Properties;
 import org.jspecify.annotations.Nullable;
 
 /** Sets up a {@link Table}. */
@@ -30,6 +33,18 @@ public final class TableBuilder<K, V> {
     /** Sets one of the settings that all clients have, by its name in {@code docs/settings.md}. */
     public TableBuilder<K, V> set(String name, String value) {
         client.set(name, value);
+        return this;
+    }
+
+    /** Sets each of those in a map or in {@link Properties}. */
+    public TableBuilder<K, V> setAll(Map<?, ?> settings) {
+        client.setAll(settings);
+        return this;
+    }
+
+    /** Tells the listener, in place of the log, why the table's clients are held up. */
+    public TableBuilder<K, V> onTrouble(TroubleListener troubleListener) {
+        client.onTrouble(troubleListener);
         return this;
     }
 

@@ -1,14 +1,10 @@
 package io.keelson.state;
 
 import static io.keelson.model.Invariant.check;
-import static java.util.Objects.requireNonNull;
 
 import io.keelson.client.KeelsonException;
 import io.keelson.client.Reason;
 import io.keelson.client.TopicPartition;
-import io.keelson.client.threaded.Deadline;
-import io.keelson.client.threaded.TransactionalLoop;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -16,8 +12,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * The stores of one partition number on this instance.
@@ -27,8 +21,6 @@ import org.slf4j.LoggerFactory;
  * written, and the group has taken none from it since, so all that it can still commit lies before those ends.
  */
 final class Task {
-    private static final Logger LOG = LoggerFactory.getLogger(Task.class);
-    private static final Duration END_RETRY = Duration.ofSeconds(2);
     private static final String UNLOGGED = ".unlogged";
 
     private enum Stage {
@@ -42,7 +34,7 @@ final class Task {
     private final Map<String, CachedStore<?, ?>> stores = new LinkedHashMap<>();
     private final List<Restoration> restorations = new ArrayList<>();
     private Stage stage = Stage.FOLLOWING;
-    private Deadline nextQuestion = Deadline.after(Duration.ZERO);
+
     private boolean isInUse;
 
     Task(int number, ProcessorOptions options, @Nullable StateFolder folder, Follower follower) {
@@ -112,7 +104,7 @@ final class Task {
         if (stage != Stage.RESTORING) {
             return false;
         }
-        askForEnds();
+
         if (restorations.stream().map(Restoration::advance).toList().contains(false)) {
             return false;
         }
@@ -168,6 +160,10 @@ final class Task {
         return stores().stream().anyMatch(store -> store.copy.damage().isPresent());
     }
 
+    boolean mustRestore() {
+        return isDamaged() || stores().stream().anyMatch(CachedStore::hasNewLeader);
+    }
+
     /** Closes it, and deletes what the changelogs hold too. */
     void discard() {
         follower.unfollow(changelogs());
@@ -177,26 +173,6 @@ final class Task {
 
     void close() {
         stores().forEach(store -> store.copy.close());
-    }
-
-    private void askForEnds() {
-        List<Restoration> asking =
-                restorations.stream().filter(Restoration::needsEnd).toList();
-        if (asking.isEmpty() || !nextQuestion.hasPassed()) {
-            return;
-        }
-        Map<TopicPartition, Long> ends;
-        try {
-            ends = follower.ends(asking.stream().map(Restoration::changelog).toList());
-        } catch (KeelsonException failure) {
-            if (!TransactionalLoop.passes(failure)) {
-                throw failure;
-            }
-            LOG.warn("A restore has to wait. {}", failure.getMessage());
-            nextQuestion = Deadline.after(END_RETRY);
-            return;
-        }
-        asking.forEach(restoration -> restoration.restoreTo(requireNonNull(ends.get(restoration.changelog()))));
     }
 
     private List<TopicPartition> changelogs() {

@@ -93,7 +93,7 @@ final class DlqCommand {
     }
 
     private static void addRow(ConsumerRecord<byte[], byte[]> record, Table table) {
-        Optional<DeadLetter> letter = DeadLetter.in(record);
+        Optional<DeadLetter> letter = DeadLetter.from(record);
         table.add(
                 record.partition(),
                 record.offset(),
@@ -107,7 +107,7 @@ final class DlqCommand {
     }
 
     private void printJson(ConsumerRecord<byte[], byte[]> record, JsonFormat format) {
-        Optional<DeadLetter> letter = DeadLetter.in(record);
+        Optional<DeadLetter> letter = DeadLetter.from(record);
         try {
             format.write(record, terminal.out(), line -> {
                 if (letter.isPresent()) {

@@ -17,16 +17,21 @@ import io.keelson.client.TopicPartition;
 import io.keelson.client.TransactionAbortedException;
 import io.keelson.model.UserText;
 import java.util.ArrayList;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /**
  * Sends dead letters back, in transactions that also move the redrive's group past them. Those that are sent are then
  * trimmed away, since a group with no members forgets its offsets in time.
  */
 final class Redrive {
+    private static final Set<Reason> LETTERS_FAULT =
+            EnumSet.of(Reason.RECORD_TOO_LARGE, Reason.INVALID_REQUEST, Reason.CORRUPT_DATA);
+
     private final String topic;
     private final Optional<String> target;
     private final Admin admin;
@@ -95,17 +100,29 @@ final class Redrive {
         try {
             producer.sendOffsetsToTransaction(offsets, group);
             producer.commitTransaction();
+            sent += letters.size();
         } catch (TransactionAbortedException | OutcomeUnknownException failure) {
-            // It may yet commit, and the next redrive finds out before it reads.
-            throw new CommandFailedException(
-                    failure.getMessage() + " It is safe to run the redrive again: no letter is sent twice.");
+            if (failure instanceof OutcomeUnknownException || !LETTERS_FAULT.contains(failure.reason())) {
+                // It may yet commit, and the next redrive finds out before it reads.
+                throw new CommandFailedException(
+                        failure.getMessage() + " It is safe to run the redrive again: no letter is sent twice.");
+            }
+            producer.abortTransaction();
+            if (letters.size() == 1) {
+                throw stuck(
+                        letters.get(0),
+                        "was refused. " + failure.getMessage(),
+                        "Or send it elsewhere with --to and --max 1");
+            }
+            int half = letters.size() / 2;
+            commit(letters.subList(0, half), records.subList(0, half), producer, group);
+            commit(letters.subList(half, letters.size()), records.subList(half, letters.size()), producer, group);
         }
-        sent += letters.size();
     }
 
     private ProducerRecord<byte[], byte[]> recordFor(ConsumerRecord<byte[], byte[]> record) {
-        DeadLetter letter =
-                DeadLetter.in(record).orElseThrow(() -> stuck(record, "is no dead letter.", "Check the topic's name"));
+        DeadLetter letter = DeadLetter.from(record)
+                .orElseThrow(() -> stuck(record, "is no dead letter.", "Check the topic's name"));
         if (target.isPresent()) {
             return letter.redrivenTo(target.get());
         }

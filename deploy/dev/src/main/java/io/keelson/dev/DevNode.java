@@ -65,7 +65,7 @@ public record DevNode(
         return command.start();
     }
 
-    /** What the pid file says. A node writes it once it holds its ports. */
+    /** What the pid file says. A node writes it once it serves its ports. */
     public OptionalLong recordedPid() {
         try {
             return OptionalLong.of(

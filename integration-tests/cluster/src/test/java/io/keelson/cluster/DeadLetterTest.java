@@ -1,5 +1,6 @@
 package io.keelson.cluster;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -9,18 +10,22 @@ import io.keelson.client.ConsumerBuilder;
 import io.keelson.client.DeadLetter;
 import io.keelson.client.Deserializers;
 import io.keelson.client.HandlerLoop;
+import io.keelson.client.HandlerLoopBuilder;
 import io.keelson.client.Header;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.NewTopic;
 import io.keelson.client.Producer;
 import io.keelson.client.ProducerRecord;
+import io.keelson.client.Serializers;
 import io.keelson.client.TopicPartition;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.List;
 import java.util.OptionalLong;
+import java.util.Random;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 
@@ -34,8 +39,9 @@ class DeadLetterTest extends WithTransactions {
         TopicPartition orders = cluster.create(NewTopic.named("orders"));
         try (Producer<String, String> producer = cluster.producer().build()) {
             Stream.of("1", "bad", "2")
-                    .forEach(value -> producer.send(
-                            ProducerRecord.of("orders", "key", value).withHeaders(List.of(Header.of("trace", "t")))));
+                    .forEach(value -> producer.send(ProducerRecord.of("orders", "key", value)
+                            .withHeaders(List.of(
+                                    Header.of("trace", "t"), Header.of(DeadLetter.FOR_GROUP, "upstream/other")))));
         }
         AtomicBoolean isMended = new AtomicBoolean();
         List<String> audited = new CopyOnWriteArrayList<>();
@@ -77,7 +83,7 @@ class DeadLetterTest extends WithTransactions {
         assertThat(tried).containsExactly("1", "bad", "bad", "bad", "2", "bad");
         assertThat(audited).containsExactly("1", "bad", "2");
         assertThat(cluster.read(orders).get(3).headers())
-                .containsExactly(Header.of("trace", "t"), Header.of(DeadLetter.FOR_GROUP, "billing"));
+                .containsExactly(Header.of("trace", "t"), Header.of(DeadLetter.FOR_GROUP, "orders/billing"));
         assertThat(cluster.keelson("dlq list billing-dead-letters").succeeds().err())
                 .contains("No dead letter is waiting");
         assertThat(committed("billing-dead-letters")).isEmpty();
@@ -123,7 +129,7 @@ class DeadLetterTest extends WithTransactions {
     @Test
     void aLetterWhoseOffsetIsRefusedIsNotInTheTopic() {
         cluster.write(cluster.create(NewTopic.named("stall")), "bad");
-        HandlerLoop.Builder<String, String> builder = HandlerLoop.builder(
+        HandlerLoopBuilder<String, String> builder = HandlerLoop.builder(
                         member("stall").maxPollInterval(Duration.ofSeconds(1)), List.of("stall"))
                 .attempts(1);
 
@@ -163,6 +169,32 @@ class DeadLetterTest extends WithTransactions {
     }
 
     @Test
+    void redrivesThatRaceOrAreKilledSendEachLetterOnceAndStopAtOneThatIsRefused() {
+        TopicPartition origin = cluster.create(NewTopic.named("raced").withSetting("max.message.bytes", "20000"));
+        cluster.create(NewTopic.named("raced-dead"));
+        List<String> values = IntStream.range(0, 5000).mapToObj(String::valueOf).toList();
+        byte[] tooLarge = new byte[30_000];
+        new Random(1).nextBytes(tooLarge);
+        try (Producer<byte[], byte[]> producer = Producer.builder(
+                        cluster.bootstrap(), Serializers.bytes(), Serializers.bytes())
+                .build()) {
+            Stream.concat(values.stream().map(value -> value.getBytes(UTF_8)), Stream.of(tooLarge))
+                    .map(value ->
+                            new DeadLetter(new DeadLetter.Original(origin, 0, 0, null, value, List.of()), "g", 1, "No"))
+                    .forEach(letter -> producer.send(letter.toRecord("raced-dead")));
+        }
+        List<Run> racing =
+                List.of(cluster.keelson("dlq redrive raced-dead"), cluster.keelson("dlq redrive raced-dead"));
+        await("the first letters").pollInterval(Duration.ofMillis(1)).until(() -> endOf(origin) > 0);
+        racing.forEach(Run::kill);
+
+        cluster.keelson("dlq redrive raced-dead")
+                .failsWith("at offset 5000 was refused", "max.message.bytes", "--before 5001");
+
+        assertCommitted(origin, values.toArray(String[]::new));
+    }
+
+    @Test
     void aTopicThatWouldLoseLettersIsRefused() {
         cluster.create(NewTopic.named("compacted").withSetting("cleanup.policy", "compact"));
 
@@ -174,11 +206,11 @@ class DeadLetterTest extends WithTransactions {
                 .hasMessageContaining("another deadLetterTopic");
     }
 
-    private static HandlerLoop.Builder<String, String> loop(String group, String topic) {
+    private static HandlerLoopBuilder<String, String> loop(String group, String topic) {
         return HandlerLoop.builder(member(group), List.of(topic)).backoff(Duration.ofMillis(10), Duration.ofMillis(50));
     }
 
-    private Running start(HandlerLoop.Builder<String, String> builder, HandlerLoop.Handler<String, String> handler) {
+    private Running start(HandlerLoopBuilder<String, String> builder, HandlerLoop.Handler<String, String> handler) {
         return run(builder.build(record -> {
             tried.add(record.value());
             handler.handle(record);

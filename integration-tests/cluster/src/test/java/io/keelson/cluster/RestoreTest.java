@@ -1,23 +1,26 @@
 package io.keelson.cluster;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
 
 import io.keelson.client.NewTopic;
 import io.keelson.client.Producer;
 import io.keelson.client.ProducerRecord;
 import io.keelson.client.Serializers;
+import io.keelson.client.TopicChange;
 import io.keelson.state.RestoreListener;
 import io.keelson.state.RestoreProgress;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
-/** Each cause for which a store starts from nothing, and the cases that are none. */
+/** The causes for which a store starts from nothing, and the cases that are none. */
 @SuppressWarnings("try")
 class RestoreTest extends WithCounting {
     @BeforeEach
@@ -135,6 +138,29 @@ class RestoreTest extends WithCounting {
                 awaitOutput("a1", "b1", "a42");
             }
         }
+    }
+
+    @Test
+    void aCheckpointThatWasTrimmedAwayIsGivenUp() throws IOException {
+        runElsewhere("b=x", "b2");
+        cluster.admin().alterTopic(TopicChange.of(changelog().topic()).withSetting("cleanup.policy", "compact,delete"));
+        cluster.admin().trim(Map.of(changelog(), 3L));
+        writeKeyed(input, "a=x", "b=x");
+
+        assertThat(runUntil("b2", "a1", "b3")).containsSubsequence("RECORDS_DELETED");
+    }
+
+    @Test
+    void aGroupThatHasLostItsOffsetsMustBeToldWhereToGoOn() {
+        cluster.admin().deleteGroup(application);
+        assertThatThrownBy(counting(builder())::run)
+                .hasMessageContainingAll("would count its input again", "group seek");
+
+        cluster.keelson("group seek %s --topic %s --to latest".formatted(application, input))
+                .succeeds();
+        writeKeyed(input, "a=x");
+
+        runUntil("a1", "b1", "a2");
     }
 
     private void runElsewhere(String record, String expected) throws IOException {

@@ -78,13 +78,13 @@ class StatefulProcessorTest extends WithCounting {
             resumed.join();
         };
         try (Running sleeper = start(builder(member(application).maxPollInterval(Duration.ofSeconds(2)), List.of(input))
-                .output(guarantee))) {
+                .outputGuarantee(guarantee))) {
             afterEach = record -> {};
             try {
                 await("the stall").until(() -> heard.contains("stalled"));
                 writeKeyed(input, "a=x");
                 try (Running heir =
-                        start(builder().stateFolder(SANDBOX.newFolder("heir")).output(guarantee))) {
+                        start(builder().stateFolder(SANDBOX.newFolder("heir")).outputGuarantee(guarantee))) {
                     await("the heir's work").until(() -> !committed(changelog()).isEmpty());
                 }
             } finally {

@@ -80,6 +80,7 @@ class TableTest extends WithTransactions {
             assertThat(table.all()).hasSize(3);
 
             cluster.admin().deleteTopic("rates");
+            await("an empty table").until(() -> table.all().findAny().isEmpty());
             create("rates", 1);
             writeKeyed("rates", "z=1");
             table.awaitCaughtUp(Sandbox.PATIENCE);

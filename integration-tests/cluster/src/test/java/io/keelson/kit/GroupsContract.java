@@ -15,6 +15,7 @@ import io.keelson.client.RebalanceListener;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.TransactionAbortedException;
 import io.keelson.client.TransactionOutcome;
+import io.keelson.client.WakeupException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -68,6 +69,17 @@ abstract class GroupsContract extends RecordsContract {
         second.unsubscribe();
         settle(2, first);
         assertThat(heard).endsWith("second gave 1", "first got 1");
+    }
+
+    @Test
+    void aWakeupThatNoPollHasTakenEndsTheNextCommit() {
+        Consumer<String, String> consumer = member("only");
+        settle(2, consumer);
+
+        consumer.wakeup();
+
+        assertFails(WakeupException.class, Reason.WOKEN, consumer::commitSync);
+        consumer.commitSync();
     }
 
     @Test

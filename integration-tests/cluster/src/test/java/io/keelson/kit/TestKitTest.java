@@ -17,16 +17,20 @@ import io.grpc.reflection.v1.ServerReflectionRequest;
 import io.grpc.reflection.v1.ServerReflectionResponse;
 import io.grpc.reflection.v1.ServiceResponse;
 import io.grpc.stub.BlockingClientCall;
+import io.keelson.client.Producer;
+import io.keelson.client.ProducerRecord;
+import io.keelson.client.Serializers;
 import io.keelson.cluster.Packaged;
 import io.keelson.proto.simple.v1.NewProducerRequest;
 import io.keelson.proto.simple.v1.NewRecord;
 import io.keelson.proto.simple.v1.PublishRequest;
 import io.keelson.proto.simple.v1.ReadRequest;
-import io.keelson.proto.simple.v1.StoredRecord;
+import io.keelson.proto.simple.v1.ReadResponse;
 import io.keelson.proto.simple.v1.TopicsGrpc;
 import io.keelson.testkit.KeelsonCluster;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
@@ -60,12 +64,15 @@ class TestKitTest {
         TopicsGrpc.TopicsBlockingStub topics = topicsOn(leader % 3 + 1);
         String producer =
                 topics.newProducer(NewProducerRequest.getDefaultInstance()).getProducerId();
-        Iterator<StoredRecord> stream =
+        Iterator<ReadResponse> stream =
                 topics.read(ReadRequest.newBuilder().setTopic("killed").build());
-        PublishRequest before =
-                publish("killed", "before").setProducerId(producer).build();
+        PublishRequest before = publish("killed", "before")
+                .setProducerId(producer)
+                .setSequence(0)
+                .build();
+        assertThat(stream.next().hasStart()).isTrue();
         topics.publish(before);
-        assertThat(stream.next().getValue().toStringUtf8()).isEqualTo("before");
+        assertThat(stream.next().getRecord().getValue().toStringUtf8()).isEqualTo("before");
 
         KEELSON.kill(leader);
 
@@ -74,7 +81,7 @@ class TestKitTest {
                 .setProducerId(producer)
                 .setSequence(1)
                 .build());
-        assertThat(stream.next().getValue().toStringUtf8()).isEqualTo("after");
+        assertThat(stream.next().getRecord().getValue().toStringUtf8()).isEqualTo("after");
         assertThat(KEELSON.leaderOf("killed", 0)).isNotEqualTo(leader);
 
         KEELSON.restart(leader);
@@ -84,6 +91,7 @@ class TestKitTest {
                                 .setUntilEnd(true)
                                 .build()))
                 .toIterable()
+                .filteredOn(ReadResponse::hasRecord)
                 .hasSize(2);
     }
 
@@ -96,8 +104,10 @@ class TestKitTest {
                 () -> health.check(HealthCheckRequest.getDefaultInstance()).getStatus();
         await("health").until(status, ServingStatus.SERVING::equals);
 
-        Iterator<StoredRecord> stream = topicsOn(leader)
+        Iterator<ReadResponse> stream = topicsOn(leader)
                 .read(ReadRequest.newBuilder().setTopic("isolated").build());
+
+        assertThat(stream.next().hasStart()).isTrue();
 
         KEELSON.isolate(leader);
 
@@ -119,6 +129,45 @@ class TestKitTest {
                     assertThat(failure.getMessage()).contains("There is no topic 'typo'");
                     assertThat(failure.getTrailers().toString()).contains("keelson-error=UNKNOWN_TOPIC");
                 });
+    }
+
+    @Test
+    void aStreamLeavesOutAbortedRecordsUnlessItIsAskedForThem() {
+        KEELSON.createTopic("aborts", 1);
+        try (Producer<String, String> producer = Producer.builder(
+                        KEELSON.bootstrapServers(), Serializers.strings(), Serializers.strings())
+                .transactionalId("aborts")
+                .build()) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            producer.send(ProducerRecord.of("aborts", "aborted")).join();
+            producer.abortTransaction();
+        }
+        topicsOn(1).publish(publish("aborts", "kept").build());
+        ReadRequest.Builder read = ReadRequest.newBuilder().setTopic("aborts");
+
+        for (boolean isUncommitted : List.of(false, true)) {
+            Iterator<ReadResponse> stream =
+                    topicsOn(1).read(read.setReadUncommitted(isUncommitted).build());
+            stream.next();
+            assertThat(stream.next().getRecord().getValue().toStringUtf8())
+                    .isEqualTo(isUncommitted ? "aborted" : "kept");
+        }
+    }
+
+    @Test
+    void aRequestOfMillionsOfEmptyFieldsIsRefusedBeforeItIsParsed() {
+        KEELSON.createTopic("large", 1);
+        PublishRequest hollow = publish("large", "")
+                .addAllRecords(Collections.nCopies(4_000_000, NewRecord.getDefaultInstance()))
+                .build();
+
+        assertThatThrownBy(() -> topicsOn(1).publish(hollow))
+                .hasMessageContaining("INVALID_ARGUMENT: The request has more than 400000 fields");
+        assertThat(topicsOn(1)
+                        .publish(publish("large", "x".repeat(1_000_000)).build())
+                        .getOffset())
+                .isZero();
     }
 
     @Test

@@ -2,6 +2,7 @@ package io.keelson.compatibility;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keelson.client.GroupSeek;
 import io.keelson.client.NewTopic;
 import io.keelson.client.Producer;
 import io.keelson.client.ProducerRecord;
@@ -15,6 +16,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.HexFormat;
+import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.stream.Collectors;
@@ -63,6 +65,9 @@ class RestoreMeasurement {
         String changelog = application + "-" + STORE + "-changelog";
         cluster.create(NewTopic.named(application).withPartitions(PARTITIONS));
         cluster.create(NewTopic.named(changelog).withPartitions(PARTITIONS).withSetting("cleanup.policy", "compact"));
+        cluster.admin()
+                .seekGroup(GroupSeek.toEarliest(application)
+                        .in(List.of(new io.keelson.client.TopicPartition(application, 0))));
         Random random = new Random(1);
         try (Producer<String, byte[]> producer = Producer.builder(
                         cluster.bootstrap(), Serializers.strings(), Serializers.bytes())

@@ -5,19 +5,20 @@ import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.Status;
 import io.keelson.loop.Loop;
+import io.keelson.model.Answer;
 import io.keelson.model.Refusal;
 import io.keelson.wire.Closure;
 import io.keelson.wire.Endpoint;
 
 /** The accepting end of a gRPC call. */
 final class AcceptedLink<Q, R> extends GrpcLink<R, Q> {
-    private final ServerCall<Q, R> call;
+    private final ServerCall<Answer<Q>, R> call;
     private final Connections connections;
     private final Runnable onGone;
     private boolean sentHeaders;
 
     /** {@code onGone} runs when gRPC has let go of all that was queued. */
-    AcceptedLink(Loop loop, ServerCall<Q, R> call, Connections connections, Runnable onGone) {
+    AcceptedLink(Loop loop, ServerCall<Answer<Q>, R> call, Connections connections, Runnable onGone) {
         super(loop);
         this.connections = connections;
         this.call = call;
@@ -25,7 +26,7 @@ final class AcceptedLink<Q, R> extends GrpcLink<R, Q> {
     }
 
     /** Hands the link to its acceptor, ahead of any event, and returns what gRPC should report to. */
-    ServerCall.Listener<Q> start(Endpoint.Acceptor<Q, R> acceptor) {
+    ServerCall.Listener<Answer<Q>> start(Endpoint.Acceptor<Q, R> acceptor) {
         loop.execute(() -> listen(acceptor.accept(loop, this)));
         return new Events();
     }
@@ -78,10 +79,15 @@ final class AcceptedLink<Q, R> extends GrpcLink<R, Q> {
         call.request(1);
     }
 
-    private final class Events extends ServerCall.Listener<Q> {
+    private final class Events extends ServerCall.Listener<Answer<Q>> {
         @Override
-        public void onMessage(Q message) {
-            deliver(message);
+        public void onMessage(Answer<Q> message) {
+            message.handle(
+                    AcceptedLink.this::deliver,
+                    why -> post(events -> {
+                        refuse(why);
+                        events.onClosed(new Closure(Closure.Kind.BROKEN, why.message()));
+                    }));
         }
 
         @Override

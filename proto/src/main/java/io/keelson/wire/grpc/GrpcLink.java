@@ -94,7 +94,7 @@ abstract class GrpcLink<T, R> implements Link<T> {
         });
     }
 
-    private void post(Consumer<Listener<R>> event) {
+    final void post(Consumer<Listener<R>> event) {
         queuedEvents.incrementAndGet();
         loop.execute(() -> {
             queuedEvents.decrementAndGet();

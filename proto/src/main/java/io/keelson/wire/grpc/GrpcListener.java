@@ -6,6 +6,7 @@ import io.grpc.BindableService;
 import io.grpc.Context;
 import io.grpc.HandlerRegistry;
 import io.grpc.Metadata;
+import io.grpc.MethodDescriptor;
 import io.grpc.Server;
 import io.grpc.ServerCall;
 import io.grpc.ServerCallHandler;
@@ -18,6 +19,7 @@ import io.grpc.Status;
 import io.grpc.netty.NettyServerBuilder;
 import io.keelson.loop.Loop;
 import io.keelson.model.Address;
+import io.keelson.model.Answer;
 import io.keelson.wire.Endpoint;
 import io.keelson.wire.Route;
 import io.netty.channel.ChannelOption;
@@ -40,6 +42,7 @@ public final class GrpcListener implements AutoCloseable {
     private final AtomicInteger turn = new AtomicInteger();
     private final Connections connections = new Connections();
     private final int maxLinks;
+    private final int maxFields;
     private final Server server;
     private volatile List<ServerServiceDefinition> services = List.of();
     private volatile @Nullable Map<String, ServerMethodDefinition<?, ?>> methods;
@@ -47,12 +50,19 @@ public final class GrpcListener implements AutoCloseable {
     /**
      * What the other ends may ask of a listener.
      *
-     * @param windowBytes how much a connection may send that has not been read
+     * @param windowBytes how much each link may send that has not been read
+     * @param maxFields how many objects one message may be parsed into
      */
-    public record Bounds(int maxLinks, int maxMessageBytes, int windowBytes) {}
+    public record Bounds(int maxLinks, int maxMessageBytes, int windowBytes, int maxLinksPerConnection, int maxFields) {
+        /** For ends that are trusted not to abuse a connection. */
+        public Bounds(int maxLinks, int maxMessageBytes, int windowBytes) {
+            this(maxLinks, maxMessageBytes, windowBytes, Integer.MAX_VALUE, Integer.MAX_VALUE);
+        }
+    }
 
     private GrpcListener(InetSocketAddress address, EventLoops threads, Bounds bounds) {
         this.maxLinks = bounds.maxLinks();
+        this.maxFields = bounds.maxFields();
         this.server = NettyServerBuilder.forAddress(address)
                 .bossEventLoopGroup(threads.group())
                 .workerEventLoopGroup(threads.group())
@@ -60,6 +70,7 @@ public final class GrpcListener implements AutoCloseable {
                 .withChildOption(ChannelOption.WRITE_BUFFER_WATER_MARK, Sockets.WRITE_SIZES)
                 .withChildOption(ChannelOption.RECVBUF_ALLOCATOR, Sockets.readSizes(bounds.windowBytes()))
                 .directExecutor()
+                .maxConcurrentCallsPerConnection(bounds.maxLinksPerConnection())
                 .flowControlWindow(bounds.windowBytes())
                 .maxInboundMessageSize(bounds.maxMessageBytes())
                 .keepAliveTime(KEEPALIVE_SECONDS, TimeUnit.SECONDS)
@@ -119,15 +130,23 @@ public final class GrpcListener implements AutoCloseable {
     private ServerServiceDefinition serviceOf(String name, List<Endpoint<?, ?>> endpoints) {
         ServiceDescriptor.Builder descriptor = ServiceDescriptor.newBuilder(name)
                 .setSchemaDescriptor(endpoints.get(0).route().method().getSchemaDescriptor());
-        endpoints.forEach(endpoint -> descriptor.addMethod(endpoint.route().method()));
+        List<ServerMethodDefinition<?, ?>> definitions = endpoints.stream()
+                .<ServerMethodDefinition<?, ?>>map(this::definitionOf)
+                .toList();
+        definitions.forEach(method -> descriptor.addMethod(method.getMethodDescriptor()));
         ServerServiceDefinition.Builder service = ServerServiceDefinition.builder(descriptor.build());
-        endpoints.forEach(endpoint -> service.addMethod(definitionOf(endpoint)));
+        definitions.forEach(service::addMethod);
         return service.build();
     }
 
-    private <Q, R> ServerMethodDefinition<Q, R> definitionOf(Endpoint<Q, R> endpoint) {
+    private <Q, R> ServerMethodDefinition<Answer<Q>, R> definitionOf(Endpoint<Q, R> endpoint) {
+        MethodDescriptor<Q, R> method = endpoint.route().method();
         return ServerMethodDefinition.create(
-                endpoint.route().method(), (call, headers) -> admit(call, () -> accept(endpoint, call)));
+                method.toBuilder(
+                                new WaryMarshaller<>(method.getRequestMarshaller(), maxFields),
+                                method.getResponseMarshaller())
+                        .build(),
+                (call, headers) -> admit(call, () -> accept(endpoint, call)));
     }
 
     /** No message is read or written, so any route's marshallers will do. */
@@ -154,7 +173,7 @@ public final class GrpcListener implements AutoCloseable {
         return start.get();
     }
 
-    private <Q, R> ServerCall.Listener<Q> accept(Endpoint<Q, R> endpoint, ServerCall<Q, R> call) {
+    private <Q, R> ServerCall.Listener<Answer<Q>> accept(Endpoint<Q, R> endpoint, ServerCall<Answer<Q>, R> call) {
         Loop loop = ownerAmong(endpoint.loops());
         return new AcceptedLink<>(loop, call, connections, openLinks::decrementAndGet).start(endpoint.acceptor());
     }

@@ -23,6 +23,7 @@ public final class Broker {
     private final CoordinatorCalls coordinators;
     private final RoutedCalls routed;
     private final MemoryBudget produceMemory;
+    private final MemoryBudget publishMemory;
     private final MemoryBudget fetchMemory;
 
     Broker(Loop loop, Settings settings, NodeEnvironment environment, Shards shards, ControlCalls control) {
@@ -34,6 +35,8 @@ public final class Broker {
                 loop,
                 settings.get(NodeSettings.QUEUED_MAX_REQUEST_BYTES) / loops,
                 environment.metrics().counter("broker.produce.queued.bytes"));
+        this.publishMemory = new MemoryBudget(
+                loop, produceMemory.limitBytes() / 2, environment.metrics().counter("broker.publish.queued.bytes"));
         this.fetchMemory = new MemoryBudget(
                 loop, FETCH_MEMORY_BYTES / loops, environment.metrics().counter("broker.fetch.queued.bytes"));
         this.records = new RecordCalls(loop, shards, control, produceMemory, environment.metrics());
@@ -41,7 +44,7 @@ public final class Broker {
         this.storage = new StorageCalls(loop, shards);
         this.cluster = new ClusterCalls(loop, settings, control);
         this.coordinators = new CoordinatorCalls(loop, settings, shards.routerOn(loop), cluster, control);
-        this.routed = new RoutedCalls(loop, shards.routerOn(loop), records, offsets);
+        this.routed = new RoutedCalls(loop, shards.routerOn(loop), records, offsets, loops);
     }
 
     public int nodeId() {
@@ -84,6 +87,11 @@ public final class Broker {
     /** Holds the batches that await their outcome. A wire stops reading from producers while it has no room. */
     public MemoryBudget produceMemory() {
         return produceMemory;
+    }
+
+    /** Holds the requests of plain gRPC clients while the node routes and retries them, apart from other producers'. */
+    public MemoryBudget publishMemory() {
+        return publishMemory;
     }
 
     /** A wire charges this for what it has read and its consumers have yet to take, and reads no more without room. */

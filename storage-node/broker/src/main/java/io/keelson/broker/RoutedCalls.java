@@ -33,12 +33,22 @@ public final class RoutedCalls {
     private static final Refusal DEPOSED = new Refusal(
             ErrorCode.NOT_LEADER, "The partition's leader is cut off, and may have been replaced. Ask another node.");
 
+    /** They share the peer port's links with Raft, replication and the coordinators. */
+    private static final int MAX_PEER_READS = 4096;
+
+    private static final Refusal CROWDED = new Refusal(
+            ErrorCode.UNAVAILABLE,
+            "The partition's leader serves as many streams of other nodes as it may. Close some, or ask the leader itself.");
+
     private final Loop loop;
     private final LeaderRouter router;
     private final RecordCalls records;
     private final OffsetCalls offsets;
+    private final int maxPeerReads;
+    private int peerReads;
 
-    RoutedCalls(Loop loop, LeaderRouter router, RecordCalls records, OffsetCalls offsets) {
+    RoutedCalls(Loop loop, LeaderRouter router, RecordCalls records, OffsetCalls offsets, int loops) {
+        this.maxPeerReads = MAX_PEER_READS / loops;
         this.loop = loop;
         this.router = router;
         this.records = records;
@@ -65,7 +75,13 @@ public final class RoutedCalls {
         switch (call.getKindCase()) {
             case APPEND -> appendHere(partition, call.getAppend(), done);
             case FIND_BOUND -> findHere(partition, call.getFindBound(), done);
-            case READ -> readHere(partition, call.getRead(), done);
+            case READ -> {
+                if (call.hasSenderId()) {
+                    readForPeer(partition, call.getRead(), done);
+                } else {
+                    readHere(partition, call.getRead(), done);
+                }
+            }
             default -> router.answerHere(call, done);
         }
     }
@@ -106,6 +122,18 @@ public final class RoutedCalls {
         } else {
             offsets.earliest(partition, reply);
         }
+    }
+
+    private void readForPeer(PartitionId partition, ReadBatches read, Consumer<LeaderReply> done) {
+        if (peerReads >= maxPeerReads) {
+            done.accept(Replies.refusing(CROWDED));
+            return;
+        }
+        peerReads++;
+        readHere(partition, read, reply -> {
+            peerReads--;
+            done.accept(reply);
+        });
     }
 
     private void readHere(PartitionId partition, ReadBatches read, Consumer<LeaderReply> done) {

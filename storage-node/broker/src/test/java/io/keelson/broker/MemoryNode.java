@@ -136,6 +136,10 @@ public class MemoryNode {
         return metrics.counter("broker.produce.queued.bytes").getCount();
     }
 
+    public long publishBytes() {
+        return metrics.counter("broker.publish.queued.bytes").getCount();
+    }
+
     public long fetchBytes() {
         return metrics.counter("broker.fetch.queued.bytes").getCount();
     }

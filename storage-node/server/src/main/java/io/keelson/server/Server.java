@@ -38,6 +38,8 @@ public final class Server {
     private static final Logger LOG = LoggerFactory.getLogger(Server.class);
     private static final long STOP_SECONDS = 30;
     private static final int CLIENT_WINDOW_BYTES = 512 << 10;
+    private static final int CLIENT_LINKS_PER_CONNECTION = 100;
+    private static final int CLIENT_FIELDS = 400_000;
     private static final GrpcListener.Bounds PEER_BOUNDS =
             new GrpcListener.Bounds(10_000, Limits.MAX_NODE_MESSAGE_BYTES, 4 << 20);
 
@@ -81,7 +83,12 @@ public final class Server {
 
         // The ports come first, so that a second node on the same ones writes nothing.
         int maxConnections = config.settings().get(NodeSettings.MAX_CONNECTIONS);
-        var clientBounds = new GrpcListener.Bounds(maxConnections, Limits.MAX_REQUEST_BYTES, CLIENT_WINDOW_BYTES);
+        var clientBounds = new GrpcListener.Bounds(
+                maxConnections,
+                Limits.MAX_REQUEST_BYTES,
+                CLIENT_WINDOW_BYTES,
+                CLIENT_LINKS_PER_CONNECTION,
+                CLIENT_FIELDS);
         GrpcListener clients =
                 bind(ListenerAddress.Name.CLIENT, at -> GrpcListener.bind(at, threads.data, clientBounds));
         toClose.push(clients::close);
@@ -110,7 +117,6 @@ public final class Server {
         node.start();
         toClose.push(() -> stop(node));
 
-        config.pidFile().map(PidFile::write).ifPresent(file -> toClose.addLast(file::close));
         peers.serve(node.peerEndpoints());
         List<Endpoint<?, ?>> endpoints = ClientApi.endpoints(node.brokers());
         StandardServices standard = new StandardServices(node.brokers().get(0), endpoints);
@@ -126,6 +132,7 @@ public final class Server {
             listener.serve(node.brokers(), config.settings(), metrics);
             LOG.info("Listening for Kafka's clients on {}", config.listener(ListenerAddress.Name.KAFKA));
         });
+        config.pidFile().map(PidFile::write).ifPresent(file -> toClose.addLast(file::close));
         toClose.push(Jmx.publish(metrics, config.nodeId())::close);
     }
 

@@ -1,7 +1,10 @@
 package io.keelson.client.fetch;
 
+import static java.util.Objects.requireNonNull;
+
 import com.codahale.metrics.Counter;
 import com.codahale.metrics.MetricRegistry;
+import io.keelson.client.Position;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.Trouble;
 import io.keelson.client.session.ClusterSession;
@@ -82,5 +85,20 @@ public final class Fetcher {
                     .min(Comparator.comparingLong(Feed::heldUpSinceMillis))
                     .ifPresent(feed -> session.heldUpSince(feed.heldUpSinceMillis(), feed::trouble));
         }
+    }
+
+    /** The position has the topic's id, as this client then knows it. */
+    public void findEnd(TopicPartition partition, Reply<Position> reply) {
+        findOffsets(
+                Map.of(partition, OffsetTarget.END),
+                Reply.of(
+                        found -> reply.succeed(Positions.of(
+                                requireNonNull(found.get(partition)).offset(),
+                                -1,
+                                session.view()
+                                        .topic(partition.topic())
+                                        .map(topic -> topic.id().toString())
+                                        .orElse(null))),
+                        reply::fail));
     }
 }

@@ -167,7 +167,10 @@ final class MockConsumer<K, V> implements Consumer<K, V> {
 
     @Override
     public void commitSync(Map<TopicPartition, OffsetAndMetadata> offsets) {
-        change(() -> member().commit(offsets));
+        change(() -> {
+            member().commit(offsets);
+            requireAwake();
+        });
     }
 
     @Override
@@ -185,7 +188,7 @@ final class MockConsumer<K, V> implements Consumer<K, V> {
     public void commitAsync(Map<TopicPartition, OffsetAndMetadata> offsets, CommitCallback callback) {
         NotWrittenException failure = null;
         try {
-            commitSync(offsets);
+            change(() -> member().commit(offsets));
         } catch (NotWrittenException refused) {
             failure = refused;
         }

@@ -1,5 +1,7 @@
 package io.keelson.client.threaded;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import io.keelson.client.Admin;
 import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerRecord;
@@ -7,7 +9,6 @@ import io.keelson.client.DeadLetter;
 import io.keelson.client.Deserializers;
 import io.keelson.client.ExactlyOnceLoop;
 import io.keelson.client.HandlerLoop;
-import io.keelson.client.Header;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.NewTopic;
 import io.keelson.client.Producer;
@@ -163,10 +164,14 @@ public final class Handling implements LoopWork<byte[], byte[], byte[], byte[]> 
         onPartitionsRevoked(partitions);
     }
 
+    /** A handler may have copied the header to a record of another topic, where it means nothing. */
     private boolean isForAnotherGroup(ConsumerRecord<?, ?> record) {
         return record.headers().stream()
-                .anyMatch(header -> header.name().equals(DeadLetter.FOR_GROUP)
-                        && !header.equals(Header.of(DeadLetter.FOR_GROUP, group)));
+                .filter(header -> header.name().equals(DeadLetter.FOR_GROUP))
+                .flatMap(header -> Stream.ofNullable(header.value()))
+                .map(value -> new String(value, UTF_8))
+                .anyMatch(target ->
+                        target.startsWith(record.topic() + "/") && !target.equals(record.topic() + "/" + group));
     }
 
     /** Returns whether the record is done with. */

@@ -340,6 +340,11 @@ public final class ThreadedConsumer<K, V> implements Consumer<K, V> {
         return locked(group()::standby);
     }
 
+    /** Asks where the partition ends, and in which topic of its name, once its leader can vouch for that. */
+    public CompletableFuture<Position> askForEnd(TopicPartition partition) {
+        return threads.submit(reply -> fetcher.findEnd(partition, reply));
+    }
+
     private void subscribeTo(Subscription subscription, RebalanceListener listener) {
         requireNonNull(listener, "listener");
         rebalances.forbidInListener("subscribe");

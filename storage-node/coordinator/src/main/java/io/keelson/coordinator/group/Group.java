@@ -55,8 +55,8 @@ final class Group {
     @Nullable
     Map<String, Set<PartitionId>> plan;
 
-    /** The partition numbers that each member is to keep copies of, by the latest plan. */
-    Map<String, List<Integer>> standbys = Map.of();
+    /** The partition numbers that each member is to keep copies of, if the latest plan was for members with state. */
+    Optional<Map<String, List<Integer>>> standbys = Optional.empty();
 
     /** No partition is handed out before this time. */
     long notBeforeMillis;

@@ -62,7 +62,7 @@ final class Heartbeats {
         HeartbeatResponse.Builder response = HeartbeatResponse.newBuilder()
                 .setMemberEpoch(member.epoch())
                 .addAllAssignment(member.grants().kept().describe(around.host().topics()))
-                .addAllStandby(group.standbys.getOrDefault(member.id(), List.of()))
+                .addAllStandby(group.standbys.orElse(Map.of()).getOrDefault(member.id(), List.of()))
                 .setSettled(group.isSettled(member));
         journal.send(LeaderReply.newBuilder().setHeartbeat(response).build(), reply);
     }

@@ -7,12 +7,9 @@ import io.keelson.coordinator.journal.Clocks;
 import io.keelson.coordinator.journal.CoordinatorHost;
 import io.keelson.coordinator.journal.Surroundings;
 import io.keelson.coordinator.journal.Topics;
-import io.keelson.model.Limits;
 import io.keelson.model.PartitionId;
 import io.keelson.proto.peer.v1.SubscribedTopic;
-import io.keelson.proto.v1.Assignor;
 import io.keelson.proto.v1.Id;
-import io.keelson.proto.v1.KeptState;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -20,13 +17,12 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
+import java.util.function.BiPredicate;
 import java.util.function.ToIntFunction;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 
 /**
  * Moves groups toward their plans. It asks members for the partitions that are to go to others, and hands out those
@@ -94,9 +90,11 @@ final class Rebalancing {
                 check(owned.add(partition), "a partition has one owner", group);
             }
         }
+        BiPredicate<PartitionId, Member> sharesState =
+                group.standbys.isPresent() ? StatefulGroup.sharesStateWithAnother(next) : (partition, member) -> false;
         next.replaceAll((member, grants) -> grants.granting(
                 requireNonNull(plan.get(member.id())).stream()
-                        .filter(partition -> !owned.contains(partition))
+                        .filter(partition -> !owned.contains(partition) && !sharesState.test(partition, member))
                         .toList(),
                 epoch));
         next.entrySet()
@@ -122,50 +120,13 @@ final class Rebalancing {
         group.members.forEach(
                 (id, member) -> member.grants().kept().all().forEach(partition -> owners.put(partition, id)));
         SortedMap<String, List<Topics.Shape>> subscriptions = subscriptionsOf(group);
-        group.standbys = Map.of();
-        return keepsState(group, subscriptions)
-                ? planForState(group, requireNonNull(subscriptions.get(subscriptions.firstKey())), owners)
-                : Planner.plan(group.assignor(), subscriptions, owners);
-    }
-
-    private static boolean keepsState(Group group, SortedMap<String, List<Topics.Shape>> subscriptions) {
-        return group.assignor() == Assignor.RANGE
-                && group.members.values().stream()
-                        .allMatch(member -> member.enrolment().hasState())
-                && subscriptions.values().stream().distinct().count() == 1
-                && subscriptions.values().stream()
-                        .flatMap(List::stream)
-                        .allMatch(topic -> topic.partitions() <= Limits.MAX_STATEFUL_PARTITIONS);
-    }
-
-    private static Map<String, Set<PartitionId>> planForState(
-            Group group, List<Topics.Shape> topics, Map<PartitionId, String> owners) {
-        SortedMap<String, KeptState> states = new TreeMap<>();
-        group.members.forEach((id, member) -> states.put(id, member.enrolment().getState()));
-        int count = topics.stream().mapToInt(Topics.Shape::partitions).max().orElse(0);
-        Map<Integer, String> present = new HashMap<>();
-        for (int number = 0; number < count; number++) {
-            partitionsNumbered(number, topics)
-                    .filter(owners::containsKey)
-                    .findFirst()
-                    .ifPresent(partition -> present.put(partition.index(), owners.get(partition)));
+        if (!StatefulGroup.is(group, subscriptions)) {
+            group.standbys = Optional.empty();
+            return Planner.plan(group.assignor(), subscriptions, owners);
         }
-        StatefulPlanner.Plan planned = StatefulPlanner.plan(states, count, present);
-        group.standbys = planned.standby();
-        Map<String, Set<PartitionId>> plan = new TreeMap<>();
-        planned.owned()
-                .forEach((id, numbers) -> plan.put(
-                        id,
-                        numbers.stream()
-                                .flatMap(number -> partitionsNumbered(number, topics))
-                                .collect(Collectors.toCollection(TreeSet::new))));
-        return plan;
-    }
-
-    private static Stream<PartitionId> partitionsNumbered(int number, List<Topics.Shape> topics) {
-        return topics.stream()
-                .filter(topic -> number < topic.partitions())
-                .map(topic -> new PartitionId(topic.id(), number));
+        StatefulPlanner.Plan planned = StatefulGroup.plan(group, subscriptions, owners);
+        group.standbys = Optional.of(planned.standby());
+        return StatefulGroup.partitionsOf(planned, subscriptions);
     }
 
     private SortedMap<String, List<Topics.Shape>> subscriptionsOf(Group group) {

@@ -96,6 +96,7 @@ class SenselessRequestsTest {
                 .as("what hangs")
                 .isEqualTo(0L);
         assertThat(node.produceBytes()).isZero();
+        assertThat(node.publishBytes()).isZero();
         assertThat(node.fetchBytes()).isZero();
 
         node.stop();

@@ -1,8 +1,13 @@
 package io.keelson.server.api;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import io.keelson.batch.Batches;
+import io.keelson.batch.Compression;
+import io.keelson.batch.RecordBatch;
+import io.keelson.batch.RecordHeader;
 import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.simple.v1.CommitRequest;
 import io.keelson.proto.simple.v1.GetCommittedRequest;
@@ -13,11 +18,16 @@ import io.keelson.proto.simple.v1.PartitionOffset;
 import io.keelson.proto.simple.v1.PublishRequest;
 import io.keelson.proto.simple.v1.PublishResponse;
 import io.keelson.proto.simple.v1.ReadRequest;
+import io.keelson.proto.simple.v1.ReadResponse;
 import io.keelson.proto.simple.v1.StoredRecord;
 import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.DeleteTopicRequest;
+import io.keelson.proto.v1.ProduceRequest;
+import io.keelson.proto.v1.ProduceResponse;
+import io.keelson.proto.v1.ProduceResult;
 import io.keelson.wire.Closure;
 import io.keelson.wire.Route;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -44,7 +54,7 @@ class SimpleApiTest {
     @AfterEach
     void nothingStaysHeld() {
         node.loop.advance(6000);
-        assertThat(List.of(node.produceBytes(), node.fetchBytes(), first.produceBytes()))
+        assertThat(List.of(node.produceBytes(), node.fetchBytes(), first.produceBytes(), node.publishBytes()))
                 .containsOnly(0L);
     }
 
@@ -63,23 +73,26 @@ class SimpleApiTest {
         assertThat(ended(
                                 Route.READ,
                                 read().setPartition(partition)
-                                        .setOffset(1)
+                                        .addOffsets(at(partition, 1))
                                         .setUntilEnd(true)
                                         .build())
                         .received)
-                .containsExactly(StoredRecord.newBuilder()
-                        .setPartition(partition)
-                        .setOffset(1)
-                        .setKey(ByteString.EMPTY)
-                        .setTimestampMillis(7)
-                        .addAllHeaders(full.getHeadersList())
-                        .build());
+                .map(response -> response.hasStart() ? response.getStart() : response.getRecord())
+                .containsExactly(
+                        at(partition, 1),
+                        StoredRecord.newBuilder()
+                                .setPartition(partition)
+                                .setOffset(1)
+                                .setKey(ByteString.EMPTY)
+                                .setTimestampMillis(7)
+                                .addAllHeaders(full.getHeadersList())
+                                .build());
     }
 
     @Test
     void aStreamWaitsForTheNewRecordsOfEveryPartitionAndEndsWithItsTopic() {
         node.call(Route.PUBLISH, publish(0, "old").build());
-        Client<ReadRequest, StoredRecord> reader = node.dial(Route.READ);
+        Client<ReadRequest, ReadResponse> reader = node.dial(Route.READ);
         reader.link.send(read().setStart(ReadRequest.Start.END).build());
         node.loop.advance(12_000);
 
@@ -98,7 +111,8 @@ class SimpleApiTest {
     void aRepeatWithAProducerIsWrittenOnceAndAGapIsRefused() {
         String producer = node.call(Route.NEW_PRODUCER, NewProducerRequest.getDefaultInstance())
                 .getProducerId();
-        PublishRequest request = publish(0, "a", "b").setProducerId(producer).build();
+        PublishRequest request =
+                publish(0, "a", "b").setProducerId(producer).setSequence(0).build();
 
         PublishResponse answer = node.call(Route.PUBLISH, request);
 
@@ -117,7 +131,7 @@ class SimpleApiTest {
         Client<PublishRequest, PublishResponse> plain = node.dial(Route.PUBLISH);
         Client<PublishRequest, PublishResponse> safe = node.dial(Route.PUBLISH);
         plain.link.send(publish(0, "plain").build());
-        safe.link.send(publish(0, "safe").setProducerId(producer).build());
+        safe.link.send(publish(0, "safe").setProducerId(producer).setSequence(0).build());
         node.loop.advance(1000);
 
         node.lose(message -> false);
@@ -189,19 +203,28 @@ class SimpleApiTest {
         assertThat(refusalOf(Route.PUBLISH, publish(0, "x".repeat(2 << 20)).build()))
                 .contains("BATCH_TOO_LARGE");
         assertThat(refusalOf(Route.PUBLISH, publish(0, "a").setSequence(1).build()))
-                .contains("needs a producer_id");
+                .contains("or neither");
+        assertThat(refusalOf(Route.PUBLISH, publish(0, "a").setProducerId("p").build()))
+                .contains("or neither");
         assertThat(refusalOf(
                         Route.PUBLISH,
-                        publish(0, "a").setProducerId("p1-0-00000000").build()))
+                        publish(0, "a")
+                                .setProducerId("p1-0-00000000")
+                                .setSequence(0)
+                                .build()))
                 .contains("has not issued");
         assertThat(refusalOf(
                         Route.PUBLISH,
-                        publish(0, "a").clearPartition().setProducerId("p").build()))
+                        publish(0, "a")
+                                .clearPartition()
+                                .setProducerId("p")
+                                .setSequence(0)
+                                .build()))
                 .contains("needs a partition");
-        assertThat(refusalOf(Route.READ, read().setOffset(0).build())).contains("needs a partition");
+        assertThat(refusalOf(Route.READ, read().addOffsets(at(2, 0)).build())).contains("Cannot start partition 2");
         assertThat(refusalOf(
                         Route.READ,
-                        read().setPartition(0).setOffset(9).setUntilEnd(true).build()))
+                        read().addOffsets(at(0, 9)).setUntilEnd(true).build()))
                 .contains("OFFSET_OUT_OF_RANGE");
         assertThat(refusalOf(
                         Route.GET_COMMITTED,
@@ -216,7 +239,7 @@ class SimpleApiTest {
                 .mapToObj(index -> index + "x".repeat(100_000))
                 .toList();
         values.forEach(value -> node.call(Route.PUBLISH, publish(0, value).build()));
-        Client<ReadRequest, StoredRecord> reader = node.dial(Route.READ);
+        Client<ReadRequest, ReadResponse> reader = node.dial(Route.READ);
         reader.link.send(read().setUntilEnd(true).build());
         reader.link.pause();
         node.loop.advance(10_000);
@@ -230,7 +253,7 @@ class SimpleApiTest {
 
     @Test
     void aNodeStreamsOnlySoManyPartitionsAndGetsTheirSeatsBack() {
-        List<Client<ReadRequest, StoredRecord>> readers =
+        List<Client<ReadRequest, ReadResponse>> readers =
                 Stream.generate(() -> node.dial(Route.READ)).limit(1024).toList();
         readers.forEach(reader -> reader.link.send(read().build()));
         node.loop.advance(500);
@@ -242,8 +265,74 @@ class SimpleApiTest {
         assertThat(all()).isEmpty();
     }
 
+    @Test
+    void aWriteWhoseClientHasLeftCountsUntilItsAttemptEnds() {
+        node.lose(message -> message instanceof LeaderCall call && call.hasAppend());
+        Client<PublishRequest, PublishResponse> client = node.dial(Route.PUBLISH);
+        client.link.send(publish(0, "a").build());
+        node.loop.advance(100);
+
+        client.link.close();
+        node.loop.advance(100);
+
+        assertThat(node.publishBytes()).isPositive();
+        node.loop.advance(40_000);
+    }
+
+    @Test
+    void aRecordWithTooManyHeadersEndsTheStreamAndCanBePassedOver() {
+        RecordBatch batch = Batches.builderOf("before")
+                .add(0, null, null, Collections.nCopies(10_001, new RecordHeader("", null)))
+                .add(0, null, "after".getBytes(UTF_8), List.of())
+                .build(Compression.ZSTD);
+        store(batch);
+
+        Client<ReadRequest, ReadResponse> reader = ended(Route.READ, read().build());
+
+        assertThat(valuesOf(reader)).containsExactly("before");
+        assertThat(reader.closure.description()).contains("offset 1 of partition 0", "headers");
+        assertThat(valuesOf(ended(
+                        Route.READ,
+                        read().addOffsets(at(0, 2)).setUntilEnd(true).build())))
+                .containsExactly("after");
+    }
+
+    @Test
+    void readersThatStopOnLargeBatchesCannotFillTheHeapAndAreCutOff() {
+        store(Batches.builderOf(Collections.nCopies(120, "x".repeat(100_000)).toArray(String[]::new))
+                .build(Compression.ZSTD));
+        List<Client<ReadRequest, ReadResponse>> stuck =
+                Stream.generate(() -> node.dial(Route.READ)).limit(30).toList();
+        stuck.forEach(reader -> {
+            reader.link.send(read().setPartition(0).build());
+            reader.link.pause();
+        });
+        node.loop.advance(1000);
+        assertThat(node.fetchBytes())
+                .as("twice the budget, and a batch for each of two loops")
+                .isBetween(32L << 20, 96L << 20);
+
+        node.loop.advance(60_000);
+        assertThat(all()).hasSize(120);
+        stuck.forEach(reader -> {
+            reader.link.close();
+            reader.link.resume();
+        });
+    }
+
+    private void store(RecordBatch batch) {
+        ProduceRequest.Builder request = ProduceRequest.newBuilder();
+        request.addBatchesBuilder().setPartition(first.firstPartitionOf("t")).setBatch(batch.toByteString());
+        Client<ProduceRequest, ProduceResponse> producer = first.dial(Route.PRODUCE);
+        producer.link.send(request.build());
+        first.await(
+                "the write",
+                () -> !producer.all(ProduceResponse::getResultsList).isEmpty());
+        assertThat(producer.all(ProduceResponse::getResultsList)).noneMatch(ProduceResult::hasFailure);
+    }
+
     private List<String> all() {
-        Client<ReadRequest, StoredRecord> reader =
+        Client<ReadRequest, ReadResponse> reader =
                 ended(Route.READ, read().setUntilEnd(true).build());
         assertThat(reader.closure.kind()).isEqualTo(Closure.Kind.FINISHED);
         return valuesOf(reader);
@@ -260,10 +349,18 @@ class SimpleApiTest {
         return client;
     }
 
-    private static List<String> valuesOf(Client<?, StoredRecord> reader) {
+    private static List<String> valuesOf(Client<?, ReadResponse> reader) {
         return reader.received.stream()
-                .map(record -> record.getValue().toStringUtf8())
+                .filter(ReadResponse::hasRecord)
+                .map(response -> response.getRecord().getValue().toStringUtf8())
                 .toList();
+    }
+
+    private static PartitionOffset at(int partition, long offset) {
+        return PartitionOffset.newBuilder()
+                .setPartition(partition)
+                .setOffset(offset)
+                .build();
     }
 
     private static ReadRequest.Builder read() {

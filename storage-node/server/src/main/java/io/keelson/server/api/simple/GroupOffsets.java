@@ -1,6 +1,7 @@
 package io.keelson.server.api.simple;
 
 import io.keelson.model.InternalTopic;
+import io.keelson.model.Limits;
 import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
 import io.keelson.proto.peer.v1.LeaderCall;
@@ -23,8 +24,9 @@ final class GroupOffsets {
     private GroupOffsets() {}
 
     static void commit(Exchange<CommitResponse> exchange, CommitRequest request) {
-        if (request.getOffsetsCount() == 0) {
-            throw Exchange.invalid("The request has no offsets. Give one for each partition to commit.");
+        if (request.getOffsetsCount() == 0 || request.getOffsetsCount() > Limits.MAX_COORDINATED_PARTITIONS) {
+            throw Exchange.invalid(
+                    "The request has %d offsets. Give one for each partition to commit.", request.getOffsetsCount());
         }
         exchange.withLatestTopic(request.getTopic(), false, topic -> {
             CommitOffsetsRequest.Builder commit =

@@ -35,6 +35,7 @@ final class Place {
     private long endOffset;
     private OptionalInt lastEpoch = OptionalInt.empty();
     private boolean seeksBeginning;
+    private boolean isAnnounced;
     private boolean isAsking;
 
     Place(Exchange<?> exchange, PartitionId partition, ReadRequest request, RecordStream stream, Seats seats) {
@@ -71,17 +72,29 @@ final class Place {
             seeksBeginning = request.getStart() == ReadRequest.Start.BEGINNING;
             find(!seeksBeginning, found -> offset = found);
         } else {
+            if (!isAnnounced) {
+                isAnnounced = true;
+                stream.onStart(index(), offset);
+            }
             ReadBatches look = readHere()
                     .setMaxWaitMillis(offset < endOffset ? WAIT_MILLIS : 0)
                     .build();
-            this.<BatchesRead>ask(
-                    done -> leaders.read(partition, look, done), () -> {}, read -> goOn(read.getEndOffset()));
+            this.<BatchesRead>ask(done -> leaders.read(partition, look, done), () -> {}, read -> {
+                if (offset >= read.getEndOffset()) {
+                    retries.reset(); // Otherwise only the read itself is progress.
+                }
+                goOn(read.getEndOffset());
+            });
         }
     }
 
     /** Exactly one of the two is called. If it is the second, the place goes on by itself. */
     void read(int maxBytes, Consumer<BatchesRead> onRead, Runnable onNothing) {
-        ask(done -> leaders.read(partition, readHere().setMaxBytes(maxBytes).build(), done), onNothing, onRead);
+        this.<BatchesRead>ask(
+                done -> leaders.read(partition, readHere().setMaxBytes(maxBytes).build(), done), onNothing, read -> {
+                    retries.reset();
+                    onRead.accept(read);
+                });
     }
 
     boolean wants(long recordOffset) {
@@ -129,15 +142,10 @@ final class Place {
                 onNothing.run();
                 return;
             }
-            answer.handle(
-                    value -> {
-                        retries.reset();
-                        onAnswer.accept(value);
-                    },
-                    refusal -> {
-                        onRefused(refusal);
-                        onNothing.run();
-                    });
+            answer.handle(onAnswer, refusal -> {
+                onRefused(refusal);
+                onNothing.run();
+            });
         });
     }
 

@@ -12,9 +12,15 @@ import org.jspecify.annotations.Nullable;
 
 /** Moves records between protobuf messages and batches. */
 final class PlainRecords {
+    /** Each takes far more room as a message than in a batch. */
+    static final int MAX_HEADERS = 10_000;
+
     private PlainRecords() {}
 
     static void add(NewRecord record, long nowMillis, BatchBuilder batch) {
+        if (record.getHeadersCount() > MAX_HEADERS) {
+            throw Exchange.invalid("A record has %d headers. Give at most %d.", record.getHeadersCount(), MAX_HEADERS);
+        }
         batch.add(
                 record.hasTimestampMillis() ? record.getTimestampMillis() : nowMillis,
                 record.hasKey() ? record.getKey().toByteArray() : null,
@@ -27,6 +33,11 @@ final class PlainRecords {
     }
 
     static StoredRecord at(RecordCursor cursor, int partition) {
+        if (cursor.headerCount() > MAX_HEADERS) {
+            throw Exchange.invalid(
+                    "The record at offset %d of partition %d has more than %d headers. Read on from the next offset, or use the SDK.",
+                    cursor.offset(), partition, MAX_HEADERS);
+        }
         StoredRecord.Builder record = StoredRecord.newBuilder()
                 .setPartition(partition)
                 .setOffset(cursor.offset())

@@ -1,7 +1,6 @@
 package io.keelson.server.api.simple;
 
 import io.keelson.batch.BatchBuilder;
-import io.keelson.batch.BatchValidator;
 import io.keelson.batch.Compression;
 import io.keelson.batch.RecordBatch;
 import io.keelson.broker.Broker;
@@ -30,6 +29,8 @@ final class Publication {
     private final Exchange<PublishResponse> exchange;
     private final Broker broker;
     private final Retries retries;
+    private long heldBytes;
+    private boolean isAttempting;
     private boolean isInDoubt;
 
     private Publication(Exchange<PublishResponse> exchange) {
@@ -40,7 +41,7 @@ final class Publication {
 
     /** Leaves the request unread until the node has memory for it. */
     static Consumer<PublishRequest> admit(Exchange<PublishResponse> exchange) {
-        MemoryBudget memory = exchange.broker().produceMemory();
+        MemoryBudget memory = exchange.broker().publishMemory();
         if (!memory.hasRoom()) {
             Runnable resume = exchange.link()::resume;
             exchange.link().pause();
@@ -52,13 +53,13 @@ final class Publication {
 
     private void start(PublishRequest request) {
         validate(request);
-        MemoryBudget memory = broker.produceMemory();
+        MemoryBudget memory = broker.publishMemory();
         if (memory.isOverrun()) {
             throw new RefusedException(RecordCalls.OVERRUN);
         }
-        long heldBytes = OVERHEAD_BYTES + (long) request.getSerializedSize();
+        heldBytes = OVERHEAD_BYTES + 2L * request.getSerializedSize();
         memory.charge(heldBytes);
-        exchange.atEnd(() -> memory.release(heldBytes));
+        exchange.atEnd(this::releaseIfOver);
 
         // Asking the quorum takes a round trip, which a topic that this node knows can do without.
         broker.cluster()
@@ -79,8 +80,9 @@ final class Publication {
         if (request.getRecordsList().stream().anyMatch(record -> record.getTimestampMillis() < 0)) {
             throw Exchange.invalid("A record's timestamp is negative. Give milliseconds since 1970, or leave it out.");
         }
-        if (request.getProducerId().isEmpty() ? request.getSequence() != 0 : request.getSequence() < 0) {
-            throw Exchange.invalid("A sequence needs a producer_id from NewProducer, and counts from 0.");
+        if (request.getProducerId().isEmpty() == request.hasSequence() || request.getSequence() < 0) {
+            throw Exchange.invalid(
+                    "Give both a producer_id from NewProducer and a sequence, which counts from 0, or neither.");
         }
         if (!request.getProducerId().isEmpty() && !request.hasPartition()) {
             throw Exchange.invalid(
@@ -95,7 +97,11 @@ final class Publication {
         long nowMillis = broker.loop().wallClockMillis();
         request.getRecordsList().forEach(record -> PlainRecords.add(record, nowMillis, builder));
         if (builder.sizeBytes() > Limits.MAX_BATCH_BYTES) {
-            throw new RefusedException(BatchValidator.tooLarge(builder.sizeBytes(), Limits.MAX_BATCH_BYTES));
+            throw new RefusedException(Refusal.of(
+                    ErrorCode.BATCH_TOO_LARGE,
+                    "The records take %d bytes, and no topic takes more than %d at once. Send fewer.",
+                    builder.sizeBytes(),
+                    Limits.MAX_BATCH_BYTES));
         }
         attempt(
                 partition,
@@ -131,31 +137,39 @@ final class Publication {
     }
 
     private void attempt(PartitionId partition, RecordBatch batch) {
-        broker.routed()
-                .append(
-                        partition,
-                        batch,
-                        answer -> answer.handle(
-                                offset -> exchange.answer(PublishResponse.newBuilder()
-                                        .setPartition(partition.index())
-                                        .setOffset(offset)
-                                        .setNextSequence(
-                                                batch.hasProducer()
-                                                        ? RecordBatch.sequenceAfter(
-                                                                batch.baseSequence(), batch.recordCount())
-                                                        : 0)
-                                        .build()),
-                                refusal -> {
-                                    isInDoubt |= refusal.code() == ErrorCode.OUTCOME_UNKNOWN;
-                                    if ((isInDoubt && !batch.hasProducer())
-                                            || refusal.code() == ErrorCode.OUT_OF_ORDER_SEQUENCE) {
-                                        giveUp(refusal);
-                                    } else {
-                                        retries.after(
-                                                exchange.orDeletion(refusal, partition),
-                                                () -> attempt(partition, batch));
-                                    }
-                                }));
+        isAttempting = true;
+        broker.routed().append(partition, batch, answer -> {
+            isAttempting = false;
+            answer.handle(
+                    offset -> acknowledge(partition, batch, offset), refusal -> onRefused(partition, batch, refusal));
+            releaseIfOver();
+        });
+    }
+
+    private void acknowledge(PartitionId partition, RecordBatch batch, long offset) {
+        exchange.answer(PublishResponse.newBuilder()
+                .setPartition(partition.index())
+                .setOffset(offset)
+                .setNextSequence(
+                        batch.hasProducer() ? RecordBatch.sequenceAfter(batch.baseSequence(), batch.recordCount()) : 0)
+                .build());
+    }
+
+    private void onRefused(PartitionId partition, RecordBatch batch, Refusal refusal) {
+        isInDoubt |= refusal.code() == ErrorCode.OUTCOME_UNKNOWN;
+        if ((isInDoubt && !batch.hasProducer()) || refusal.code() == ErrorCode.OUT_OF_ORDER_SEQUENCE) {
+            giveUp(refusal);
+        } else {
+            retries.after(exchange.orDeletion(refusal, partition), () -> attempt(partition, batch));
+        }
+    }
+
+    /** An attempt keeps its batch even when the client has left. */
+    private void releaseIfOver() {
+        if (exchange.hasEnded() && !isAttempting) {
+            broker.publishMemory().release(heldBytes);
+            heldBytes = 0;
+        }
     }
 
     private void giveUp(Refusal last) {

@@ -2,6 +2,7 @@ package io.keelson.server.api.simple;
 
 import static java.util.Objects.requireNonNull;
 
+import io.keelson.batch.Compression;
 import io.keelson.batch.RecordBatch;
 import io.keelson.batch.RecordCursor;
 import io.keelson.broker.MemoryBudget;
@@ -12,8 +13,9 @@ import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
 import io.keelson.proto.peer.v1.BatchesRead;
+import io.keelson.proto.simple.v1.PartitionOffset;
 import io.keelson.proto.simple.v1.ReadRequest;
-import io.keelson.proto.simple.v1.StoredRecord;
+import io.keelson.proto.simple.v1.ReadResponse;
 import io.keelson.proto.v1.CommittedOffset;
 import io.keelson.proto.v1.ErrorCode;
 import java.util.ArrayDeque;
@@ -31,11 +33,16 @@ import org.jspecify.annotations.Nullable;
  */
 final class RecordStream {
     private static final int MAX_PARTITIONS = 256;
+    private static final int MAX_REQUEST_BYTES = 8 << 10;
     private static final int READ_BYTES = 256 << 10;
+
+    /** A read brings a whole batch, which is seldom larger than this. */
+    private static final int RESERVED_BYTES = 1 << 20;
+
     private static final int RECORDS_PER_TURN = 1000;
     private static final long LONGEST_STALL_MILLIS = 2000;
 
-    private final Exchange<StoredRecord> exchange;
+    private final Exchange<ReadResponse> exchange;
     private final ReadRequest request;
     private final Seats seats;
     private final Loop loop;
@@ -50,7 +57,7 @@ final class RecordStream {
     private @Nullable Delivery delivery;
     private @Nullable Refusal failure;
 
-    RecordStream(Exchange<StoredRecord> exchange, ReadRequest request, Seats seats) {
+    RecordStream(Exchange<ReadResponse> exchange, ReadRequest request, Seats seats) {
         this.exchange = exchange;
         this.request = request;
         this.seats = seats;
@@ -60,8 +67,9 @@ final class RecordStream {
     }
 
     void start() {
-        if (request.getOffset() < 0 || (request.hasOffset() && !request.hasPartition())) {
-            throw Exchange.invalid("An offset counts from 0, and needs a partition.");
+        if (request.getSerializedSize() > MAX_REQUEST_BYTES) {
+            throw Exchange.invalid(
+                    "The request is larger than %d bytes. Give each partition one offset.", MAX_REQUEST_BYTES);
         }
         if (request.getStart() == ReadRequest.Start.UNRECOGNIZED) {
             throw Exchange.invalid("The start is unknown. Give BEGINNING or END.");
@@ -90,6 +98,15 @@ final class RecordStream {
         });
     }
 
+    void onStart(int partition, long offset) {
+        exchange.link()
+                .send(ReadResponse.newBuilder()
+                        .setStart(PartitionOffset.newBuilder()
+                                .setPartition(partition)
+                                .setOffset(offset))
+                        .build());
+    }
+
     void onReadable(Place place) {
         readable.add(place);
         nextTurn.request();
@@ -107,6 +124,14 @@ final class RecordStream {
     }
 
     private void open(List<PartitionId> partitions, List<CommittedOffset> committed) {
+        for (PartitionOffset given : request.getOffsetsList()) {
+            if (given.getOffset() < 0
+                    || partitions.stream().noneMatch(partition -> partition.index() == given.getPartition())) {
+                throw Exchange.invalid(
+                        "Cannot start partition %d at offset %d. Give offsets from 0, of partitions that the stream reads.",
+                        given.getPartition(), given.getOffset());
+            }
+        }
         seats.take(partitions.size());
         Map<Integer, Place> places = new TreeMap<>();
         partitions.forEach(
@@ -117,8 +142,8 @@ final class RecordStream {
                             offset.getOffset(),
                             offset.hasLeaderEpoch() ? OptionalInt.of(offset.getLeaderEpoch()) : OptionalInt.empty());
         }
-        if (request.hasOffset()) {
-            requireNonNull(places.get(request.getPartition())).startAt(request.getOffset(), OptionalInt.empty());
+        for (PartitionOffset given : request.getOffsetsList()) {
+            requireNonNull(places.get(given.getPartition())).startAt(given.getOffset(), OptionalInt.empty());
         }
         unfinished = places.size();
         places.values().forEach(Place::advance);
@@ -153,10 +178,10 @@ final class RecordStream {
         }
         Place place = readable.remove();
         isReading = true;
-        memory.charge(READ_BYTES);
+        memory.charge(RESERVED_BYTES);
         Runnable ended = () -> {
             isReading = false;
-            memory.release(READ_BYTES);
+            memory.release(RESERVED_BYTES);
             progressMillis = loop.nowMillis();
             nextTurn.request();
         };
@@ -200,19 +225,33 @@ final class RecordStream {
 
         void sendSome() {
             for (int steps = 0; steps < RECORDS_PER_TURN && exchange.link().isReady() && !batches.isEmpty(); steps++) {
-                if (cursor == null) {
+                if (cursor == null && isCrowdedOut()) {
+                    batches.clear();
+                } else if (cursor == null) {
                     cursor = open(batches.element());
                 } else if (!cursor.advance()) {
                     place.pass(batches.remove());
                     cursor = null;
                 } else if (place.wants(cursor.offset())) {
-                    exchange.link().send(PlainRecords.at(cursor, place.index()));
+                    exchange.link()
+                            .send(ReadResponse.newBuilder()
+                                    .setRecord(PlainRecords.at(cursor, place.index()))
+                                    .build());
                 }
             }
             if (batches.isEmpty()) {
                 delivery = null;
                 place.goOn(read.getEndOffset());
             }
+        }
+
+        /** What other streams have decompressed since this read began may leave no room. It then reads again later. */
+        private boolean isCrowdedOut() {
+            if (batches.element().compression() == Compression.NONE) {
+                return false;
+            }
+            hold(0);
+            return memory.isOverrun();
         }
 
         private RecordCursor open(RecordBatch batch) {

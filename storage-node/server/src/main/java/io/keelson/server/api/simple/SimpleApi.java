@@ -12,7 +12,7 @@ import io.keelson.proto.simple.v1.LocateResponse;
 import io.keelson.proto.simple.v1.NewProducerRequest;
 import io.keelson.proto.simple.v1.NewProducerResponse;
 import io.keelson.proto.simple.v1.ReadRequest;
-import io.keelson.proto.simple.v1.StoredRecord;
+import io.keelson.proto.simple.v1.ReadResponse;
 import io.keelson.wire.Endpoint;
 import io.keelson.wire.Route;
 import java.util.List;
@@ -34,7 +34,7 @@ public final class SimpleApi {
         Seats seats = new Seats();
         return List.of(
                 api.serve(Route.PUBLISH, Publication::admit),
-                api.<ReadRequest, StoredRecord>serve(
+                api.<ReadRequest, ReadResponse>serve(
                         Route.READ, exchange -> request -> new RecordStream(exchange, request, seats).start()),
                 api.<CommitRequest, CommitResponse>serve(
                         Route.COMMIT, exchange -> request -> GroupOffsets.commit(exchange, request)),

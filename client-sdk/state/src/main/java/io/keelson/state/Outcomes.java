@@ -3,18 +3,17 @@ package io.keelson.state;
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.client.KeelsonException;
-import io.keelson.client.Receipt;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 
-/** Reads the outcomes of sends that have ended. */
-final class Sends {
-    private Sends() {}
+/** Reads the futures of the SDK's calls that have ended. */
+final class Outcomes {
+    private Outcomes() {}
 
-    /** @throws KeelsonException the send's own, if it failed */
-    static Receipt receiptOf(CompletableFuture<Receipt> send) {
+    /** @throws KeelsonException the call's own, if it failed */
+    static <T> T of(CompletableFuture<T> call) {
         try {
-            return send.join();
+            return call.join();
         } catch (CompletionException failed) {
             throw (KeelsonException) requireNonNull(failed.getCause());
         }
