@@ -86,7 +86,8 @@ final class CachedStore<K, V> extends TypedView<K, V> implements KeyValueStore<K
         if (!receipt.topicId().equals(former.topicId())) {
             throw new KeelsonException(
                     Reason.TOPIC_DELETED,
-                    "The changelog %s was deleted while in use. Start the processor again to go on with what it holds now."
+                    ("The changelog %s was deleted while in use. Start the processor again to go on with"
+                                    + " what it holds now.")
                             .formatted(topic));
         }
         OptionalInt formerEpoch = former.position().leaderEpoch();

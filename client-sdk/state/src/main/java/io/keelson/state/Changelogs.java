@@ -44,7 +44,8 @@ final class Changelogs {
                 if (!OwnTopics.isCompacted(changelog)) {
                     throw new KeelsonException(
                             Reason.WRONG_CLEANUP_POLICY,
-                            "The changelog %s is not compacted, so retention would delete live keys. Set its cleanup.policy to compact."
+                            ("The changelog %s is not compacted, so retention would delete live keys. Set"
+                                            + " its cleanup.policy to compact.")
                                     .formatted(changelog.name()));
                 }
             }
@@ -67,7 +68,12 @@ final class Changelogs {
                 && !hasOtherOffsets(options.application(), reach)) {
             throw new KeelsonException(
                     Reason.NO_POSITION,
-                    ("The changelogs of %s hold state, and its group has no offsets, as after offsets.retention.minutes with no instance running. It would count its input again. Say where to go on with `keelson group seek %s --topic %s --to ...`, or delete the changelogs to start anew.")
+                    ("The changelogs of %s hold state, and its group has no offsets, as after"
+                                    + " offsets.retention.minutes with no instance running. It would count"
+                                    + " its input again."
+                                    + " Say where to go on with `keelson group seek %s --topic %s --to"
+                                    + " ...`, or delete the"
+                                    + " changelogs to start anew.")
                             .formatted(
                                     options.application(),
                                     options.application(),

@@ -43,7 +43,8 @@ final class StateFolder implements AutoCloseable {
         if (!NAME.matcher(name).matches()) {
             throw new KeelsonException(
                     Reason.INVALID_SETTING,
-                    "%s cannot be %s. Use up to 200 ASCII letters, digits, '.', '_' and '-', and begin with a letter or a digit."
+                    ("%s cannot be %s. Use up to 200 ASCII letters, digits, '.', '_' and '-', and begin"
+                                    + " with a letter or a digit.")
                             .formatted(what, UserText.quote(name)));
         }
         return name;

@@ -21,7 +21,7 @@ interface Storage extends AutoCloseable {
     /** By partition. */
     Map<Integer, Checkpoint> checkpoints();
 
-    /** @param isBulk whether many more are to follow, so that speed matters more than keeping this one in a crash */
+    /** A bulk write is one of many, so that speed matters more than keeping it in a crash. */
     void write(Collection<Entry> changes, Map<Integer, Checkpoint> reached, boolean isBulk);
 
     @Override

@@ -185,7 +185,8 @@ final class Task {
                 throw new KeelsonException(
                         Reason.LOCAL_FILES,
                         found.getMessage()
-                                + " The store has no changelog, so they are kept. Delete that folder to start it empty.");
+                                + " The store has no changelog, so they are kept. Delete that folder to"
+                                + " start it empty.");
             });
         }
     }

@@ -144,7 +144,8 @@ final class Redrive {
 
     private CommandFailedException stuck(ConsumerRecord<?, ?> record, String cause, String remedy) {
         return new CommandFailedException(
-                "The record of %s at offset %d %s %s, or discard it with `keelson topic trim %s --partition %d --before %d`."
+                ("The record of %s at offset %d %s %s, or discard it with `keelson topic trim %s"
+                                + " --partition %d --before %d`.")
                         .formatted(
                                 record.topicPartition(),
                                 record.offset(),

@@ -57,8 +57,8 @@ class DeadLetterTest extends WithTransactions {
             assertThat(cluster.keelson("dlq list billing-dead-letters")
                             .succeeds()
                             .out())
-                    .containsPattern(
-                            "orders-0@1 +billing +3 +key +java.io.IOException: no.u000away; caused by java.lang.ArithmeticException: root");
+                    .containsPattern("orders-0@1 +billing +3 +key +java.io.IOException: no.u000away; caused by"
+                            + " java.lang.ArithmeticException: root");
             assertThat(cluster.keelson("dlq list billing-dead-letters --json")
                             .succeeds()
                             .out())

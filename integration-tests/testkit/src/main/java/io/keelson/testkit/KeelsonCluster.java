@@ -186,7 +186,8 @@ public final class KeelsonCluster
     private Session running() {
         if (session == null) {
             throw new IllegalStateException(
-                    "The cluster is not running. Mark its field with @RegisterExtension and use it inside a test, or call start.");
+                    "The cluster is not running. Mark its field with @RegisterExtension and use it inside"
+                            + " a test, or call start.");
         }
         return session;
     }

@@ -38,8 +38,9 @@ final class Supervisor {
     private static final int SHOWN_LOG_LINES = 10;
     private static final String LAUNCHER = """
             #!/bin/sh
-            exec "$KEELSON_JAVA" "@${2%/*}/jvm.options" -XX:+ExitOnOutOfMemoryError --enable-native-access=ALL-UNNAMED \\
-              --add-opens java.base/sun.nio.ch=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow io.keelson.cli.Keelson "$@"
+            exec "$KEELSON_JAVA" "@${2%/*}/jvm.options" -XX:+ExitOnOutOfMemoryError \\
+              --enable-native-access=ALL-UNNAMED -Dsun.misc.unsafe.memory.access=allow \\
+              --add-opens java.base/sun.nio.ch=ALL-UNNAMED io.keelson.cli.Keelson "$@"
             """;
 
     private final LocalCluster cluster;

@@ -38,7 +38,8 @@ public final class RoutedCalls {
 
     private static final Refusal CROWDED = new Refusal(
             ErrorCode.UNAVAILABLE,
-            "The partition's leader serves as many streams of other nodes as it may. Close some, or ask the leader itself.");
+            "The partition's leader serves as many streams of other nodes as it may. Close some, or ask"
+                    + " the leader itself.");
 
     private final Loop loop;
     private final LeaderRouter router;

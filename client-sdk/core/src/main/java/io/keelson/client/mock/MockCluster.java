@@ -59,7 +59,7 @@ public final class MockCluster {
     private final Map<String, MockProducer<?, ?>> transactors = new HashMap<>();
     private final Queue<SendFault> faults = new ArrayDeque<>();
 
-    /** @throws NotWrittenException if the topic exists, or cannot */
+    /** Adds a topic, or throws {@link NotWrittenException} if it exists or cannot. */
     public synchronized MockCluster createTopic(String name, int partitions) {
         TopicName.problemWith(name).ifPresent(problem -> {
             throw new NotWrittenException(Reason.INVALID_TOPIC_NAME, problem.message());
@@ -84,12 +84,12 @@ public final class MockCluster {
         return this;
     }
 
-    /** @throws KeelsonException if a setting is wrong */
+    /** A producer with the builder's serializers and settings, which are checked as a real one's are. */
     public <K, V> Producer<K, V> producer(ProducerBuilder<K, V> builder) {
         return new MockProducer<>(this, builder);
     }
 
-    /** @throws KeelsonException if a setting is wrong */
+    /** A consumer with the builder's deserializers and settings, which are checked as a real one's are. */
     public <K, V> Consumer<K, V> consumer(ConsumerBuilder<K, V> builder) {
         return new MockConsumer<>(this, builder);
     }

@@ -91,7 +91,8 @@ public final class Handling implements LoopWork<byte[], byte[], byte[], byte[]> 
             if (OwnTopics.isCompacted(OwnTopics.ensure(admin, wanted))) {
                 throw new KeelsonException(
                         Reason.WRONG_CLEANUP_POLICY,
-                        "%s is compacted, so it would lose dead letters that share a key. Set its cleanup.policy to delete."
+                        ("%s is compacted, so it would lose dead letters that share a key. Set its"
+                                        + " cleanup.policy to delete.")
                                 .formatted(policy.topic));
             }
         }

@@ -42,7 +42,7 @@ public final class LoopSetup {
         this.writingListener = producer.troubleListener().orElse(null);
     }
 
-    /** @throws KeelsonException if a setting is wrong, or would break the guarantee */
+    /** Throws {@link KeelsonException} if a setting is wrong, or would break the guarantee. */
     public static LoopSetup of(ConsumerBuilder<?, ?> consumer, ProducerBuilder<?, ?> producer) {
         return of(consumer, Map.of(), Map.of(), producer);
     }

@@ -34,7 +34,7 @@ public final class OwnTopics {
                         && TopicSettings.CLEANUP_POLICY.parse(setting.value()).contains(CleanupPolicy.COMPACT));
     }
 
-    /** @throws KeelsonException unless a topic can have the name */
+    /** Throws {@link KeelsonException} unless a topic can have the name. */
     public static String requireName(String name, String remedy) {
         TopicName.problemWith(name).ifPresent(problem -> {
             throw new KeelsonException(Reason.INVALID_TOPIC_NAME, problem.message() + " " + remedy);

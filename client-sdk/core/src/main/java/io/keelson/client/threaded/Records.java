@@ -31,7 +31,7 @@ public final class Records {
                 raw.headers());
     }
 
-    /** @throws NotWrittenException if a serializer throws */
+    /** Throws {@link NotWrittenException} if a serializer throws. */
     public static <K, V> ProducerRecord<byte[], byte[]> serialize(
             ProducerRecord<K, V> record, Serializer<K> keys, Serializer<V> values) {
         return new ProducerRecord<>(

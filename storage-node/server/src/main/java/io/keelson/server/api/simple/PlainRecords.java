@@ -35,7 +35,8 @@ final class PlainRecords {
     static StoredRecord at(RecordCursor cursor, int partition) {
         if (cursor.headerCount() > MAX_HEADERS) {
             throw Exchange.invalid(
-                    "The record at offset %d of partition %d has more than %d headers. Read on from the next offset, or use the SDK.",
+                    "The record at offset %d of partition %d has more than %d headers. Read on from the"
+                            + " next offset, or use the SDK.",
                     cursor.offset(), partition, MAX_HEADERS);
         }
         StoredRecord.Builder record = StoredRecord.newBuilder()

@@ -85,8 +85,8 @@ final class Publication {
                     "Give both a producer_id from NewProducer and a sequence, which counts from 0, or neither.");
         }
         if (!request.getProducerId().isEmpty() && !request.hasPartition()) {
-            throw Exchange.invalid(
-                    "Each partition has its own sequence, so a producer_id needs a partition. Locate finds that of a key.");
+            throw Exchange.invalid("Each partition has its own sequence, so a producer_id needs a partition. Locate"
+                    + " finds that of a key.");
         }
     }
 
@@ -123,7 +123,8 @@ final class Publication {
                 .toArray();
         if (ofKeys.length > 1) {
             throw Exchange.invalid(
-                    "The keys belong to %d partitions, and a request writes to one. Send them apart, or group them by Locate.",
+                    "The keys belong to %d partitions, and a request writes to one. Send them apart, or"
+                            + " group them by Locate.",
                     ofKeys.length);
         }
         int first = broker.random().nextInt(count);
@@ -178,7 +179,8 @@ final class Publication {
                         ? new Refusal(
                                 ErrorCode.OUTCOME_UNKNOWN,
                                 last.message()
-                                        + " The records may have been written. With a producer_id, it is safe to send them again.")
+                                        + " The records may have been written. With a producer_id, it is"
+                                        + " safe to send them again.")
                         : last);
     }
 }

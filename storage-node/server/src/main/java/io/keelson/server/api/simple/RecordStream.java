@@ -128,7 +128,8 @@ final class RecordStream {
             if (given.getOffset() < 0
                     || partitions.stream().noneMatch(partition -> partition.index() == given.getPartition())) {
                 throw Exchange.invalid(
-                        "Cannot start partition %d at offset %d. Give offsets from 0, of partitions that the stream reads.",
+                        "Cannot start partition %d at offset %d. Give offsets from 0, of partitions that"
+                                + " the stream reads.",
                         given.getPartition(), given.getOffset());
             }
         }
@@ -258,7 +259,8 @@ final class RecordStream {
             if (!batch.checksumMatches()) {
                 throw new RefusedException(Refusal.of(
                         ErrorCode.CORRUPT_BATCH,
-                        "The batch at offset %d of partition %d does not match its checksum. Read it again, and check the leader's disk.",
+                        "The batch at offset %d of partition %d does not match its checksum. Read it"
+                                + " again, and check the leader's disk.",
                         batch.baseOffset(),
                         place.index()));
             }

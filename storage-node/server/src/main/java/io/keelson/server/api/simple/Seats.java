@@ -20,7 +20,8 @@ final class Seats {
             taken.addAndGet(-count);
             throw new RefusedException(Refusal.of(
                     ErrorCode.UNAVAILABLE,
-                    "A node streams at most %d partitions in all through Read. Close some streams, or ask another node.",
+                    "A node streams at most %d partitions in all through Read. Close some streams, or ask"
+                            + " another node.",
                     MAX_TAKEN));
         }
     }
