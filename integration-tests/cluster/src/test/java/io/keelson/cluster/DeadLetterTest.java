@@ -27,10 +27,12 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The handler loop, and {@code keelson dlq}. */
 @SuppressWarnings("try")
+@Tag("long")
 class DeadLetterTest extends WithTransactions {
     private final List<String> tried = new CopyOnWriteArrayList<>();
 

@@ -18,10 +18,12 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The causes for which a store starts from nothing, and the cases that are none. */
 @SuppressWarnings("try")
+@Tag("long")
 class RestoreTest extends WithCounting {
     @BeforeEach
     void countOnce() {

@@ -21,9 +21,11 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /** The examples that keep state, as processes that are killed. */
+@Tag("long")
 class StateExamplesTest extends WithTransactions {
     private static final Pattern RESTORED =
             Pattern.compile("restored counts-\\d from offset (\\d+) with (\\d+) records");

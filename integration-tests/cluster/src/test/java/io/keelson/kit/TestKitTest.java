@@ -39,12 +39,14 @@ import java.util.concurrent.Callable;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.ExtendWith;
 import org.junit.jupiter.api.extension.RegisterExtension;
 
 /** The test kit, and through it plain gRPC clients while nodes fail. */
 @ExtendWith(Packaged.class)
+@Tag("long")
 class TestKitTest {
     @RegisterExtension
     static final KeelsonCluster KEELSON =
