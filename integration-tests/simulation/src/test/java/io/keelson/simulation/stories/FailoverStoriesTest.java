@@ -93,9 +93,9 @@ class FailoverStoriesTest {
             ProduceResult retry = orders.produceOnceVia(
                             orders.leader(), Batches.fromProducer(9, sequence, "v" + sequence))
                     .await();
-            assertThat(retry)
-                    .isEqualTo(
-                            ProduceResult.newBuilder().setBaseOffset(sequence).build());
+            assertThat(retry.hasFailure()).isFalse();
+            assertThat(retry.getBaseOffset()).isEqualTo(sequence);
+            assertThat(retry.getLeaderEpoch()).as("epoch that wrote it").isEqualTo(sequence < 5 ? 0 : 1);
         }
         assertThat(orders.logOn(orders.leader())).containsExactly("v0", "v1", "v2", "v3", "v4", "v5");
     }
