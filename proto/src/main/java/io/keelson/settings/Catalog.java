@@ -29,6 +29,12 @@ public final class Catalog {
         return setting;
     }
 
+    /** Declares all of the other's settings here too. */
+    Catalog including(Catalog other) {
+        other.all().forEach(shared -> declare(shared.name(), shared.type(), shared.defaultText(), shared.help()));
+        return this;
+    }
+
     public List<Setting<?>> all() {
         return List.copyOf(byName.values());
     }

@@ -37,15 +37,21 @@ public final class ClientSettings {
             "60000",
             "How long a call that asks the cluster something, and has no timeout of its own, keeps trying.");
 
+    public static final Setting<SecurityProtocol> SECURITY_PROTOCOL = CATALOG.declare(
+            "security.protocol",
+            SettingType.oneOf(List.of(SecurityProtocol.values())),
+            "PLAINTEXT",
+            "With SSL, the client speaks TLS, and checks each node's certificate and host name.");
+
+    static {
+        CATALOG.including(TlsSettings.FILES);
+    }
+
     private ClientSettings() {}
 
     /** A new catalog that begins with these settings. */
     static Catalog extendedFor(String kind) {
-        Catalog catalog = new Catalog(kind);
-        for (Setting<?> shared : CATALOG.all()) {
-            catalog.declare(shared.name(), shared.type(), shared.defaultText(), shared.help());
-        }
-        return catalog;
+        return new Catalog(kind).including(CATALOG);
     }
 
     static SettingType<String> codecNames() {

@@ -369,5 +369,9 @@ public final class NodeSettings {
             "600000",
             "A Kafka connection is closed after this long with no request.");
 
+    static {
+        CATALOG.including(TlsSettings.OF_NODES).including(TlsSettings.FILES);
+    }
+
     private NodeSettings() {}
 }

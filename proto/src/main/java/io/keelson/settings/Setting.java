@@ -28,8 +28,12 @@ public record Setting<T>(
                         ErrorCode.INVALID_SETTING,
                         "%s cannot be %s. Give %s.",
                         name,
-                        UserText.quote(text),
+                        isSecret() ? "what was given" : UserText.quote(text),
                         type.description())));
+    }
+
+    public boolean isSecret() {
+        return type.kind() == SettingType.Kind.SECRET;
     }
 
     /** The value as it is stored and shown, whatever case, spaces or repeats the user wrote it with. */

@@ -25,7 +25,9 @@ public record SettingType<T>(Kind kind, String description, Function<String, Opt
         LONG,
         DOUBLE,
         TEXT,
-        LIST
+        LIST,
+        /** Text that no message or listing may show. */
+        SECRET
     }
 
     public static SettingType<Long> longs(long min, long max) {
@@ -65,6 +67,10 @@ public record SettingType<T>(Kind kind, String description, Function<String, Opt
                 .where(text -> !text.isEmpty()
                         && text.length() <= MAX_TEXT_CHARS
                         && UserText.escape(text).equals(text));
+    }
+
+    public static SettingType<String> secrets() {
+        return text("one line of text").as(Kind.SECRET);
     }
 
     /** For a parser that rejects text by throwing {@link IllegalArgumentException}. */

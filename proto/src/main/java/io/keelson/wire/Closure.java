@@ -8,6 +8,8 @@ public record Closure(Kind kind, String description) {
         REFUSED,
         /** The connection failed or a deadline passed. What was sent may have arrived. */
         BROKEN,
+        /** The ends do not agree on TLS, or one does not trust the other. The description has the remedy. */
+        UNTRUSTED,
         /** The other end aborted the stream, and the description is its reason. */
         ABORTED,
         /** The other end closed the stream. */

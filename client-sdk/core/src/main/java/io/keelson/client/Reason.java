@@ -4,6 +4,8 @@ package io.keelson.client;
 public enum Reason {
     /** No node answers. Check the addresses, and that the cluster is running. */
     UNREACHABLE,
+    /** No node and this client agree on TLS, or trust each other. The message says why. */
+    TLS_FAILED,
     /** The nodes at the known addresses now belong to another cluster. Make a new client if that is intended. */
     WRONG_CLUSTER,
     /** Most of the controllers are down or cut off. Try again when they are back. */

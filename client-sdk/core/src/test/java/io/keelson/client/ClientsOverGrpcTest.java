@@ -16,6 +16,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.CopyOnWriteArrayList;
@@ -42,7 +43,10 @@ class ClientsOverGrpcTest {
     @BeforeEach
     void startNode() throws IOException {
         listener = GrpcListener.bind(
-                new Address("127.0.0.1", 0), threads, new GrpcListener.Bounds(100, Limits.MAX_REQUEST_BYTES, 1 << 20));
+                new Address("127.0.0.1", 0),
+                threads,
+                new GrpcListener.Bounds(100, Limits.MAX_REQUEST_BYTES, 1 << 20),
+                Optional.empty());
         address = "127.0.0.1:" + listener.port();
         FakeNode node = cluster.addNode(1, Address.parse(address));
         cluster.create("orders", 1);

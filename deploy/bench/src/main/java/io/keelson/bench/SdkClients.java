@@ -10,6 +10,7 @@ import io.keelson.client.ProducerRecord;
 import io.keelson.client.Serializers;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.TroubleListener;
+import io.keelson.settings.ClientSettings;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
@@ -19,11 +20,16 @@ import java.util.function.BiConsumer;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Keelson's own SDK. */
-public record SdkClients(String bootstrap, TroubleListener onTrouble) implements Clients {
+/** Keelson's own SDK. Every client gets the shared settings, which say how to reach the cluster. */
+public record SdkClients(Map<String, String> shared, TroubleListener onTrouble) implements Clients {
+    private String bootstrap() {
+        return requireNonNull(shared.get(ClientSettings.BOOTSTRAP_SERVERS.name()));
+    }
+
     @Override
     public Writer writer(String topic, Map<String, String> settings) {
-        Producer<byte[], byte[]> producer = Producer.builder(bootstrap, Serializers.bytes(), Serializers.bytes())
+        Producer<byte[], byte[]> producer = Producer.builder(bootstrap(), Serializers.bytes(), Serializers.bytes())
+                .setAll(shared)
                 .setAll(settings)
                 .onTrouble(onTrouble)
                 .build();
@@ -38,7 +44,8 @@ public record SdkClients(String bootstrap, TroubleListener onTrouble) implements
 
     @Override
     public Reader reader(String topic) {
-        Consumer<byte[], byte[]> consumer = Consumer.builder(bootstrap, Deserializers.bytes(), Deserializers.bytes())
+        Consumer<byte[], byte[]> consumer = Consumer.builder(bootstrap(), Deserializers.bytes(), Deserializers.bytes())
+                .setAll(shared)
                 .onTrouble(onTrouble)
                 .autoOffsetReset(OffsetReset.EARLIEST)
                 .build();

@@ -131,7 +131,7 @@ final class BenchCommand implements Runnable {
         try (Interruption ignored = new Interruption();
                 Admin admin = connection.admin(terminal)) {
             BenchTrial trial = new BenchTrial(
-                    admin, new SdkClients(connection.bootstrap(), new Troubles(terminal)), payloads, shape, terminal);
+                    admin, new SdkClients(connection.settings(), new Troubles(terminal)), payloads, shape, terminal);
             terminal.say("Warming up.");
             Map<String, Map<String, String>> oneForEachCodec = new LinkedHashMap<>();
             variants.forEach(variant -> oneForEachCodec.putIfAbsent(

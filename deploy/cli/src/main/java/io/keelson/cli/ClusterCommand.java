@@ -41,7 +41,8 @@ final class ClusterCommand {
             throws InterruptedException {
         int seconds = timeoutSeconds == null ? DEFAULT_WAIT_SECONDS : timeoutSeconds;
         long deadlineNanos = System.nanoTime() + (wait ? TimeUnit.SECONDS.toNanos(seconds) : 0);
-        try (Admin admin = Connection.prepare(Admin.builder(connection.bootstrap()), terminal)
+        try (Admin admin = connection
+                .prepare(Admin.builder(connection.bootstrap()), terminal)
                 .apiTimeout(Duration.ofSeconds(Math.min(seconds, MAX_LOOK_SECONDS)))
                 .build()) {
             Health health = awaitHealth(admin, deadlineNanos);

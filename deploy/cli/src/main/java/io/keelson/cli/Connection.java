@@ -2,7 +2,18 @@ package io.keelson.cli;
 
 import io.keelson.client.Admin;
 import io.keelson.client.ClientBuilder;
+import io.keelson.model.RefusedException;
+import io.keelson.model.UserText;
+import io.keelson.settings.ClientSettings;
+import io.keelson.settings.PropertiesFile;
+import io.keelson.settings.Setting;
+import io.keelson.settings.TlsSettings;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
 import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
 import picocli.CommandLine.Option;
 
 /** The option that says where the cluster is, and the set-up that every command's client shares. */
@@ -15,16 +26,53 @@ final class Connection {
             description = "Nodes of the cluster. Default: $KEELSON_BOOTSTRAP, or 127.0.0.1:7400.")
     private String bootstrap = System.getenv().getOrDefault("KEELSON_BOOTSTRAP", "");
 
+    @Option(
+            names = "--profile",
+            paramLabel = "FILE",
+            description = "A properties file of client settings, such as those of TLS. Default: $KEELSON_PROFILE.")
+    private String profile = System.getenv().getOrDefault("KEELSON_PROFILE", "");
+
     String bootstrap() {
-        return bootstrap.isBlank() ? "127.0.0.1:7400" : bootstrap;
+        return bootstrap.isBlank()
+                ? profile().getOrDefault(ClientSettings.BOOTSTRAP_SERVERS.name(), "127.0.0.1:7400")
+                : bootstrap;
+    }
+
+    /** What every client of the command is to have. */
+    Map<String, String> settings() {
+        Map<String, String> settings = profile();
+        settings.put(ClientSettings.BOOTSTRAP_SERVERS.name(), bootstrap());
+        return settings;
     }
 
     Admin admin(Terminal terminal) {
         return prepare(Admin.builder(bootstrap()), terminal).build();
     }
 
-    static <B extends ClientBuilder<B>> B prepare(B builder, Terminal terminal) {
+    <B extends ClientBuilder<B>> B prepare(B builder, Terminal terminal) {
         Logging.forClient();
-        return builder.apiTimeout(API_TIMEOUT).onTrouble(new Troubles(terminal));
+        return builder.apiTimeout(API_TIMEOUT).setAll(settings()).onTrouble(new Troubles(terminal));
+    }
+
+    /** Its relative paths start at the file. */
+    private Map<String, String> profile() {
+        if (profile.isBlank()) {
+            return new TreeMap<>();
+        }
+        try {
+            Path file = Path.of(profile);
+            Map<String, String> given =
+                    new TreeMap<>(PropertiesFile.read(file, ClientSettings.CATALOG, "a file of client settings")
+                            .given());
+            for (Setting<String> location : List.of(TlsSettings.KEYSTORE_LOCATION, TlsSettings.TRUSTSTORE_LOCATION)) {
+                given.computeIfPresent(
+                        location.name(),
+                        (name, path) -> file.resolveSibling(path).toString());
+            }
+            return given;
+        } catch (RefusedException | InvalidPathException wrong) {
+            throw new CommandFailedException(
+                    "Cannot use the profile %s: %s".formatted(UserText.quote(profile), wrong.getMessage()));
+        }
     }
 }

@@ -122,7 +122,8 @@ final class ConsumeCommand implements Callable<Integer> {
     }
 
     private ConsumerBuilder<byte[], byte[]> builder(OffsetReset reset) {
-        return Connection.prepare(
+        return connection
+                .prepare(
                         Consumer.builder(connection.bootstrap(), Deserializers.bytes(), Deserializers.bytes()),
                         terminal)
                 .apiTimeout(LEADER_TIMEOUT)

@@ -53,6 +53,7 @@ public final class Keelson {
                 new DlqCommand(terminal),
                 new TransactionCommand(terminal),
                 new ClusterCommand(terminal),
+                new TlsCommand(terminal),
                 new LogCommand(terminal),
                 new BenchCommand(terminal),
                 new ChaosCommand(terminal));

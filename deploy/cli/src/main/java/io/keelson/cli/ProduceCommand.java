@@ -46,8 +46,8 @@ final class ProduceCommand implements Runnable {
     public void run() {
         LineFormat lineFormat = format.lineFormat();
         Troubles troubles = new Troubles(terminal);
-        try (Producer<byte[], byte[]> producer = Connection.prepare(
-                        Producer.builder(connection.bootstrap(), Serializers.bytes(), Serializers.bytes()), terminal)
+        try (Producer<byte[], byte[]> producer = connection
+                .prepare(Producer.builder(connection.bootstrap(), Serializers.bytes(), Serializers.bytes()), terminal)
                 .onTrouble(troubles)
                 .batchSizeBytes(BATCH_BYTES)
                 .deliveryTimeout(PATIENCE)

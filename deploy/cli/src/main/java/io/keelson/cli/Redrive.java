@@ -53,8 +53,8 @@ final class Redrive {
             throw new CommandFailedException(
                     "The letters are in %s already. Give another topic to --to.".formatted(topic));
         }
-        try (Producer<byte[], byte[]> producer = Connection.prepare(
-                        Producer.builder(connection.bootstrap(), Serializers.bytes(), Serializers.bytes()), terminal)
+        try (Producer<byte[], byte[]> producer = connection
+                .prepare(Producer.builder(connection.bootstrap(), Serializers.bytes(), Serializers.bytes()), terminal)
                 .transactionalId(WaitingLetters.groupOf(topic))
                 .compression(CompressionType.LZ4)
                 .build()) {

@@ -24,7 +24,8 @@ final class WaitingLetters implements AutoCloseable {
 
     WaitingLetters(String topic, long limit, Connection connection, Terminal terminal) {
         this.limit = limit;
-        consumer = Connection.prepare(
+        consumer = connection
+                .prepare(
                         Consumer.builder(connection.bootstrap(), Deserializers.bytes(), Deserializers.bytes()),
                         terminal)
                 .groupId(groupOf(topic))

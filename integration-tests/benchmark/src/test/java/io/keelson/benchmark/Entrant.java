@@ -9,6 +9,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Comparator;
+import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -33,7 +34,8 @@ final class Entrant implements AutoCloseable {
         nodes = contender.prepare(files);
         topics = new Topics(nodes);
         kafkaClients = new KafkaClients(nodes.kafkaBootstrap());
-        sdk = nodes.sdkBootstrap().map(bootstrap -> new SdkClients(bootstrap, trouble -> {}));
+        sdk = nodes.sdkBootstrap()
+                .map(bootstrap -> new SdkClients(Map.of("bootstrap.servers", bootstrap), trouble -> {}));
         loads = new Loads(nodes, topics, measurement);
     }
 

@@ -48,6 +48,7 @@ public final class Cluster implements AutoCloseable {
     private final DevLayout layout;
     private final Map<Integer, Run> processes = new TreeMap<>();
     private final List<Run> lives = new ArrayList<>();
+    private Map<String, String> clientSettings = Map.of();
     private Admin admin;
 
     private Cluster(Sandbox sandbox, DevLayout layout) {
@@ -115,6 +116,11 @@ public final class Cluster implements AutoCloseable {
         return lives.stream().flatMap(life -> life.err().lines()).toList();
     }
 
+    /** Gives these settings to every client of the SDK that it makes from now on. */
+    void connectWith(Map<String, String> settings) {
+        clientSettings = settings;
+    }
+
     public String bootstrap() {
         return layout.bootstrap();
     }
@@ -122,6 +128,7 @@ public final class Cluster implements AutoCloseable {
     public Admin admin() {
         if (admin == null) {
             admin = Admin.builder(layout.bootstrap())
+                    .setAll(clientSettings)
                     .apiTimeout(Duration.ofSeconds(15))
                     .build();
         }
@@ -129,11 +136,13 @@ public final class Cluster implements AutoCloseable {
     }
 
     public ProducerBuilder<String, String> producer() {
-        return Producer.builder(layout.bootstrap(), Serializers.strings(), Serializers.strings());
+        return Producer.builder(layout.bootstrap(), Serializers.strings(), Serializers.strings())
+                .setAll(clientSettings);
     }
 
     public ConsumerBuilder<String, String> consumer() {
         return Consumer.builder(layout.bootstrap(), Deserializers.strings(), Deserializers.strings())
+                .setAll(clientSettings)
                 .autoOffsetReset(OffsetReset.EARLIEST);
     }
 

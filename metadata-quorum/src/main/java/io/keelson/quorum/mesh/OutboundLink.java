@@ -53,6 +53,7 @@ final class OutboundLink implements Link.Listener<ControlMessage> {
     private long queuedBytes;
     private boolean connected;
     private boolean refused;
+    private String distrust = "";
 
     OutboundLink(int nodeId, Address address, Loop loop, Dialer dialer, Owner owner) {
         this.nodeId = nodeId;
@@ -153,12 +154,21 @@ final class OutboundLink implements Link.Listener<ControlMessage> {
         String abortReason = closure.kind() == Closure.Kind.ABORTED ? closure.description() : "";
         refused = closure.kind() == Closure.Kind.REFUSED || abortReason.equals(HelloRules.STOPPED);
         noteRejection(abortReason);
+        noteDistrust(closure);
         if (ageMillis() >= PROVEN_MILLIS) {
             backoffMillis = 0;
+            distrust = "";
         }
         backoff = loop.schedule(backoffMillis, this::dial);
         backoffMillis = Math.min(MAX_BACKOFF_MILLIS, Math.max(FIRST_BACKOFF_MILLIS, 2 * backoffMillis));
         owner.onClosed(nodeId);
+    }
+
+    private void noteDistrust(Closure closure) {
+        if (closure.kind() == Closure.Kind.UNTRUSTED && !closure.description().equals(distrust)) {
+            distrust = closure.description();
+            LOG.warn("Cannot connect to node {} at {}: {}.", nodeId, address, distrust);
+        }
     }
 
     private void noteRejection(String abortReason) {

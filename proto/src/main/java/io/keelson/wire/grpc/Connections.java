@@ -12,6 +12,12 @@ import org.jspecify.annotations.Nullable;
 final class Connections extends ChannelInboundHandlerAdapter {
     private final Map<SocketAddress, Channel> byRemoteAddress = new ConcurrentHashMap<>();
 
+    private final boolean speaksTls;
+
+    Connections(boolean speaksTls) {
+        this.speaksTls = speaksTls;
+    }
+
     @Override
     @SuppressWarnings("FutureReturnValueIgnored")
     public void channelRead(ChannelHandlerContext listening, Object accepted) {
@@ -20,6 +26,9 @@ final class Connections extends ChannelInboundHandlerAdapter {
         if (remote != null) {
             byRemoteAddress.put(remote, socket);
             socket.closeFuture().addListener(closed -> byRemoteAddress.remove(remote, socket));
+        }
+        if (speaksTls) {
+            socket.pipeline().addFirst(new PlaintextNotice());
         }
         listening.fireChannelRead(accepted);
     }

@@ -6,7 +6,9 @@ import io.grpc.Status;
 import io.keelson.loop.Loop;
 import io.keelson.model.UserText;
 import io.keelson.wire.Closure;
+import io.keelson.wire.tls.Handshakes;
 import java.net.ConnectException;
+import java.util.Optional;
 
 /** The dialling end of a gRPC call. */
 final class DialledLink<Q, R> extends GrpcLink<Q, R> {
@@ -77,6 +79,12 @@ final class DialledLink<Q, R> extends GrpcLink<Q, R> {
         if (cause instanceof ConnectException
                 && String.valueOf(cause.getMessage()).contains("refused")) {
             return new Closure(Closure.Kind.REFUSED, "connection refused");
+        }
+        Optional<String> distrust = String.valueOf(status.getDescription()).contains(Handshakes.NEEDS_TLS)
+                ? Optional.of(Handshakes.NEEDS_TLS)
+                : Handshakes.explain(cause);
+        if (distrust.isPresent()) {
+            return new Closure(Closure.Kind.UNTRUSTED, distrust.get());
         }
         String description = cause != null ? cause.getMessage() : status.getDescription();
         Closure.Kind kind = switch (status.getCode()) {

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import io.keelson.loop.Loop;
 import io.keelson.model.Address;
 import io.keelson.wire.Dialer;
+import io.keelson.wire.tls.Tls;
 import io.netty.bootstrap.ServerBootstrap;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelFactory;
@@ -20,6 +21,7 @@ import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.ThreadFactory;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -31,18 +33,24 @@ public final class EventLoops implements AutoCloseable {
     private final EventLoopGroup group;
     private final Map<NettyLoop, GrpcDialer> dialers = new LinkedHashMap<>();
 
-    private EventLoops(EventLoopGroup group, Consumer<Throwable> onFatal) {
+    private EventLoops(EventLoopGroup group, Optional<Tls> dialling, Consumer<Throwable> onFatal) {
         this.group = group;
         group.forEach(thread -> {
             NettyLoop loop = new NettyLoop((EventLoop) thread, onFatal);
-            dialers.put(loop, new GrpcDialer(loop));
+            dialers.put(loop, new GrpcDialer(loop, dialling));
         });
     }
 
     /** Whatever a task throws goes to {@code onFatal}, on the loop's thread. */
     public static EventLoops start(String threadName, int count, boolean daemon, Consumer<Throwable> onFatal) {
+        return start(threadName, count, daemon, Optional.empty(), onFatal);
+    }
+
+    /** The same, with dialers that speak TLS. */
+    public static EventLoops start(
+            String threadName, int count, boolean daemon, Optional<Tls> dialling, Consumer<Throwable> onFatal) {
         ThreadFactory threads = new DefaultThreadFactory(threadName, daemon);
-        return new EventLoops(new MultiThreadIoEventLoopGroup(count, threads, Sockets.ioHandlers()), onFatal);
+        return new EventLoops(new MultiThreadIoEventLoopGroup(count, threads, Sockets.ioHandlers()), dialling, onFatal);
     }
 
     public List<Loop> loops() {

@@ -8,11 +8,13 @@ import io.keelson.model.Limits;
 import io.keelson.wire.Dialer;
 import io.keelson.wire.Link;
 import io.keelson.wire.Route;
+import io.keelson.wire.tls.Tls;
 import io.netty.channel.ChannelOption;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -24,12 +26,14 @@ final class GrpcDialer implements Dialer {
     private static final int WINDOW_BYTES = 4 << 20;
 
     private final NettyLoop loop;
+    private final Optional<Tls> tls;
     /** Those that have not terminated, and so still need the loop's thread. */
     private final Set<ManagedChannel> channels = new HashSet<>();
 
     private final Map<Address, ManagedChannel> shared = new HashMap<>();
 
-    GrpcDialer(NettyLoop loop) {
+    GrpcDialer(NettyLoop loop, Optional<Tls> tls) {
+        this.tls = tls;
         this.loop = loop;
     }
 
@@ -62,20 +66,20 @@ final class GrpcDialer implements Dialer {
 
     private ManagedChannel connect(Address address) {
         channels.removeIf(ManagedChannel::isTerminated);
-        ManagedChannel channel = NettyChannelBuilder.forAddress(address.host(), address.port())
+        NettyChannelBuilder builder = NettyChannelBuilder.forAddress(address.host(), address.port())
                 .overrideAuthority("keelson")
                 .eventLoopGroup(loop.thread())
                 .channelType(Sockets.dialling())
                 .withOption(ChannelOption.WRITE_BUFFER_WATER_MARK, Sockets.WRITE_SIZES)
                 .withOption(ChannelOption.RECVBUF_ALLOCATOR, Sockets.readSizes(WINDOW_BYTES))
                 .directExecutor()
-                .usePlaintext()
                 .proxyDetector(target -> null)
                 .disableServiceConfigLookUp()
                 .disableRetry()
                 .flowControlWindow(WINDOW_BYTES)
-                .maxInboundMessageSize(Limits.MAX_NODE_MESSAGE_BYTES)
-                .build();
+                .maxInboundMessageSize(Limits.MAX_NODE_MESSAGE_BYTES);
+        ManagedChannel channel =
+                (tls.isPresent() ? builder.sslContext(tls.get().dialling(address)) : builder.usePlaintext()).build();
         channels.add(channel);
         return channel;
     }

@@ -22,12 +22,14 @@ import io.keelson.model.Address;
 import io.keelson.model.Answer;
 import io.keelson.wire.Endpoint;
 import io.keelson.wire.Route;
+import io.keelson.wire.tls.Tls;
 import io.netty.channel.ChannelOption;
 import java.io.IOException;
 import java.net.InetSocketAddress;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.Supplier;
@@ -40,7 +42,7 @@ public final class GrpcListener implements AutoCloseable {
 
     private final AtomicInteger openLinks = new AtomicInteger();
     private final AtomicInteger turn = new AtomicInteger();
-    private final Connections connections = new Connections();
+    private final Connections connections;
     private final int maxLinks;
     private final int maxFields;
     private final Server server;
@@ -60,7 +62,8 @@ public final class GrpcListener implements AutoCloseable {
         }
     }
 
-    private GrpcListener(InetSocketAddress address, EventLoops threads, Bounds bounds) {
+    private GrpcListener(InetSocketAddress address, EventLoops threads, Bounds bounds, Optional<Tls> tls) {
+        this.connections = new Connections(tls.isPresent());
         this.maxLinks = bounds.maxLinks();
         this.maxFields = bounds.maxFields();
         this.server = NettyServerBuilder.forAddress(address)
@@ -69,6 +72,7 @@ public final class GrpcListener implements AutoCloseable {
                 .channelFactory(() -> Sockets.listening(connections))
                 .withChildOption(ChannelOption.WRITE_BUFFER_WATER_MARK, Sockets.WRITE_SIZES)
                 .withChildOption(ChannelOption.RECVBUF_ALLOCATOR, Sockets.readSizes(bounds.windowBytes()))
+                .sslContext(tls.map(Tls::accepting).orElse(null))
                 .directExecutor()
                 .maxConcurrentCallsPerConnection(bounds.maxLinksPerConnection())
                 .flowControlWindow(bounds.windowBytes())
@@ -92,8 +96,9 @@ public final class GrpcListener implements AutoCloseable {
     }
 
     /** Binds the port. Its sockets are read and written on these threads. */
-    public static GrpcListener bind(Address address, EventLoops threads, Bounds bounds) throws IOException {
-        var listener = new GrpcListener(new InetSocketAddress(address.host(), address.port()), threads, bounds);
+    public static GrpcListener bind(Address address, EventLoops threads, Bounds bounds, Optional<Tls> tls)
+            throws IOException {
+        var listener = new GrpcListener(new InetSocketAddress(address.host(), address.port()), threads, bounds, tls);
         listener.server.start();
         return listener;
     }

@@ -20,6 +20,7 @@ import io.keelson.wire.Link;
 import io.keelson.wire.Route;
 import java.io.IOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
@@ -48,7 +49,10 @@ class GrpcLinksTest {
 
     private void bind(int port) throws IOException {
         listener = GrpcListener.bind(
-                new Address("127.0.0.1", port), threads, new GrpcListener.Bounds(2, 1 << 16, 1 << 16));
+                new Address("127.0.0.1", port),
+                threads,
+                new GrpcListener.Bounds(2, 1 << 16, 1 << 16),
+                Optional.empty());
         address = new Address("127.0.0.1", listener.port());
         Endpoint<?, ?> produce = new Endpoint<>(Route.PRODUCE, threads.loops(), (owner, link) -> {
             End<ProduceResponse, ProduceRequest> end = new End<>();
@@ -98,8 +102,8 @@ class GrpcLinksTest {
 
     @Test
     void aPortThatIsBoundAndNotYetServedSaysThatTheNodeIsStarting() throws IOException {
-        try (GrpcListener early =
-                GrpcListener.bind(new Address("127.0.0.1", 0), threads, new GrpcListener.Bounds(2, 1 << 16, 1 << 16))) {
+        try (GrpcListener early = GrpcListener.bind(
+                new Address("127.0.0.1", 0), threads, new GrpcListener.Bounds(2, 1 << 16, 1 << 16), Optional.empty())) {
             address = new Address("127.0.0.1", early.port());
 
             assertThat(dial().closure.join().description()).contains("The node is starting");

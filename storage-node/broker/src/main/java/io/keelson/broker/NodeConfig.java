@@ -10,6 +10,7 @@ import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Role;
 import io.keelson.settings.Setting;
 import io.keelson.settings.Settings;
+import io.keelson.settings.TlsSettings;
 import io.keelson.settings.TopicSettings;
 import io.keelson.settings.VoterAddress;
 import java.nio.file.InvalidPathException;
@@ -66,6 +67,11 @@ public final class NodeConfig {
                 throw invalid("listeners puts %s and %s at the same address. Give each a port of its own."
                         .formatted(other, name));
             }
+        }
+        if (!settings.isSet(TlsSettings.PROTOCOL_MAP)
+                && (settings.isSet(TlsSettings.KEYSTORE_LOCATION) || settings.isSet(TlsSettings.CLIENT_AUTH))) {
+            throw invalid("There are TLS settings, and yet no listener would use them. Say which do in"
+                    + " listener.security.protocol.map, such as CLIENT:SSL,PEER:SSL,KAFKA:SSL.");
         }
         settings.get(NodeSettings.CONTROLLER_QUORUM_VOTERS).forEach(this::requireInReach);
         asVoter.ifPresent(this::requireAbleToVote);

@@ -7,24 +7,28 @@ import io.keelson.loop.Loop;
 import io.keelson.model.Address;
 import io.keelson.settings.Settings;
 import io.keelson.wire.grpc.EventLoops;
+import io.keelson.wire.tls.Tls;
 import io.netty.channel.Channel;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.Collectors;
 
 /** The port for Kafka's clients. It binds first and serves later, so that a port in use is found at once. */
 public final class KafkaListener implements AutoCloseable {
+    private final Optional<Tls> tls;
     private final Channel port;
     private volatile Map<Loop, Switchboard> switchboards = Map.of();
 
-    private KafkaListener(Address address, EventLoops threads) throws IOException {
+    private KafkaListener(Address address, EventLoops threads, Optional<Tls> tls) throws IOException {
+        this.tls = tls;
         port = threads.listen(address, this::accept);
     }
 
     /** Binds the port. Its sockets are read and written on these threads, which must be the node's data loops. */
-    public static KafkaListener bind(Address address, EventLoops threads) throws IOException {
-        return new KafkaListener(address, threads);
+    public static KafkaListener bind(Address address, EventLoops threads, Optional<Tls> tls) throws IOException {
+        return new KafkaListener(address, threads, tls);
     }
 
     /** Until this is called, every connection is closed at once. */
@@ -47,6 +51,7 @@ public final class KafkaListener implements AutoCloseable {
         if (switchboard == null) {
             socket.close();
         } else {
+            tls.ifPresent(own -> socket.pipeline().addLast(own.accepting().newHandler(socket.alloc())));
             switchboard.accept(socket);
         }
     }

@@ -11,13 +11,16 @@ import io.keelson.log.disk.FileDisk;
 import io.keelson.model.Address;
 import io.keelson.model.CannotRunException;
 import io.keelson.model.Limits;
+import io.keelson.model.RefusedException;
 import io.keelson.model.UserText;
 import io.keelson.quorum.store.RocksRaftStore;
 import io.keelson.server.api.ClientApi;
 import io.keelson.settings.ListenerAddress;
 import io.keelson.settings.NodeSettings;
+import io.keelson.settings.TlsSettings;
 import io.keelson.wire.Endpoint;
 import io.keelson.wire.grpc.GrpcListener;
+import io.keelson.wire.tls.Tls;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.security.SecureRandom;
@@ -47,9 +50,11 @@ public final class Server {
     private final Deque<Runnable> toClose = new ArrayDeque<>();
 
     private final NodeConfig config;
+    private final Path propertiesFile;
 
-    private Server(NodeConfig config) {
-        this.config = config;
+    private Server(Path propertiesFile) {
+        this.config = NodeFile.read(propertiesFile);
+        this.propertiesFile = propertiesFile;
     }
 
     /**
@@ -58,7 +63,7 @@ public final class Server {
      * @throws CannotRunException if a setting is wrong, or a port or the data folder cannot be had
      */
     public static Server start(Path propertiesFile) {
-        Server server = new Server(NodeFile.read(propertiesFile));
+        Server server = new Server(propertiesFile);
         try {
             server.open();
         } catch (RuntimeException failure) {
@@ -78,7 +83,10 @@ public final class Server {
     private void open() {
         AtomicReference<@Nullable RocksRaftStore> raftStore = new AtomicReference<>();
         toClose.push(() -> Optional.ofNullable(raftStore.get()).ifPresent(Server::close));
-        Threads threads = new Threads(config.settings());
+        Optional<Tls> peerTls = tlsOf(ListenerAddress.Name.PEER, Tls.Use.PEERS);
+        Optional<Tls> clientTls = tlsOf(ListenerAddress.Name.CLIENT, Tls.Use.GRPC_PORT);
+        Optional<Tls> kafkaTls = tlsOf(ListenerAddress.Name.KAFKA, Tls.Use.KAFKA_PORT);
+        Threads threads = new Threads(config.settings(), peerTls);
         toClose.push(threads::close);
 
         // The ports come first, so that a second node on the same ones writes nothing.
@@ -90,30 +98,19 @@ public final class Server {
                 CLIENT_LINKS_PER_CONNECTION,
                 CLIENT_FIELDS);
         GrpcListener clients =
-                bind(ListenerAddress.Name.CLIENT, at -> GrpcListener.bind(at, threads.data, clientBounds));
+                bind(ListenerAddress.Name.CLIENT, at -> GrpcListener.bind(at, threads.data, clientBounds, clientTls));
         toClose.push(clients::close);
         GrpcListener peers =
-                bind(ListenerAddress.Name.PEER, at -> GrpcListener.bind(at, threads.peerSockets, PEER_BOUNDS));
+                bind(ListenerAddress.Name.PEER, at -> GrpcListener.bind(at, threads.peerSockets, PEER_BOUNDS, peerTls));
         toClose.push(peers::close);
         Optional<KafkaListener> kafka = config.listens(ListenerAddress.Name.KAFKA)
-                ? Optional.of(bind(ListenerAddress.Name.KAFKA, at -> KafkaListener.bind(at, threads.data)))
+                ? Optional.of(bind(ListenerAddress.Name.KAFKA, at -> KafkaListener.bind(at, threads.data, kafkaTls)))
                 : Optional.empty();
         kafka.ifPresent(listener -> toClose.push(listener::close));
 
         MetricRegistry metrics = new MetricRegistry();
         metrics.registerGauge("server.client.streams", clients::openLinks);
-        Node node = new Node(
-                config,
-                new NodeEnvironment(
-                        Threads.lanesOf(threads.control).get(0),
-                        Threads.lanesOf(threads.data),
-                        new FileDisk(),
-                        threads.logDisk,
-                        threads.quorumDisk,
-                        (folder, raft) ->
-                                requireNonNull(raftStore.updateAndGet(none -> RocksRaftStore.open(folder, raft))),
-                        new SecureRandom(),
-                        metrics));
+        Node node = new Node(config, environmentOf(threads, raftStore, metrics));
         node.start();
         toClose.push(() -> stop(node));
 
@@ -134,6 +131,32 @@ public final class Server {
         });
         config.pidFile().map(PidFile::write).ifPresent(file -> toClose.addLast(file::close));
         toClose.push(Jmx.publish(metrics, config.nodeId())::close);
+    }
+
+    private static NodeEnvironment environmentOf(
+            Threads threads, AtomicReference<@Nullable RocksRaftStore> raftStore, MetricRegistry metrics) {
+        return new NodeEnvironment(
+                Threads.lanesOf(threads.control).get(0),
+                Threads.lanesOf(threads.data),
+                new FileDisk(),
+                threads.logDisk,
+                threads.quorumDisk,
+                (folder, raft) -> requireNonNull(raftStore.updateAndGet(none -> RocksRaftStore.open(folder, raft))),
+                new SecureRandom(),
+                metrics);
+    }
+
+    private Optional<Tls> tlsOf(ListenerAddress.Name listener, Tls.Use use) {
+        if (!config.listens(listener) || !TlsSettings.isSecured(listener, config.settings())) {
+            return Optional.empty();
+        }
+        try {
+            Tls tls = new Tls(use, config.settings(), NodeFile.folderOf(propertiesFile));
+            toClose.push(tls::close);
+            return Optional.of(tls);
+        } catch (RefusedException wrong) {
+            throw NodeFile.refusing(propertiesFile, wrong);
+        }
     }
 
     private <T> T bind(ListenerAddress.Name name, Binding<T> binding) {

@@ -5,7 +5,9 @@ import io.keelson.model.CannotRunException;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
 import io.keelson.wire.grpc.EventLoops;
+import io.keelson.wire.tls.Tls;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
 import java.util.concurrent.TimeUnit;
@@ -22,7 +24,7 @@ final class Threads implements AutoCloseable {
     private static final int PROCESSORS_PER_DATA_LOOP = 4;
     private static final long DRAIN_SECONDS = 10;
 
-    final EventLoops control = EventLoops.start("keelson-control", 1, false, Threads::halt);
+    final EventLoops control;
 
     /** Reads the peer port, so that Raft's messages never wait behind a data loop's clients. */
     final EventLoops peerSockets = EventLoops.start("keelson-peer", 1, false, Threads::halt);
@@ -31,12 +33,14 @@ final class Threads implements AutoCloseable {
     final ExecutorService logDisk;
     final ExecutorService quorumDisk = diskThreads("keelson-quorum-disk", 1);
 
-    Threads(Settings settings) {
+    Threads(Settings settings, Optional<Tls> peers) {
+        control = EventLoops.start("keelson-control", 1, false, peers, Threads::halt);
         int byProcessors = Math.max(1, Runtime.getRuntime().availableProcessors() / PROCESSORS_PER_DATA_LOOP);
         data = EventLoops.start(
                 "keelson-data",
                 settings.find(NodeSettings.NUM_NETWORK_THREADS).orElse(byProcessors),
                 false,
+                peers,
                 Threads::halt);
         logDisk = diskThreads("keelson-log-disk", settings.get(NodeSettings.NUM_IO_THREADS));
     }

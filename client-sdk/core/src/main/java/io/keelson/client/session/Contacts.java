@@ -76,7 +76,9 @@ final class Contacts {
 
     /** Whether the addresses are probably wrong, or the cluster was never started, so that to wait is no use. */
     boolean isHopeless() {
-        boolean allRefused = failures.values().stream().allMatch(closure -> closure.kind() == Closure.Kind.REFUSED);
+        boolean allRefused = failures.values().stream()
+                .allMatch(
+                        closure -> closure.kind() == Closure.Kind.REFUSED || closure.kind() == Closure.Kind.UNTRUSTED);
         long patienceMillis = allRefused ? GIVE_UP_REFUSED_MILLIS : GIVE_UP_MILLIS;
         return !everAnswered && haveAllFailed() && loop.nowMillis() - startMillis >= patienceMillis;
     }
@@ -97,6 +99,10 @@ final class Contacts {
                     Reason.WRONG_CLUSTER,
                     "Cannot reach cluster %s at %s. If it was replaced on purpose, start a new client."
                             .formatted(UserText.escape(view.clusterId()), tried));
+        }
+        if (!failures.isEmpty()
+                && failures.values().stream().allMatch(closure -> closure.kind() == Closure.Kind.UNTRUSTED)) {
+            return new Trouble(Reason.TLS_FAILED, "Cannot connect to %s.".formatted(tried));
         }
         return new Trouble(
                 Reason.UNREACHABLE,

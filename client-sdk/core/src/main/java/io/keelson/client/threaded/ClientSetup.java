@@ -10,11 +10,16 @@ import io.keelson.model.RefusedException;
 import io.keelson.model.UserText;
 import io.keelson.settings.Catalog;
 import io.keelson.settings.ClientSettings;
+import io.keelson.settings.SecurityProtocol;
 import io.keelson.settings.Setting;
 import io.keelson.settings.Settings;
+import io.keelson.settings.TlsSettings;
+import io.keelson.wire.tls.Tls;
+import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -31,6 +36,24 @@ public final class ClientSetup {
             Settings settings = catalog.parse(given);
             settings.get(ClientSettings.BOOTSTRAP_SERVERS);
             return settings;
+        } catch (RefusedException refused) {
+            throw new KeelsonException(Reason.INVALID_SETTING, refused.refusal().message());
+        }
+    }
+
+    /** Reads the files, if the settings ask for TLS. */
+    static Optional<Tls> tls(Settings settings) {
+        if (settings.get(ClientSettings.SECURITY_PROTOCOL) == SecurityProtocol.PLAINTEXT) {
+            if (settings.isSet(TlsSettings.TRUSTSTORE_LOCATION) && !settings.isSet(ClientSettings.SECURITY_PROTOCOL)) {
+                throw new KeelsonException(
+                        Reason.INVALID_SETTING,
+                        "ssl.truststore.location is set, and yet nothing would be encrypted. Set"
+                                + " security.protocol to SSL, or to PLAINTEXT.");
+            }
+            return Optional.empty();
+        }
+        try {
+            return Optional.of(new Tls(Tls.Use.CLIENT, settings, Path.of("")));
         } catch (RefusedException refused) {
             throw new KeelsonException(Reason.INVALID_SETTING, refused.refusal().message());
         }

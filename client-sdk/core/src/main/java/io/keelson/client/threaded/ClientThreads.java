@@ -13,6 +13,7 @@ import io.keelson.loop.Loop;
 import io.keelson.settings.ClientSettings;
 import io.keelson.settings.Settings;
 import io.keelson.wire.grpc.EventLoops;
+import io.keelson.wire.tls.Tls;
 import java.security.SecureRandom;
 import java.util.Optional;
 import java.util.Set;
@@ -40,6 +41,7 @@ final class ClientThreads {
     private static final long LAST_CALLBACKS_MILLIS = 5000;
 
     private final String name;
+    private final Optional<Tls> tls;
     private final EventLoops loops;
     private final Loop loop;
     private final CallbackThread callbacks;
@@ -51,10 +53,11 @@ final class ClientThreads {
 
     ClientThreads(String kind, Settings settings, @Nullable TroubleListener listener) {
         SessionOptions options = SessionOptions.from(settings);
+        this.tls = ClientSetup.tls(settings);
         this.name = "keelson-" + kind
                 + settings.find(ClientSettings.CLIENT_ID).map(id -> "-" + id).orElse("");
         this.callbacks = new CallbackThread(name + "-callbacks");
-        this.loops = EventLoops.start(name, 1, true, this::onFatal);
+        this.loops = EventLoops.start(name, 1, true, tls, this::onFatal);
         this.loop = loops.loops().get(0);
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
         this.session = compute(() -> new ClusterSession(
@@ -172,6 +175,7 @@ final class ClientThreads {
         if (stopped.compareAndSet(false, true)) {
             loop.execute(session::close);
             loops.close();
+            tls.ifPresent(Tls::close);
             CompletableFuture<?> reported = callbacks.close();
             if (!callbacks.isCurrent()) {
                 awaitWhileClosing(reported, Deadline.afterMillis(LAST_CALLBACKS_MILLIS));

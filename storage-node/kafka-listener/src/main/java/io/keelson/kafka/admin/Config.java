@@ -52,7 +52,10 @@ record Config(Setting<?> setting, @Nullable String value, List<Origin> origins) 
             List<Origin> origins = new ArrayList<>();
             addIfSet(origins, setting, node, SET_ON_NODE);
             addDefault(origins, setting);
-            configs.add(new Config(setting, node.text(setting).orElse(null), origins));
+            configs.add(
+                    setting.isSecret()
+                            ? new Config(setting, null, List.of())
+                            : new Config(setting, node.text(setting).orElse(null), origins));
         }
         return configs;
     }
@@ -70,6 +73,7 @@ record Config(Setting<?> setting, @Nullable String value, List<Origin> origins) 
             case INT -> 3;
             case LONG -> 5;
             case DOUBLE -> 6;
+            case SECRET -> 9;
             case LIST -> 7;
         };
     }

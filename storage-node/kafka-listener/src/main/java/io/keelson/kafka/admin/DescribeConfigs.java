@@ -113,6 +113,7 @@ final class DescribeConfigs {
                 .setValue(config.value())
                 .setConfigSource(config.source())
                 .setConfigType(config.type())
+                .setIsSensitive(config.setting().isSecret())
                 .setDocumentation(
                         request.includeDocumentation() ? config.setting().help() : null)
                 .setSynonyms(synonymsOf(config).stream()

@@ -11,6 +11,7 @@ import io.keelson.kafka.protocol.Unsent;
 import io.keelson.loop.Deferred;
 import io.keelson.loop.Loop;
 import io.keelson.model.UserText;
+import io.keelson.wire.tls.Handshakes;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
@@ -20,6 +21,7 @@ import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
@@ -116,7 +118,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
     @Override
     @SuppressWarnings("FutureReturnValueIgnored")
     public void exceptionCaught(ChannelHandlerContext context, Throwable cause) {
-        if (cause instanceof IOException) {
+        Optional<String> distrust = Handshakes.explain(cause);
+        if (distrust.isPresent()) {
+            hangUp("The handshake failed: " + distrust.get() + ".");
+        } else if (cause instanceof IOException || cause.getCause() instanceof IOException) {
             socket.close();
         } else {
             fail(cause);

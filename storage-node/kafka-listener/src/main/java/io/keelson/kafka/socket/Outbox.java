@@ -55,6 +55,7 @@ final class Outbox {
 
         @Override
         public void operationComplete(ChannelProgressiveFuture write) {
+            movement.add(sizeBytes - sentBytes); // Under TLS a write reports only its end.
             unsent--;
             memory.release(sizeBytes);
         }

@@ -1,0 +1,5 @@
+/** Issues certificates. */
+@NullMarked
+package io.keelson.cli.tls;
+
+import org.jspecify.annotations.NullMarked;
