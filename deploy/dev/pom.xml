@@ -18,5 +18,10 @@
       <groupId>io.keelson</groupId>
       <artifactId>keelson-proto</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.bouncycastle</groupId>
+      <artifactId>bcpkix-jdk18on</artifactId>
+      <version>1.87</version>
+    </dependency>
   </dependencies>
 </project>

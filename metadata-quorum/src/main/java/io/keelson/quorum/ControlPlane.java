@@ -1,5 +1,7 @@
 package io.keelson.quorum;
 
+import io.keelson.proto.peer.v1.ControllerCall;
+
 import static io.keelson.model.Invariant.check;
 
 import com.codahale.metrics.MetricRegistry;
@@ -33,7 +35,7 @@ import io.keelson.quorum.session.HeldRequests;
 import io.keelson.quorum.session.NodeSession;
 import io.keelson.quorum.session.ProducerIds;
 import io.keelson.quorum.session.QuorumContact;
-import io.keelson.quorum.session.TopicChanges;
+import io.keelson.quorum.session.AdminChanges;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Role;
 import io.keelson.settings.Settings;
@@ -76,7 +78,7 @@ public final class ControlPlane {
     private final NodeSession session;
     private final HeldRequests requests;
     private final ControllerCalls calls;
-    private final TopicChanges topics;
+    private final AdminChanges changes;
     private final ProducerIds producerIds;
     private final HandOver handOver;
     private final ViewMetrics viewMetrics;
@@ -117,7 +119,7 @@ public final class ControlPlane {
         this.session = new NodeSession(identity, node.cleanStopEpoch(), loop, quorum);
         this.requests = new HeldRequests(loop, quorum, session);
         this.calls = new ControllerCalls(loop, quorum, random);
-        this.topics = new TopicChanges(calls, random);
+        this.changes = new AdminChanges(calls, random);
         this.producerIds = new ProducerIds(calls);
         this.handOver = new HandOver(node.id(), loop, quorum, session, raft);
         this.viewMetrics = new ViewMetrics(node.id(), metrics);
@@ -145,19 +147,24 @@ public final class ControlPlane {
      * certainly had no effect for want of a controller, and with OUTCOME_UNKNOWN if it may have.
      */
     public void createTopic(CreateTopicRequest request, Consumer<ChangeResponse> reply) {
-        topics.create(request, reply);
+        changes.create(request, reply);
     }
 
     public void alterTopic(AlterTopicRequest request, Consumer<ChangeResponse> reply) {
-        topics.alter(request, reply);
+        changes.alter(request, reply);
     }
 
     public void deleteTopic(DeleteTopicRequest request, Consumer<ChangeResponse> reply) {
-        topics.delete(request, reply);
+        changes.delete(request, reply);
     }
 
     public void electLeader(ElectLeaderRequest request, Consumer<ChangeResponse> reply) {
-        topics.electLeader(request, reply);
+        changes.electLeader(request, reply);
+    }
+
+    /** Takes a change of users, ACLs or quotas. */
+    public void alterSecurity(ControllerCall call, Consumer<ChangeResponse> reply) {
+        changes.alterSecurity(call.toBuilder(), reply);
     }
 
     /** Replies with an image that has every change acknowledged, by any node, before this call. */

@@ -1,5 +1,7 @@
 package io.keelson.model;
 
+import java.util.function.Supplier;
+
 import java.util.function.Consumer;
 
 /** What an asynchronous call ends with: a value, or the reason why there is none. */
@@ -10,6 +12,15 @@ public sealed interface Answer<T> {
 
     static <T> Answer<T> refused(Refusal refusal) {
         return new Refused<>(refusal);
+    }
+
+    /** What the step gives, or the refusal that it throws. */
+    static <T> Answer<T> attempt(Supplier<T> step) {
+        try {
+            return of(step.get());
+        } catch (RefusedException refused) {
+            return refused(refused.refusal());
+        }
     }
 
     /** Calls exactly one of the two. */

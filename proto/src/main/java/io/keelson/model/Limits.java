@@ -48,5 +48,18 @@ public final class Limits {
     /** The longest that a coordinator holds the answer to a heartbeat. */
     public static final int MAX_HEARTBEAT_WAIT_MILLIS = 10_000;
 
+    /** The longest principal. A certificate's subject can be long. */
+    public static final int MAX_PRINCIPAL_CHARS = 512;
+
+    /** The most users, ACLs or quotas that one request changes. */
+    public static final int MAX_SECURITY_CHANGES = 1000;
+
+    public static final int MAX_USERS = 10_000;
+    public static final int MAX_ACLS = 50_000;
+    public static final int MAX_QUOTAS = 10_000;
+
+    /** The largest message of a login. A Kerberos ticket can take 48 KB. */
+    public static final int MAX_LOGIN_BYTES = 64 << 10;
+
     private Limits() {}
 }

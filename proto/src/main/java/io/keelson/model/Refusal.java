@@ -22,6 +22,14 @@ public record Refusal(ErrorCode code, String message) {
         return Failure.newBuilder().setCode(code).setMessage(message).build();
     }
 
+    /** Whether the caller lacks a right. */
+    public boolean isDenial() {
+        return switch (code) {
+            case TOPIC_DENIED, GROUP_DENIED, TRANSACTIONAL_ID_DENIED, CLUSTER_DENIED -> true;
+            default -> false;
+        };
+    }
+
     /** Whether the same request may succeed later, with no change by the caller. */
     public boolean isRetriable() {
         return switch (code) {

@@ -4,5 +4,17 @@ package io.keelson.settings;
 public enum SecurityProtocol {
     PLAINTEXT,
     /** TLS 1.2 or 1.3. */
-    SSL
+    SSL,
+    /** A login, and no encryption. */
+    SASL_PLAINTEXT,
+    /** A login over TLS. */
+    SASL_SSL;
+
+    public boolean hasTls() {
+        return this == SSL || this == SASL_SSL;
+    }
+
+    public boolean hasLogins() {
+        return this == SASL_PLAINTEXT || this == SASL_SSL;
+    }
 }

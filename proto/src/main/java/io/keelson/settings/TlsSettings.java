@@ -39,7 +39,7 @@ public final class TlsSettings {
             OF_NODES.declare(
                     "listener.security.protocol.map",
                     SettingType.listOf(
-                                    "pairs such as CLIENT:SSL or PEER:PLAINTEXT, with commas between",
+                                    "pairs such as CLIENT:SASL_SSL or PEER:SSL, with commas between",
                                     TlsSettings::pairOf)
                             .where(pairs -> pairs.stream()
                                             .map(Map.Entry::getKey)
@@ -47,8 +47,7 @@ public final class TlsSettings {
                                             .count()
                                     == pairs.size()),
                     null,
-                    "What each listener speaks. One that is left out speaks PLAINTEXT. PEER must be the"
-                            + " same on every node.");
+                    "What each listener speaks: PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL. One that is left out speaks PLAINTEXT. PEER takes the first two, and must be the same on every node.");
     public static final Setting<String> CLIENT_AUTH = OF_NODES.declare(
             "ssl.client.auth",
             SettingType.oneOf(List.of("none", "requested", "required")),
@@ -62,8 +61,12 @@ public final class TlsSettings {
 
     private TlsSettings() {}
 
-    public static boolean isSecured(ListenerAddress.Name listener, Settings node) {
-        return node.find(PROTOCOL_MAP).orElse(List.of()).contains(Map.entry(listener, SecurityProtocol.SSL));
+    public static SecurityProtocol protocolOf(ListenerAddress.Name listener, Settings node) {
+        return node.find(PROTOCOL_MAP).orElse(List.of()).stream()
+                .filter(pair -> pair.getKey() == listener)
+                .map(Map.Entry::getValue)
+                .findFirst()
+                .orElse(SecurityProtocol.PLAINTEXT);
     }
 
     private static Map.Entry<ListenerAddress.Name, SecurityProtocol> pairOf(String text) {

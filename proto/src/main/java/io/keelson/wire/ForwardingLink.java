@@ -40,4 +40,9 @@ public abstract class ForwardingLink<T> implements Link<T> {
     public void refuse(Refusal why) {
         delegate().refuse(why);
     }
+
+    @Override
+    public CallOrigin origin() {
+        return delegate().origin();
+    }
 }

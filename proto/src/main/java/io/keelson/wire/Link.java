@@ -35,6 +35,11 @@ public interface Link<T> {
         abort(why.code() + ": " + why.message());
     }
 
+    /** Who has dialled an accepted link. */
+    default CallOrigin origin() {
+        return CallOrigin.LOCAL;
+    }
+
     /**
      * What happens at one end of a link.
      *

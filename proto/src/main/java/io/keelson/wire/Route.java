@@ -1,5 +1,18 @@
 package io.keelson.wire;
 
+import io.keelson.proto.v1.AlterAclsRequest;
+import io.keelson.proto.v1.AlterQuotasRequest;
+import io.keelson.proto.v1.AlterUsersRequest;
+import io.keelson.proto.v1.ListAclsRequest;
+import io.keelson.proto.v1.ListAclsResponse;
+import io.keelson.proto.v1.ListQuotasRequest;
+import io.keelson.proto.v1.ListQuotasResponse;
+import io.keelson.proto.v1.ListUsersRequest;
+import io.keelson.proto.v1.ListUsersResponse;
+import io.keelson.proto.v1.LoginRequest;
+import io.keelson.proto.v1.LoginResponse;
+import io.keelson.proto.v1.SecurityGrpc;
+
 import io.grpc.MethodDescriptor;
 import io.keelson.proto.peer.v1.ControlGrpc;
 import io.keelson.proto.peer.v1.ControlMessage;
@@ -126,6 +139,14 @@ public record Route<Q, R>(MethodDescriptor<Q, R> method) {
             new Route<>(TransactionsGrpc.getDescribeTransactionMethod());
     public static final Route<AbortTransactionRequest, AbortTransactionResponse> ABORT_TRANSACTION =
             new Route<>(TransactionsGrpc.getAbortTransactionMethod());
+
+    public static final Route<LoginRequest, LoginResponse> LOGIN = new Route<>(SecurityGrpc.getLoginMethod());
+    public static final Route<AlterUsersRequest, ChangeResponse> ALTER_USERS = new Route<>(SecurityGrpc.getAlterUsersMethod());
+    public static final Route<ListUsersRequest, ListUsersResponse> LIST_USERS = new Route<>(SecurityGrpc.getListUsersMethod());
+    public static final Route<AlterAclsRequest, ChangeResponse> ALTER_ACLS = new Route<>(SecurityGrpc.getAlterAclsMethod());
+    public static final Route<ListAclsRequest, ListAclsResponse> LIST_ACLS = new Route<>(SecurityGrpc.getListAclsMethod());
+    public static final Route<AlterQuotasRequest, ChangeResponse> ALTER_QUOTAS = new Route<>(SecurityGrpc.getAlterQuotasMethod());
+    public static final Route<ListQuotasRequest, ListQuotasResponse> LIST_QUOTAS = new Route<>(SecurityGrpc.getListQuotasMethod());
 
     public static final Route<PublishRequest, PublishResponse> PUBLISH = new Route<>(TopicsGrpc.getPublishMethod());
     public static final Route<ReadRequest, ReadResponse> READ = new Route<>(TopicsGrpc.getReadMethod());

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Properties;
 
 /**
- * Administers topics, groups and transactions, and looks at the cluster. Any thread may call it.
+ * Administers topics, groups, transactions, users, ACLs and quotas, and looks at the cluster. Any thread may call it.
  *
  * <p>Each method waits for its answer, trying other nodes as needed, for at most {@code default.api.timeout.ms} at each
  * step. It gives up within a few seconds if the cluster has never answered, or has no quorum for a change. A change
@@ -116,6 +116,36 @@ public interface Admin extends AutoCloseable {
 
     /** Aborts it in its one partition, even if it was committed in others. One that does not hang is refused. */
     void abortHangingTransaction(HangingTransaction transaction);
+
+    /**
+     * Creates a user, or replaces its password, which never leaves this process. A new user has no rights until ACLs name
+     * {@code User:} and its name. Connections that are open stay.
+     */
+    ChangeResult setPassword(String user, String password);
+
+    /** Deletes a user and ends its connections, or throws {@link Reason#UNKNOWN_USER}. Its ACLs and quotas stay. */
+    ChangeResult deleteUser(String user);
+
+    /** Lists the users that have passwords, sorted. */
+    List<UserDescription> listUsers();
+
+    /** Adds all of them or none. Adding one that exists does nothing. */
+    ChangeResult addAcls(Collection<Acl> acls);
+
+    /** Removes exactly these, as {@link #listAcls} gives them, and passes over any that does not exist. Open streams are affected too. */
+    ChangeResult removeAcls(Collection<Acl> acls);
+
+    /** Lists every ACL, by principal. */
+    List<Acl> listAcls();
+
+    /** Sets these limits, and leaves the holder's others as they are. */
+    ChangeResult setQuota(Quota quota);
+
+    /** Lifts these limits of the holder. */
+    ChangeResult removeQuota(QuotaHolder holder, Collection<String> limits);
+
+    /** Lists every quota. */
+    List<Quota> listQuotas();
 
     /** Stops the client's threads. A call that is waiting throws {@link Reason#CLOSED}. */
     @Override

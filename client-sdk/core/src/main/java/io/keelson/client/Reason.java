@@ -6,6 +6,12 @@ public enum Reason {
     UNREACHABLE,
     /** No node and this client agree on TLS, or trust each other. The message says why. */
     TLS_FAILED,
+    /** The nodes do not accept this client's credentials, or need some. The message says why. */
+    LOGIN_FAILED,
+    /** The client's principal lacks the right that the message names. Ask an administrator for it. */
+    NOT_AUTHORIZED,
+    /** No user has the name. */
+    UNKNOWN_USER,
     /** The nodes at the known addresses now belong to another cluster. Make a new client if that is intended. */
     WRONG_CLUSTER,
     /** Most of the controllers are down or cut off. Try again when they are back. */

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
  *
  * @param durationSeconds no fault begins later than this; with 0, {@code rounds} ends the run instead
  */
-public record ChaosPlan(long seed, List<FaultKind> faults, int nodeCount, int durationSeconds, int rounds) {
+public record ChaosPlan(long seed, List<FaultKind> faults, int nodeCount, int durationSeconds, int rounds, boolean isSecure) {
     public static final int MIN_NODES = 3;
     public static final int MAX_NODES = 7;
 
@@ -35,7 +35,8 @@ public record ChaosPlan(long seed, List<FaultKind> faults, int nodeCount, int du
     public String command() {
         return "keelson chaos --seed " + seed
                 + (rounds > 0 ? " --rounds " + rounds : " --duration " + durationSeconds)
-                + (nodeCount == MIN_NODES ? "" : " --nodes " + nodeCount)
+                + (isSecure ? " --secure" : "")
++ (nodeCount == MIN_NODES ? "" : " --nodes " + nodeCount)
                 + (faults.size() == FaultKind.values().length
                         ? ""
                         : faults.stream().map(FaultKind::toString).collect(Collectors.joining(",", " --faults ", "")));

@@ -1,5 +1,7 @@
 package io.keelson.chaos;
 
+import io.keelson.dev.DevSecurity;
+
 import io.keelson.chaos.bank.Audit;
 import io.keelson.chaos.bank.BankTopics;
 import io.keelson.chaos.bank.ReplicaStatement;
@@ -94,7 +96,7 @@ public final class ChaosRun {
     public static Verdict run(ChaosPlan plan, Path folder, Path launcher, Consumer<String> progress)
             throws IOException, InterruptedException {
         try (Journal journal = new Journal(folder);
-                LocalCluster cluster = new LocalCluster(folder, plan.nodeCount(), launcher, NODE_SETTINGS)) {
+                LocalCluster cluster = new LocalCluster(folder, plan.nodeCount(), launcher, NODE_SETTINGS, plan.isSecure())) {
             journal.note(plan.command());
             cluster.heal();
             try (Lookout lookout = new Lookout(cluster)) {
@@ -104,7 +106,7 @@ public final class ChaosRun {
                         .toList();
                 ChaosRun run;
                 try (Clients clients = new Clients(
-                        cluster.bootstrap(), partitions, new SplittableRandom(~plan.seed()), journal::note)) {
+                        cluster.clientSettings(), partitions, new SplittableRandom(~plan.seed()), journal::note)) {
                     run = new ChaosRun(plan, cluster, lookout, clients, journal, progress);
                     run.injectFaults();
                     run.finishClients();
@@ -120,7 +122,8 @@ public final class ChaosRun {
                 DevLayout.plan(folder, OptionalInt.of(plan.nodeCount()), 0).nodes()) {
             NodeDisk.erase(node.folder());
         }
-        Files.deleteIfExists(folder.resolve(Journal.FILE_NAME));
+        NodeDisk.erase(DevSecurity.in(folder).folder());
+ Files.deleteIfExists(folder.resolve(Journal.FILE_NAME));
     }
 
     private static void setUp(LocalCluster cluster, Lookout lookout) throws InterruptedException {

@@ -1,5 +1,8 @@
 package io.keelson.chaos;
 
+import io.keelson.wire.grpc.Dialling;
+import io.keelson.wire.tls.Tls;
+
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.chaos.bank.Bank;
@@ -51,23 +54,28 @@ final class Clients implements AutoCloseable {
             Map.of("linger.ms", "10", "compression.type", "gzip", "delivery.timeout.ms", "1000"));
 
     private final CompletableFuture<Boolean> broken = new CompletableFuture<>();
-    private final EventLoops loops = EventLoops.start("chaos-clients", 1, true, broken::completeExceptionally);
-    private final Loop loop = loops.loops().get(0);
-    private final long startNanos = loop.nowNanos();
+    private final Dialling dialling;
+ private final EventLoops loops;
+ private final Loop loop;
+ private final long startNanos;
     private final History history = new History();
     private final Books books = new Books(history);
     private final Activity activity = new Activity();
     private final List<Writer> writers = new ArrayList<>();
     private final List<Reader> readers = new ArrayList<>();
-    private final String bootstrap;
+    private final Map<String, String> shared;
     private final List<TopicPartition> partitions;
     private final SplittableRandom random;
     private final Consumer<String> troubles;
     private Alarm seeks = Alarm.NONE;
     private @Nullable Bank bank;
 
-    Clients(String bootstrap, List<TopicPartition> partitions, SplittableRandom random, Consumer<String> troubles) {
-        this.bootstrap = bootstrap;
+    Clients(Map<String, String> shared, List<TopicPartition> partitions, SplittableRandom random, Consumer<String> troubles) {
+        this.shared = shared;
+ this.dialling = Dialling.ofClient(ClientSettings.CATALOG.parse(shared));
+ this.loops = EventLoops.start("chaos-clients", 1, true, dialling, broken::completeExceptionally);
+ this.loop = loops.loops().get(0);
+ this.startNanos = loop.nowNanos();
         this.partitions = partitions;
         this.random = random;
         this.troubles = troubles;
@@ -143,6 +151,7 @@ final class Clients implements AutoCloseable {
     @Override
     public void close() {
         loops.close();
+ dialling.tls().ifPresent(Tls::close);
     }
 
     private void addWriter(Map<String, String> given) {
@@ -165,7 +174,7 @@ final class Clients implements AutoCloseable {
 
     private Settings settings(Catalog catalog, Map<String, String> given) {
         Map<String, String> all = new HashMap<>(given);
-        all.put(ClientSettings.BOOTSTRAP_SERVERS.name(), bootstrap);
+        all.putAll(shared);
         return catalog.parse(all);
     }
 

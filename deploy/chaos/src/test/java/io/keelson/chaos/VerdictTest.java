@@ -17,7 +17,7 @@ class VerdictTest {
     private static final TopicPartition STALLED = new TopicPartition("chaos", 0);
     private static final TopicPartition SPARED = new TopicPartition("chaos", 1);
     private static final ChaosPlan PLAN =
-            new ChaosPlan(7, List.of(FaultKind.WIPE, FaultKind.PAUSE, FaultKind.ISOLATE), 5, 10, 0);
+            new ChaosPlan(7, List.of(FaultKind.WIPE, FaultKind.PAUSE, FaultKind.ISOLATE), 5, 10, 0, false);
 
     private final History history = new History();
     private final Activity activity = new Activity();
@@ -68,7 +68,7 @@ class VerdictTest {
 
     @Test
     void aSeedGivesEachFaultOneTurnARoundInTheSameOrder() {
-        ChaosPlan plan = new ChaosPlan(7, List.of(FaultKind.values()), 3, 0, 2);
+        ChaosPlan plan = new ChaosPlan(7, List.of(FaultKind.values()), 3, 0, 2, false);
         Iterator<FaultKind> schedule = plan.schedule();
 
         List<FaultKind> first = roundOf(schedule);

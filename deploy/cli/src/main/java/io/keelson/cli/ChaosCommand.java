@@ -80,7 +80,10 @@ final class ChaosCommand implements Callable<Integer> {
             description = "A new or empty folder for the nodes. Default: a temporary one.")
     private @Nullable Path givenFolder;
 
-    ChaosCommand(Terminal terminal) {
+    @Option(names = "--secure", description = "With TLS on every listener, logins and ACLs.")
+ private boolean isSecure;
+
+ ChaosCommand(Terminal terminal) {
         this.terminal = terminal;
     }
 
@@ -136,7 +139,7 @@ final class ChaosCommand implements Callable<Integer> {
             throw wrongUsage("--faults names no fault. Name at least one, or leave it out for all.");
         }
         int seconds = durationSeconds == 0 && rounds == 0 ? DEFAULT_SECONDS : durationSeconds;
-        return new ChaosPlan(seed, faults == null ? List.of(FaultKind.values()) : faults, nodeCount, seconds, rounds);
+        return new ChaosPlan(seed, faults == null ? List.of(FaultKind.values()) : faults, nodeCount, seconds, rounds, isSecure);
     }
 
     private ParameterException wrongUsage(String message) {

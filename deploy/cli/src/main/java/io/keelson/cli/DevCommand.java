@@ -1,5 +1,9 @@
 package io.keelson.cli;
 
+import io.keelson.dev.DevSecurity;
+import io.keelson.settings.TlsSettings;
+import io.keelson.model.UserText;
+
 import io.keelson.client.Admin;
 import io.keelson.client.ClusterDescription;
 import io.keelson.client.KeelsonException;
@@ -54,6 +58,9 @@ final class DevCommand implements Callable<Integer> {
     @Option(names = "--set", paramLabel = "key=value", description = "A setting for every node.")
     private Map<String, String> settings = new LinkedHashMap<>();
 
+    @Option(names = "--secure", description = "Turns on TLS, logins and ACLs, with an administrator's profile in the folder.")
+    private boolean isSecure;
+
     DevCommand(Terminal terminal) {
         this.terminal = terminal;
     }
@@ -71,6 +78,11 @@ final class DevCommand implements Callable<Integer> {
         Map<String, String> nodeSettings = new LinkedHashMap<>();
         nodeSettings.put(NodeSettings.LOG_RETENTION_CHECK_INTERVAL_MS.name(), CLEANUP_CHECK_MILLIS);
         nodeSettings.put(NodeSettings.LOG_CLEANER_BACKOFF_MS.name(), CLEANUP_CHECK_MILLIS);
+        if (settings.containsKey(TlsSettings.PROTOCOL_MAP.name())) {
+            throw new CommandFailedException("Cannot --set %s. Give --secure, or write your own properties files for `keelson server`.".formatted(TlsSettings.PROTOCOL_MAP));
+        }
+        DevSecurity security = DevSecurity.in(folder);
+        nodeSettings.putAll(isSecure ? security.prepare().nodeSettings() : Map.of());
         nodeSettings.putAll(settings);
         layout.prepare(
                 nodeSettings,
@@ -86,12 +98,15 @@ final class DevCommand implements Callable<Integer> {
         try {
             processes.start(Path.of(launcher));
             printAddresses(layout);
-            awaitReady(layout, processes);
+            awaitReady(layout, processes, isSecure ? security.adminSettings() : Map.of());
             terminal.print("Cluster ready at " + layout.bootstrap() + ". Ctrl-C stops it.");
             if (portOffset != 0) {
                 terminal.say("For the other commands: export KEELSON_BOOTSTRAP=" + layout.bootstrap());
             }
-            while (true) {
+            if (isSecure) {
+ terminal.say("To be its administrator: export KEELSON_PROFILE=" + UserText.quote(security.profile().toString()));
+ }
+ while (true) {
                 Thread.sleep(WATCH_INTERVAL_MILLIS);
                 processes.reportChanges();
             }
@@ -119,10 +134,10 @@ final class DevCommand implements Callable<Integer> {
         return NodeSettings.CATALOG.parse(settings).get(NodeSettings.KAFKA_LISTENER_ENABLE);
     }
 
-    private void awaitReady(DevLayout layout, NodeProcesses processes) throws IOException, InterruptedException {
-        Logging.forClient();
+    private void awaitReady(DevLayout layout, NodeProcesses processes, Map<String, String> credentials) throws IOException, InterruptedException {
+ Logging.forClient();
         long noticeAtNanos = System.nanoTime() + SLOW_START_NANOS;
-        try (Admin admin = Admin.builder(layout.bootstrap())
+        try (Admin admin = Admin.builder(layout.bootstrap()).setAll(credentials)
                 .apiTimeout(Duration.ofSeconds(1))
                 .build()) {
             while (!layout.nodes().stream().allMatch(DevNode::isRunning)

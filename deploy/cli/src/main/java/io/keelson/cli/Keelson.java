@@ -1,5 +1,10 @@
 package io.keelson.cli;
 
+import io.keelson.settings.ClientSettings;
+import java.util.Optional;
+import io.keelson.settings.Setting;
+import java.util.stream.Stream;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -42,6 +47,11 @@ public final class Keelson {
     }
 
     static int run(Terminal terminal, String... arguments) {
+        Optional<Setting<?>> secret = secretIn(arguments);
+        if (secret.isPresent()) {
+            terminal.say("%s cannot be an argument, which every user of the machine can see. Put it in a file, and give --profile.".formatted(secret.get()));
+            return ExitCode.USAGE;
+        }
         CommandLine keelson = new CommandLine(new Keelson());
         List<Object> all = List.of(
                 new DevCommand(terminal),
@@ -53,7 +63,10 @@ public final class Keelson {
                 new DlqCommand(terminal),
                 new TransactionCommand(terminal),
                 new ClusterCommand(terminal),
-                new TlsCommand(terminal),
+                new UserCommand(terminal),
+ new AclCommand(terminal),
+ new QuotaCommand(terminal),
+ new TlsCommand(terminal),
                 new LogCommand(terminal),
                 new BenchCommand(terminal),
                 new ChaosCommand(terminal));
@@ -76,6 +89,12 @@ public final class Keelson {
                 .setParameterExceptionHandler((wrong, given) -> reportUsage(terminal, wrong))
                 .setExecutionExceptionHandler((failure, command, parsed) -> reportFailure(terminal, failure))
                 .execute(arguments);
+    }
+
+    private static Optional<Setting<?>> secretIn(String... arguments) {
+        return ClientSettings.CATALOG.all().stream()
+                .filter(setting -> setting.isSecret() && Stream.of(arguments).anyMatch(argument -> argument.replaceFirst("^--set=", "").startsWith(setting.name() + "=")))
+                .findFirst();
     }
 
     private static int reportUsage(Terminal terminal, ParameterException wrong) {

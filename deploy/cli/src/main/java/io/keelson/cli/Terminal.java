@@ -1,5 +1,7 @@
 package io.keelson.cli;
 
+import io.keelson.client.ChangeResult;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.IOException;
@@ -50,6 +52,12 @@ final class Terminal {
     synchronized void say(String message) {
         clearStatus();
         err.println(message);
+    }
+
+    /** Says what was done, and any warnings about it. */
+    void report(ChangeResult result, String done) {
+        say(done);
+ result.warnings().forEach(warning -> say("Warning: " + warning));
     }
 
     /** Shows a line that the next status or message replaces. */

@@ -1,6 +1,6 @@
 package io.keelson.cli;
 
-import io.keelson.cli.tls.Authority;
+import io.keelson.dev.Authority;
 import io.keelson.model.UserText;
 import io.keelson.settings.SettingType;
 import io.keelson.wire.tls.KeyFile;
@@ -83,10 +83,12 @@ final class TlsCommand {
         }
         terminal.say("""
                 Copy ca.pem and its own node-N.pem to each node, beside its properties file, and add there:
-                  listener.security.protocol.map=CLIENT:SSL,PEER:SSL,KAFKA:SSL
+                  listener.security.protocol.map=CLIENT:SASL_SSL,PEER:SSL,KAFKA:SASL_SSL
                   ssl.keystore.location=node-N.pem
                   ssl.truststore.location=ca.pem
-                Give commands --profile %s. Keep %s away from the nodes.""".formatted(
+                  first.admin.password.file=admin.password
+                Put a password in that file. Give commands --profile %s, $KEELSON_USER and $KEELSON_PASSWORD.
+                Keep %s away from the nodes.""".formatted(
                 UserText.quote(issuing.folder.resolve("client.properties").toString()), AUTHORITY_KEY));
     }
 

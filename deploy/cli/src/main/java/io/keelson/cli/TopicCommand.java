@@ -157,9 +157,7 @@ final class TopicCommand {
 
     private void change(Connection connection, Function<Admin, ChangeResult> call, String done) {
         try (Admin admin = connection.admin(terminal)) {
-            ChangeResult result = call.apply(admin);
-            terminal.say(done);
-            result.warnings().forEach(warning -> terminal.say("Warning: " + warning));
+            terminal.report(call.apply(admin), done);
         }
     }
 

@@ -136,7 +136,7 @@ public record DevLayout(List<DevNode> nodes, int voterCount) {
         for (String name : extra.given().keySet()) {
             if (identity.contains(name)
                     || name.equals(NodeSettings.ADVERTISED_LISTENERS.name())
-                    || name.equals(TlsSettings.PROTOCOL_MAP.name())
+                    
                     || name.equals(NodeSettings.PROCESS_ROLES.name())) {
                 throw new CannotRunException(
                         ("Cannot --set %s: dev chooses it for each node. Use --nodes, --dir and --port-offset, or"

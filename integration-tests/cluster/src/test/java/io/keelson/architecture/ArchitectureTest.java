@@ -40,7 +40,7 @@ class ArchitectureTest {
 
     /** Each names the modules beneath it, so there can be no cycle. */
     enum Module {
-        PROTO("batch loop model proto settings wire"),
+        PROTO("batch loop model proto security settings wire"),
         QUORUM("quorum", PROTO),
         REPLICATION("replication", PROTO),
         CLIENT("client", PROTO),

@@ -25,7 +25,7 @@ class ChaosTest {
         Path folder = SANDBOX.newFolder("chaos");
         Path report = folder.resolve("report.html");
 
-        Run chaos = SANDBOX.start("chaos", "--seed", 1, "--rounds", 1, "--dir", folder, "--report", report);
+        Run chaos = SANDBOX.start("chaos", "--seed", 1, "--rounds", 1, "--secure", "--dir", folder, "--report", report);
         // Each fault has the full patience, since a slow machine takes more than that for all of them.
         for (int turn = 1; turn <= FaultKind.values().length; turn++) {
             int begun = turn;

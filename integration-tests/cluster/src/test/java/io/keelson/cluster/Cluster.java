@@ -117,7 +117,7 @@ public final class Cluster implements AutoCloseable {
     }
 
     /** Gives these settings to every client of the SDK that it makes from now on. */
-    void connectWith(Map<String, String> settings) {
+    public void connectWith(Map<String, String> settings) {
         clientSettings = settings;
     }
 

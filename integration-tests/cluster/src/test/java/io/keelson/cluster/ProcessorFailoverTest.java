@@ -59,7 +59,11 @@ class ProcessorFailoverTest extends WithCounting {
             cluster.start(follower);
             await("the election")
                     .ignoreExceptionsInstanceOf(KeelsonException.class)
-                    .untilAsserted(() -> cluster.admin().electUncleanLeader(changelog()));
+                    .untilAsserted(() -> {
+    // Until the dead leader is fenced, the call finds no need for an election.
+    cluster.admin().electUncleanLeader(changelog());
+    assertThat(cluster.describe(changelog()).leader()).hasValue(follower);
+});
             cluster.startAll();
 
             writeKeyed(input, "b=x", "a=x");

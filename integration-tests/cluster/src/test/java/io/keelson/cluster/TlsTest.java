@@ -9,7 +9,7 @@ import io.grpc.health.v1.HealthCheckRequest;
 import io.grpc.health.v1.HealthGrpc;
 import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyChannelBuilder;
-import io.keelson.cli.tls.Authority;
+import io.keelson.dev.Authority;
 import io.keelson.client.Admin;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.NewTopic;
@@ -63,8 +63,7 @@ class TlsTest {
                 SANDBOX,
                 3,
                 Map.of(
-                        "ssl.client.auth",
-                        "required",
+                        "ssl.client.auth", "required", "super.users", "User:CN=ann",
                         "ssl.truststore.location",
                         file("ca.pem"),
                         "ssl.truststore.password",

@@ -1,5 +1,8 @@
 package io.keelson.simulation;
 
+import io.keelson.broker.access.AccessEnvironment;
+import java.util.Random;
+
 import com.codahale.metrics.Counting;
 import com.codahale.metrics.MetricRegistry;
 import io.keelson.broker.Node;
@@ -111,7 +114,7 @@ public final class Machine {
         }
         node.start();
         network.listen(program, config.listener(ListenerAddress.Name.PEER), node.peerEndpoints());
-        network.listen(program, config.listener(ListenerAddress.Name.CLIENT), ClientApi.endpoints(node.brokers()));
+        network.listen(program, config.listener(ListenerAddress.Name.CLIENT), ClientApi.endpoints(node.stations()));
     }
 
     /** SIGTERM. */
@@ -206,7 +209,8 @@ public final class Machine {
                         () -> random.nextLong(random.nextInt(20) == 0 ? 20 * HEALTHY_DISK_NANOS : HEALTHY_DISK_NANOS)),
                 (folder, raft) -> raftStore,
                 random.split(),
-                metricsOfEachRun.get(metricsOfEachRun.size() - 1));
+ AccessEnvironment.bare(Runnable::run, new Random(0)),
+ metricsOfEachRun.get(metricsOfEachRun.size() - 1));
     }
 
     private NodeEnvironment.Lane newLane() {

@@ -52,7 +52,7 @@ final class Supervisor {
     private Supervisor(Path folder, int nodeCount, Map<String, String> settings) throws IOException {
         Path launcher = Files.writeString(folder.resolve("keelson"), LAUNCHER);
         launcher.toFile().setExecutable(true);
-        cluster = new LocalCluster(folder, nodeCount, launcher, settings);
+        cluster = new LocalCluster(folder, nodeCount, launcher, settings, false);
         admin = Admin.builder(cluster.bootstrap())
                 .apiTimeout(Duration.ofSeconds(15))
                 .build();

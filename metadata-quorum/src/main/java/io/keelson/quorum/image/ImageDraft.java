@@ -1,5 +1,7 @@
 package io.keelson.quorum.image;
 
+import io.keelson.proto.peer.v1.SecurityChanged;
+
 import static io.keelson.model.Invariant.check;
 import static io.keelson.model.Invariant.checkAtMost;
 
@@ -34,8 +36,9 @@ public final class ImageDraft {
     /** The ids that the image will remember as deleted. It is the base's own set until the first deletion. */
     private Set<TopicId> remembered;
 
-    private long index;
-    private long nextProducerId;
+    private final List<SecurityChanged> securityChanges = new ArrayList<>();
+ private long index;
+ private long nextProducerId;
 
     /** Starts the image of the entry at that index. */
     public ImageDraft(MetadataImage base, long index) {
@@ -68,7 +71,8 @@ public final class ImageDraft {
             case PARTITION_CHANGED -> change(record.getPartitionChanged());
             case PRODUCER_IDS_RESERVED ->
                 reserve(record.getProducerIdsReserved().getNextProducerId());
-            case KIND_NOT_SET ->
+            case SECURITY_CHANGED -> securityChanges.add(record.getSecurityChanged());
+ case KIND_NOT_SET ->
                 throw MetadataFormat.tooNew("Entry " + index + " of the metadata log has a record of an unknown kind");
         }
     }
@@ -94,9 +98,10 @@ public final class ImageDraft {
             nodes.putAll(changedNodes);
             nodes = Collections.unmodifiableSortedMap(nodes);
         }
-        if (changedTopics.isEmpty() && deleted.isEmpty()) {
+        SecurityImage security = base.security().after(securityChanges);
+ if (changedTopics.isEmpty() && deleted.isEmpty()) {
             return new MetadataImage(
-                    index, nodes, base.topicsById(), base.topicsByName(), base.deletedTopics(), nextProducerId);
+                    index, nodes, base.topicsById(), base.topicsByName(), base.deletedTopics(), nextProducerId, security);
         }
         SortedMap<TopicId, Topic> byId = new TreeMap<>(base.topicsById());
         SortedMap<String, Topic> byName = new TreeMap<>(base.topicsByName());
@@ -118,8 +123,7 @@ public final class ImageDraft {
                 nodes,
                 Collections.unmodifiableSortedMap(byId),
                 Collections.unmodifiableSortedMap(byName),
-                deletedTopics(),
-                nextProducerId);
+                deletedTopics(), nextProducerId, security);
     }
 
     private Set<TopicId> deletedTopics() {

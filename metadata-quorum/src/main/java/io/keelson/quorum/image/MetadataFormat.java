@@ -49,7 +49,8 @@ public final class MetadataFormat {
         MetadataSnapshot.Builder snapshot = MetadataSnapshot.newBuilder()
                 .setVersion(VERSION)
                 .setOffset(image.offset())
-                .setNextProducerId(image.nextProducerId());
+                .setNextProducerId(image.nextProducerId())
+.setSecurity(image.security().toProto());
         image.nodes().values().forEach(node -> snapshot.addNodes(MetadataRecords.toProto(node)));
         for (Topic topic : image.topicsById().values()) {
             snapshot.addTopics(TopicSnapshot.newBuilder()
@@ -81,13 +82,15 @@ public final class MetadataFormat {
         }
         Set<TopicId> deleted = new LinkedHashSet<>();
         snapshot.getDeletedTopicsList().forEach(id -> deleted.add(TopicId.from(id)));
-        return new MetadataImage(
+        SecurityImage security = SecurityImage.EMPTY.after(List.of(snapshot.getSecurity()));
+ return new MetadataImage(
                 snapshot.getOffset(),
                 Collections.unmodifiableSortedMap(nodes),
                 Collections.unmodifiableSortedMap(byId),
                 Collections.unmodifiableSortedMap(byName),
                 Collections.unmodifiableSet(deleted),
-                snapshot.getNextProducerId());
+                snapshot.getNextProducerId(),
+ security.equals(previous.security()) ? previous.security() : security);
     }
 
     static CannotRunException tooNew(String cause) {

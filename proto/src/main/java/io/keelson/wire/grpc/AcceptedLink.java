@@ -1,5 +1,8 @@
 package io.keelson.wire.grpc;
 
+import io.keelson.wire.CallOrigin;
+
+
 import io.grpc.Grpc;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
@@ -13,14 +16,14 @@ import io.keelson.wire.Endpoint;
 /** The accepting end of a gRPC call. */
 final class AcceptedLink<Q, R> extends GrpcLink<R, Q> {
     private final ServerCall<Answer<Q>, R> call;
-    private final Connections connections;
+    private final CallOrigin origin;
     private final Runnable onGone;
     private boolean sentHeaders;
 
     /** {@code onGone} runs when gRPC has let go of all that was queued. */
-    AcceptedLink(Loop loop, ServerCall<Answer<Q>, R> call, Connections connections, Runnable onGone) {
+    AcceptedLink(Loop loop, ServerCall<Answer<Q>, R> call, CallOrigin origin, Runnable onGone) {
         super(loop);
-        this.connections = connections;
+        this.origin = origin;
         this.call = call;
         this.onGone = onGone;
     }
@@ -63,7 +66,7 @@ final class AcceptedLink<Q, R> extends GrpcLink<R, Q> {
             call.close(Status.ABORTED.withDescription(reason), new Metadata());
         } else {
             // A status would wait behind the messages that the other end is not reading.
-            connections.sever(call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR));
+            origin.line().cut(reason);
         }
     }
 
@@ -72,6 +75,11 @@ final class AcceptedLink<Q, R> extends GrpcLink<R, Q> {
         if (shut()) {
             call.close(Statuses.of(why), Statuses.trailersOf(why));
         }
+    }
+
+    @Override
+    public CallOrigin origin() {
+        return origin;
     }
 
     @Override

@@ -1,45 +1,50 @@
 package io.keelson.wire.grpc;
 
+import io.keelson.wire.CallOrigin;
+import java.net.SocketAddress;
+
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import java.net.SocketAddress;
-import java.util.Map;
 import java.util.concurrent.ConcurrentHashMap;
+import io.grpc.Grpc;
+import io.keelson.wire.Line;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
+import java.util.Optional;
+import io.grpc.ServerCall;
 
-/** The sockets that a listener has accepted. gRPC gives a server no way to drop what it has queued for one. */
+import io.grpc.Metadata;
+
+/** The sockets that a listener has accepted. gRPC gives a server no way to learn of one's end, or to close it. */
 final class Connections extends ChannelInboundHandlerAdapter {
-    private final Map<SocketAddress, Channel> byRemoteAddress = new ConcurrentHashMap<>();
+    private record Ends(@Nullable SocketAddress local, @Nullable SocketAddress remote) {}
 
+    private final Map<Ends, Line> lines = new ConcurrentHashMap<>();
     private final boolean speaksTls;
+    private final long strangerBytes;
 
-    Connections(boolean speaksTls) {
+    Connections(boolean speaksTls, long strangerBytes) {
         this.speaksTls = speaksTls;
+        this.strangerBytes = strangerBytes;
     }
 
     @Override
-    @SuppressWarnings("FutureReturnValueIgnored")
     public void channelRead(ChannelHandlerContext listening, Object accepted) {
         Channel socket = (Channel) accepted;
-        SocketAddress remote = socket.remoteAddress();
-        if (remote != null) {
-            byRemoteAddress.put(remote, socket);
-            socket.closeFuture().addListener(closed -> byRemoteAddress.remove(remote, socket));
-        }
         if (speaksTls) {
             socket.pipeline().addFirst(new PlaintextNotice());
         }
+        Ends ends = new Ends(socket.localAddress(), socket.remoteAddress());
+        Line line = new SocketLine(socket, strangerBytes);
+        lines.put(ends, line);
+        line.whenEnded(() -> lines.remove(ends, line));
         listening.fireChannelRead(accepted);
     }
 
-    /** Closes the socket from beneath HTTP/2, whose own close would first wait for the queue to drain. */
-    @SuppressWarnings("FutureReturnValueIgnored")
-    void sever(@Nullable SocketAddress remote) {
-        Channel socket = remote == null ? null : byRemoteAddress.get(remote);
-        ChannelHandlerContext lowest = socket == null ? null : socket.pipeline().firstContext();
-        if (lowest != null) {
-            lowest.close();
-        }
+    /** Empty if the socket has closed. */
+    Optional<CallOrigin> originOf(ServerCall<?, ?> call, Metadata headers) {
+        Ends ends = new Ends(call.getAttributes().get(Grpc.TRANSPORT_ATTR_LOCAL_ADDR), call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR));
+        return Optional.ofNullable(lines.get(ends)).map(line -> Headers.read(headers, line));
     }
 }

@@ -1,5 +1,8 @@
 package io.keelson.wire.grpc;
 
+import java.util.ArrayList;
+import java.util.List;
+
 import io.grpc.ClientCall;
 import io.grpc.Metadata;
 import io.grpc.Status;
@@ -15,6 +18,9 @@ final class DialledLink<Q, R> extends GrpcLink<Q, R> {
     private final ClientCall<Q, R> call;
     private final boolean unary;
     private final Release release;
+    private final List<Q> unsent = new ArrayList<>();
+    private boolean hasBegun;
+    private boolean wantsMessage;
     private volatile boolean answered;
 
     /** Takes back the link's connection. */
@@ -22,22 +28,33 @@ final class DialledLink<Q, R> extends GrpcLink<Q, R> {
         void release(boolean answered);
     }
 
-    DialledLink(Loop loop, ClientCall<Q, R> call, boolean unary, Release release) {
+    DialledLink(Loop loop, ClientCall<Q, R> call, boolean unary, Release release, Listener<R> listener) {
         super(loop);
         this.call = call;
         this.unary = unary;
         this.release = release;
+        listen(listener);
     }
 
-    void start(Listener<R> listener) {
-        call.start(new Events(), new Metadata());
-        listen(listener);
+    /** Makes the call. Until then, what is sent waits here. */
+    void begin(Metadata headers) {
+        if (isOpen()) {
+            hasBegun = true;
+            call.start(new Events(), headers);
+            if (wantsMessage) {
+                call.request(1);
+            }
+            unsent.forEach(this::send);
+        }
+        unsent.clear();
     }
 
     @Override
     public void send(Q message) {
-        if (isOpen()) {
-            call.sendMessage(message);
+        if (isOpen() && !hasBegun) {
+ unsent.add(message);
+ } else if (isOpen()) {
+ call.sendMessage(message);
             if (unary) {
                 call.halfClose();
             }
@@ -46,7 +63,7 @@ final class DialledLink<Q, R> extends GrpcLink<Q, R> {
 
     @Override
     public boolean isReady() {
-        return isOpen() && call.isReady();
+        return isOpen() && hasBegun && call.isReady();
     }
 
     @Override
@@ -57,7 +74,7 @@ final class DialledLink<Q, R> extends GrpcLink<Q, R> {
     @Override
     public void abort(String reason) {
         if (shut()) {
-            if (!(unary && answered)) {
+            if (hasBegun && !(unary && answered)) {
                 call.cancel(reason, null);
             }
             released();
@@ -66,8 +83,12 @@ final class DialledLink<Q, R> extends GrpcLink<Q, R> {
 
     @Override
     void requestMessage() {
-        call.request(1);
-    }
+ if (hasBegun) {
+ call.request(1);
+ } else {
+ wantsMessage = true;
+ }
+ }
 
     @Override
     void released() {
@@ -90,6 +111,7 @@ final class DialledLink<Q, R> extends GrpcLink<Q, R> {
         Closure.Kind kind = switch (status.getCode()) {
             case OK -> Closure.Kind.FINISHED;
             case ABORTED -> Closure.Kind.ABORTED;
+ case UNAUTHENTICATED -> Closure.Kind.DENIED;
             default -> Closure.Kind.BROKEN;
         };
         return new Closure(

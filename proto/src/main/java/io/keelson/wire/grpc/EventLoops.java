@@ -33,7 +33,7 @@ public final class EventLoops implements AutoCloseable {
     private final EventLoopGroup group;
     private final Map<NettyLoop, GrpcDialer> dialers = new LinkedHashMap<>();
 
-    private EventLoops(EventLoopGroup group, Optional<Tls> dialling, Consumer<Throwable> onFatal) {
+    private EventLoops(EventLoopGroup group, Dialling dialling, Consumer<Throwable> onFatal) {
         this.group = group;
         group.forEach(thread -> {
             NettyLoop loop = new NettyLoop((EventLoop) thread, onFatal);
@@ -43,12 +43,12 @@ public final class EventLoops implements AutoCloseable {
 
     /** Whatever a task throws goes to {@code onFatal}, on the loop's thread. */
     public static EventLoops start(String threadName, int count, boolean daemon, Consumer<Throwable> onFatal) {
-        return start(threadName, count, daemon, Optional.empty(), onFatal);
+        return start(threadName, count, daemon, Dialling.ANONYMOUS, onFatal);
     }
 
-    /** The same, with dialers that speak TLS. */
+    /** The same, with dialers that speak TLS or log in. */
     public static EventLoops start(
-            String threadName, int count, boolean daemon, Optional<Tls> dialling, Consumer<Throwable> onFatal) {
+            String threadName, int count, boolean daemon, Dialling dialling, Consumer<Throwable> onFatal) {
         ThreadFactory threads = new DefaultThreadFactory(threadName, daemon);
         return new EventLoops(new MultiThreadIoEventLoopGroup(count, threads, Sockets.ioHandlers()), dialling, onFatal);
     }

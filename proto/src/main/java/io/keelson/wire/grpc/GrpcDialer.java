@@ -26,35 +26,32 @@ final class GrpcDialer implements Dialer {
     private static final int WINDOW_BYTES = 4 << 20;
 
     private final NettyLoop loop;
-    private final Optional<Tls> tls;
+    private final Dialling self;
     /** Those that have not terminated, and so still need the loop's thread. */
     private final Set<ManagedChannel> channels = new HashSet<>();
 
-    private final Map<Address, ManagedChannel> shared = new HashMap<>();
+    private final Map<Address, Connection> shared = new HashMap<>();
 
-    GrpcDialer(NettyLoop loop, Optional<Tls> tls) {
-        this.tls = tls;
+ private record Connection(ManagedChannel channel, Optional<Login> login) {}
+
+    GrpcDialer(NettyLoop loop, Dialling self) {
+ this.self = self;
         this.loop = loop;
     }
 
     @Override
     public <Q, R> Link<Q> dial(Address address, Route<Q, R> route, Link.Listener<R> listener) {
-        ManagedChannel channel;
-        DialledLink.Release release;
-        if (route.isUnary()) {
-            channel = shared.computeIfAbsent(address, this::connect);
-            release = answered -> {
-                if (!answered && shared.remove(address, channel)) {
-                    channel.shutdown();
-                }
-            };
-        } else {
-            channel = connect(address);
-            release = answered -> channel.shutdownNow();
-        }
-        var link =
-                new DialledLink<>(loop, channel.newCall(route.method(), CallOptions.DEFAULT), route.isUnary(), release);
-        link.start(listener);
+        Connection connection = route.isUnary() ? shared.computeIfAbsent(address, this::connect) : connect(address);
+        ManagedChannel channel = connection.channel;
+        DialledLink.Release release = answered -> {
+            if (!route.isUnary()) {
+                channel.shutdownNow();
+            } else if (!answered && shared.remove(address, connection)) {
+                channel.shutdown();
+            }
+        };
+        var link = new DialledLink<>(loop, channel.newCall(route.method(), CallOptions.DEFAULT), route.isUnary(), release, listener);
+        connection.login.ifPresentOrElse(login -> login.escort(link), () -> link.begin(Headers.of("", self.clientId())));
         return link;
     }
 
@@ -64,7 +61,7 @@ final class GrpcDialer implements Dialer {
         return channels.stream().allMatch(ManagedChannel::isTerminated);
     }
 
-    private ManagedChannel connect(Address address) {
+    private Connection connect(Address address) {
         channels.removeIf(ManagedChannel::isTerminated);
         NettyChannelBuilder builder = NettyChannelBuilder.forAddress(address.host(), address.port())
                 .overrideAuthority("keelson")
@@ -79,8 +76,8 @@ final class GrpcDialer implements Dialer {
                 .flowControlWindow(WINDOW_BYTES)
                 .maxInboundMessageSize(Limits.MAX_NODE_MESSAGE_BYTES);
         ManagedChannel channel =
-                (tls.isPresent() ? builder.sslContext(tls.get().dialling(address)) : builder.usePlaintext()).build();
+                self.tls().map(tls -> builder.sslContext(tls.dialling(address))).orElseGet(builder::usePlaintext).build();
         channels.add(channel);
-        return channel;
-    }
+        return new Connection(channel, self.credentials().map(own -> new Login(loop, channel, own, address.host(), self.clientId())));
+ }
 }

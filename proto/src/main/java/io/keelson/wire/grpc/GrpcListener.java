@@ -1,5 +1,8 @@
 package io.keelson.wire.grpc;
 
+import io.keelson.wire.CallOrigin;
+
+
 import static java.util.Objects.requireNonNull;
 
 import io.grpc.BindableService;
@@ -54,16 +57,17 @@ public final class GrpcListener implements AutoCloseable {
      *
      * @param windowBytes how much each link may send that has not been read
      * @param maxFields how many objects one message may be parsed into
+     * @param strangerBytes how much a connection may send before it is {@linkplain Line#trust trusted}
      */
-    public record Bounds(int maxLinks, int maxMessageBytes, int windowBytes, int maxLinksPerConnection, int maxFields) {
+    public record Bounds(int maxLinks, int maxMessageBytes, int windowBytes, int maxLinksPerConnection, int maxFields, long strangerBytes) {
         /** For ends that are trusted not to abuse a connection. */
         public Bounds(int maxLinks, int maxMessageBytes, int windowBytes) {
-            this(maxLinks, maxMessageBytes, windowBytes, Integer.MAX_VALUE, Integer.MAX_VALUE);
+            this(maxLinks, maxMessageBytes, windowBytes, Integer.MAX_VALUE, Integer.MAX_VALUE, Long.MAX_VALUE);
         }
     }
 
     private GrpcListener(InetSocketAddress address, EventLoops threads, Bounds bounds, Optional<Tls> tls) {
-        this.connections = new Connections(tls.isPresent());
+        this.connections = new Connections(tls.isPresent(), bounds.strangerBytes());
         this.maxLinks = bounds.maxLinks();
         this.maxFields = bounds.maxFields();
         this.server = NettyServerBuilder.forAddress(address)
@@ -151,7 +155,9 @@ public final class GrpcListener implements AutoCloseable {
                                 new WaryMarshaller<>(method.getRequestMarshaller(), maxFields),
                                 method.getResponseMarshaller())
                         .build(),
-                (call, headers) -> admit(call, () -> accept(endpoint, call)));
+                (call, headers) -> connections.originOf(call, headers)
+                        .map(origin -> admit(call, () -> accept(endpoint, call, origin)))
+                        .orElseGet(() -> turnAway(call, Status.UNAVAILABLE)));
     }
 
     /** No message is read or written, so any route's marshallers will do. */
@@ -178,9 +184,9 @@ public final class GrpcListener implements AutoCloseable {
         return start.get();
     }
 
-    private <Q, R> ServerCall.Listener<Answer<Q>> accept(Endpoint<Q, R> endpoint, ServerCall<Answer<Q>, R> call) {
-        Loop loop = ownerAmong(endpoint.loops());
-        return new AcceptedLink<>(loop, call, connections, openLinks::decrementAndGet).start(endpoint.acceptor());
+    private <Q, R> ServerCall.Listener<Answer<Q>> accept(Endpoint<Q, R> endpoint, ServerCall<Answer<Q>, R> call, CallOrigin origin) {
+ Loop loop = ownerAmong(endpoint.loops());
+        return new AcceptedLink<>(loop, call, origin, openLinks::decrementAndGet).start(endpoint.acceptor());
     }
 
     /** The loop that reads the socket if it is one of them, which saves a hand-off for every message. */

@@ -19,7 +19,7 @@ import org.jspecify.annotations.Nullable;
 public final class Handshakes {
     /** What a TLS port tells a client that speaks none. */
     public static final String NEEDS_TLS =
-            "that port speaks only TLS. Set security.protocol=SSL on a client, and the same"
+            "that port speaks only TLS. Set security.protocol=SSL or SASL_SSL on a client, and the same"
                     + " listener.security.protocol.map on every node";
 
     private static final int MAX_CAUSES = 10;

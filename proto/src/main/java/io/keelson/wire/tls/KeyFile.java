@@ -82,7 +82,7 @@ public final class KeyFile {
         }
     }
 
-    List<X509Certificate> authorities(Optional<String> password) {
+    public List<X509Certificate> authorities(Optional<String> password) {
         try {
             List<X509Certificate> all = isPem() ? pemCertificates() : storedCertificates(password);
             if (all.isEmpty()) {

@@ -1,5 +1,15 @@
 package io.keelson.broker;
 
+import io.keelson.broker.access.Access;
+import io.keelson.security.Permissions;
+import java.util.function.Supplier;
+import io.keelson.model.TopicId;
+import io.keelson.broker.access.VisibleTopics;
+
+import io.keelson.proto.v1.AclEntry.Operation;
+import io.keelson.proto.v1.AclEntry.Resource;
+
+
 import io.keelson.loop.Loop;
 import io.keelson.model.Answer;
 import io.keelson.model.InternalTopic;
@@ -41,48 +51,75 @@ public final class ClusterCalls {
     private static final Refusal NOT_YET_SEEN = new Refusal(
             ErrorCode.UNAVAILABLE, "The topic was created, but this node is behind. Try again, or ask another.");
 
+    /** What the SDK needs to write to a topic and to keep state in it. */
+    private static final Set<String> PUBLIC_SETTINGS = Set.of(TopicSettings.MAX_MESSAGE_BYTES.name(), TopicSettings.CLEANUP_POLICY.name());
+
+    private final Station station;
+    private final Access access;
     private final Loop loop;
-    private final Settings nodeSettings;
     private final ControlCalls control;
-    private final boolean autoCreates;
-    private final Set<Runnable> watchers = new LinkedHashSet<>();
-    private ClusterView view = ClusterView.NONE;
 
-    ClusterCalls(Loop loop, Settings nodeSettings, ControlCalls control) {
-        this.loop = loop;
-        this.nodeSettings = nodeSettings;
-        this.control = control;
-        this.autoCreates = nodeSettings.get(NodeSettings.AUTO_CREATE_TOPICS_ENABLE);
+    ClusterCalls(Station station, Access access) {
+        this.station = station;
+        this.access = access;
+        this.loop = station.loop();
+        this.control = station.control;
     }
 
+    /** For the nodes and the quorum, which every client may know of. Take topics from {@link #topics}. */
     public ClusterView view() {
-        return view;
+        return station.view();
     }
 
+    public VisibleTopics topics() {
+        return new VisibleTopics(access, view().image());
+    }
+
+    /** For saying where a topic's value comes from. Ask {@link #objectionToNodeSettings} before showing them as such. */
     public Settings nodeSettings() {
-        return nodeSettings;
+        return station.settings;
     }
 
-    /** Every setting of the topic that has an effect or is set, as it applies on this node. */
+    public Optional<Refusal> objectionToNodeSettings() {
+        return access.objectionOnCluster(Operation.DESCRIBE_CONFIGS);
+    }
+
+    /** A topic, for a client that asks for its settings. */
+    public Answer<Topic> configured(String name, Lookup lookup) {
+        return access.objectionTo(Operation.DESCRIBE_CONFIGS, Resource.TOPIC, name)
+                .map(Answer::<Topic>refused)
+                .or(() -> view().image().topic(name).map(Answer::of))
+                .orElseGet(() -> Answer.refused(lookup.whyAbsent(name)));
+    }
+
+    public boolean showsSettingsOf(String topic) {
+        return access.may(Operation.DESCRIBE_CONFIGS, Resource.TOPIC, topic);
+    }
+
+    /** Every setting of the topic that has an effect or is set, as it applies on this node, and that the client may see. */
     public Settings settingsOf(Topic topic) {
-        return settingsOf(topic.settings(), topic.minInSync());
+        SortedMap<String, String> values = new TreeMap<>(settingsOf(topic.settings(), topic.minInSync()).given());
+        if (!showsSettingsOf(topic.name())) {
+            values.keySet().retainAll(PUBLIC_SETTINGS);
+        }
+        return new Settings(values);
     }
 
     /** The same for a topic that need not be in the view, given what it sets and the minimum of its partitions. */
     public Settings settingsOf(Settings own, int minInSync) {
         SortedMap<String, String> values =
-                new TreeMap<>(TopicSettings.effective(own, nodeSettings).given());
+                new TreeMap<>(TopicSettings.effective(own, station.settings).given());
         values.put(TopicSettings.MIN_INSYNC_REPLICAS.name(), String.valueOf(minInSync));
         return new Settings(values);
     }
 
     /** Runs the watcher after each change to the view that a client could see, until {@link #unwatch}. */
     public void watch(Runnable watcher) {
-        watchers.add(watcher);
+        station.watch(watcher);
     }
 
     public void unwatch(Runnable watcher) {
-        watchers.remove(watcher);
+        station.unwatch(watcher);
     }
 
     /**
@@ -93,17 +130,15 @@ public final class ClusterCalls {
      */
     public void lookUp(List<String> topics, boolean createMissing, Consumer<Lookup> done) {
         boolean knowsThemAll = !topics.isEmpty()
-                && topics.stream().allMatch(name -> view.image().topic(name).isPresent());
-        if (knowsThemAll && view.controllerId().isEmpty() && view.nodeEpoch().isPresent()) {
+                && topics.stream().map(topics()::named).allMatch(Optional::isPresent);
+        if (knowsThemAll && view().controllerId().isEmpty() && view().nodeEpoch().isPresent()) {
             // Leaders go on serving without a quorum, and their clients should not have to wait for one.
             Refusal stale =
                     new Refusal(ErrorCode.NO_QUORUM, "There is no quorum in reach. Bring back the other voters.");
             loop.execute(() -> done.accept(new Lookup(Optional.of(stale), Map.of())));
             return;
         }
-        control.<Answer<MetadataImage>>ask(
-                loop,
-                ControlPlane::sync,
+        control.sync(loop,
                 synced -> synced.handle(
                         image -> createEach(
                                 createMissing ? creatable(topics) : new ArrayDeque<>(), new HashMap<>(), done),
@@ -111,58 +146,58 @@ public final class ClusterCalls {
     }
 
     public void createTopic(CreateTopicRequest request, Consumer<ChangeResponse> done) {
-        if (!refusesInternal(request.getName(), "created by a client", done)) {
-            control.ask(loop, (plane, reply) -> plane.createTopic(request, reply), done);
-        }
+        String name = request.getName();
+        Supplier<Optional<Refusal>> objection = () -> (access.may(Operation.CREATE, Resource.CLUSTER, Permissions.ANY) ? Optional.<Refusal>empty() : onTopic(Operation.CREATE, name))
+                .or(() -> ifInternal(name, "created by a client"));
+        new Amendment("create-topic", Resource.TOPIC, name, Amendment.detailsOf(request.toBuilder().clearId().build()), objection)
+                .make(station, access, (plane, reply) -> plane.createTopic(request, reply), done);
     }
 
     public void alterTopic(AlterTopicRequest request, Consumer<ChangeResponse> done) {
-        boolean reshapes = request.hasPartitions()
-                || request.getResetOthers()
-                || SettingEdits.namesIn(request).contains(TopicSettings.CLEANUP_POLICY.name());
-        if (!reshapes || !refusesInternal(request.getName(), "given more partitions or another cleanup.policy", done)) {
-            control.ask(loop, (plane, reply) -> plane.alterTopic(request, reply), done);
-        }
+        String name = request.getName();
+        boolean configures = !request.hasPartitions() || request.getResetOthers() || !SettingEdits.namesIn(request).isEmpty();
+        boolean reshapes = request.hasPartitions() || request.getResetOthers() || SettingEdits.namesIn(request).contains(TopicSettings.CLEANUP_POLICY.name());
+        Supplier<Optional<Refusal>> objection = () -> (request.hasPartitions() ? onTopic(Operation.ALTER, name) : Optional.<Refusal>empty())
+                .or(() -> configures ? onTopic(Operation.ALTER_CONFIGS, name) : Optional.empty())
+                .or(() -> reshapes ? ifInternal(name, "given more partitions or another cleanup.policy") : Optional.empty());
+        new Amendment("alter-topic", Resource.TOPIC, name, Amendment.detailsOf(request), objection)
+                .make(station, access, (plane, reply) -> plane.alterTopic(request, reply), done);
     }
 
+    /** An id decides which topic goes, so it is that one's name which counts. */
     public void deleteTopic(DeleteTopicRequest request, Consumer<ChangeResponse> done) {
-        if (!refusesInternal(request.getName(), "deleted", done)) {
-            control.ask(loop, (plane, reply) -> plane.deleteTopic(request, reply), done);
-        }
+        Supplier<String> name = () -> view().image().topic(TopicId.from(request.getId())).map(Topic::name).orElse(request.getName());
+        new Amendment("delete-topic", Resource.TOPIC, name.get(), List.of(""), () -> onTopic(Operation.DELETE, name.get()).or(() -> ifInternal(name.get(), "deleted")))
+                .make(station, access, (plane, reply) -> plane.deleteTopic(request, reply), done);
     }
 
     public void electLeader(ElectLeaderRequest request, Consumer<ChangeResponse> done) {
-        control.ask(loop, (plane, reply) -> plane.electLeader(request, reply), done);
+        new Amendment("elect-leader", Resource.TOPIC, request.getTopic(), Amendment.detailsOf(request), this::objectionToElections)
+                .make(station, access, (plane, reply) -> plane.electLeader(request, reply), done);
+    }
+
+    public Optional<Refusal> objectionToElections() {
+        return access.objectionOnCluster(Operation.ALTER);
     }
 
     /** Asks Raft's leader how far each node has got with the metadata log. */
     public void describeQuorum(Consumer<Answer<QuorumStatus>> done) {
-        control.ask(loop, ControlPlane::describeQuorum, done);
+        access.objectionOnCluster(Operation.DESCRIBE).ifPresentOrElse(
+                denial -> loop.execute(() -> done.accept(Answer.refused(denial))), () -> control.ask(loop, ControlPlane::describeQuorum, done));
     }
 
-    void onView(ClusterView next) {
-        boolean visible = next.image().offset() != view.image().offset()
-                || !next.controllerId().equals(view.controllerId())
-                || !next.nodeEpoch().equals(view.nodeEpoch())
-                || !next.voters().equals(view.voters())
-                || !next.reachable().equals(view.reachable());
-        view = next;
-        if (visible) {
-            List.copyOf(watchers).forEach(Runnable::run);
-        }
+    private Optional<Refusal> onTopic(Operation operation, String name) {
+        return access.objectionTo(operation, Resource.TOPIC, name);
     }
 
-    private boolean refusesInternal(String topic, String change, Consumer<ChangeResponse> done) {
-        Optional<Refusal> refusal = InternalTopic.named(topic).map(internal -> internal.refusalTo(change));
-        refusal.ifPresent(cause -> loop.execute(() -> done.accept(
-                ChangeResponse.newBuilder().setFailure(cause.toProto()).build())));
-        return refusal.isPresent();
+    private static Optional<Refusal> ifInternal(String topic, String change) {
+        return InternalTopic.named(topic).map(internal -> internal.refusalTo(change));
     }
 
     private Deque<String> creatable(List<String> topics) {
-        return topics.stream()
-                .filter(name -> autoCreates
-                        && view.image().topic(name).isEmpty()
+        boolean autoCreates = station.settings.get(NodeSettings.AUTO_CREATE_TOPICS_ENABLE);
+ return topics.stream().filter(name -> autoCreates && access.may(Operation.DESCRIBE, Resource.TOPIC, name)
+                        && view().image().topic(name).isEmpty()
                         && TopicName.problemWith(name).isEmpty())
                 .collect(Collectors.toCollection(ArrayDeque::new));
     }
@@ -181,7 +216,7 @@ public final class ClusterCalls {
             }
             if (response.hasFailure()) {
                 notCreated.put(name, Refusal.from(response.getFailure()));
-            } else if (view.image().offset() < response.getMetadataOffset()) {
+            } else if (view().image().offset() < response.getMetadataOffset()) {
                 notCreated.put(name, NOT_YET_SEEN);
             }
             createEach(names, notCreated, done);

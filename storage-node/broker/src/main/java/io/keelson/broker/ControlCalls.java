@@ -1,5 +1,8 @@
 package io.keelson.broker;
 
+import io.keelson.model.Answer;
+import io.keelson.quorum.image.MetadataImage;
+
 import io.keelson.loop.Loop;
 import io.keelson.proto.peer.v1.PartitionRequest;
 import io.keelson.quorum.ControlPlane;
@@ -19,6 +22,10 @@ final class ControlCalls {
 
     <T> void ask(Loop caller, BiConsumer<ControlPlane, Consumer<T>> call, Consumer<T> done) {
         controlLoop.execute(() -> call.accept(controlPlane, answer -> caller.execute(() -> done.accept(answer))));
+    }
+
+    void sync(Loop caller, Consumer<Answer<MetadataImage>> done) {
+        ask(caller, ControlPlane::sync, done);
     }
 
     void request(List<PartitionRequest> requests) {

@@ -1,5 +1,13 @@
 package io.keelson.broker;
 
+import io.keelson.broker.access.Access;
+import io.keelson.broker.access.LeaderRights;
+import io.keelson.model.TopicId;
+
+import io.keelson.proto.v1.AclEntry.Operation;
+import io.keelson.proto.v1.AclEntry.Resource;
+
+
 import io.keelson.coordinator.CallRules;
 import io.keelson.coordinator.journal.Replies;
 import io.keelson.loop.Loop;
@@ -44,23 +52,23 @@ public final class CoordinatorCalls {
     private final LeaderRouter router;
     private final ClusterCalls cluster;
     private final ControlCalls control;
+    private final Access access;
 
-    CoordinatorCalls(
-            Loop loop, Settings nodeSettings, LeaderRouter router, ClusterCalls cluster, ControlCalls control) {
-        this.loop = loop;
-        this.nodeSettings = nodeSettings;
-        this.rules = new CallRules(nodeSettings);
-        this.router = router;
+    CoordinatorCalls(Station station, Access access, ClusterCalls cluster) {
+        this.loop = station.loop();
+        this.nodeSettings = station.settings;
+        this.rules = station.rules;
+        this.router = station.router;
         this.cluster = cluster;
-        this.control = control;
+        this.control = station.control;
+        this.access = access;
     }
 
     /** Asks the coordinator of a group or a transactional id. It fills in the call's partition. */
-    public void ask(InternalTopic topic, String id, LeaderCall.Builder call, Consumer<LeaderReply> done) {
+    public void ask(InternalTopic topic, String id, LeaderCall.Builder call, Consumer<LeaderReply> caller) {
+        Consumer<LeaderReply> done = guarded(id, call, caller);
         if (passes(() -> validate(topic, id, call), done)) {
-            locate(
-                    topic,
-                    id,
+            locate(topic, id,
                     found -> found.handle(
                             partition -> router.ask(
                                     call.setPartition(partition.toProto()).build(), done),
@@ -69,7 +77,8 @@ public final class CoordinatorCalls {
     }
 
     /** The same, for a client that finds its coordinators itself. It fails with NOT_LEADER unless that is this node. */
-    public void askHere(InternalTopic topic, String id, LeaderCall.Builder call, Consumer<LeaderReply> done) {
+    public void askHere(InternalTopic topic, String id, LeaderCall.Builder call, Consumer<LeaderReply> caller) {
+ Consumer<LeaderReply> done = guarded(id, call, caller);
         if (passes(() -> validate(topic, id, call), done)) {
             router.topics()
                     .coordinatorOf(topic, id)
@@ -79,6 +88,17 @@ public final class CoordinatorCalls {
                                     call.setPartition(partition.toProto()).build(), done),
                             () -> loop.execute(() -> done.accept(Replies.refusing(ELSEWHERE))));
         }
+    }
+
+    /** Why the client may not be told where the id's coordinator is. */
+    public Optional<Refusal> objectionToFinding(InternalTopic topic, String id) {
+        return access.objectionTo(Operation.DESCRIBE, topic == InternalTopic.GROUPS ? Resource.GROUP : Resource.TRANSACTIONAL_ID, id);
+    }
+
+    /** Finds the partition that a transaction must enlist to commit the group's offsets, as {@link #locate} does. */
+    public void locateOffsets(String group, Consumer<Answer<PartitionId>> done) {
+        access.objectionTo(Operation.READ, Resource.GROUP, group)
+                .ifPresentOrElse(denial -> done.accept(Answer.refused(denial)), () -> locate(InternalTopic.GROUPS, group, done));
     }
 
     /** Finds the partition whose leader coordinates the id. The answer may come from inside this call. */
@@ -101,11 +121,15 @@ public final class CoordinatorCalls {
     public void askAllHere(InternalTopic topic, LeaderCall.Builder call, Consumer<LeaderReply> done) {
         Iterator<PartitionId> led =
                 partitionsOf(topic).filter(this::isLedHere).toList().iterator();
-        loop.execute(() -> askEach(led, call, LeaderReply.newBuilder(), done));
+        loop.execute(() -> askEach(led, call, LeaderReply.newBuilder(), guarded("", call, done)));
     }
 
     /** Asks every coordinator of a kind, and merges their replies. It fails if any does. */
     public void askAll(InternalTopic topic, LeaderCall.Builder call, Consumer<LeaderReply> done) {
+        askAllUnscreened(topic, call, guarded("", call, done));
+    }
+
+    private void askAllUnscreened(InternalTopic topic, LeaderCall.Builder call, Consumer<LeaderReply> done) {
         cluster.lookUp(List.of(topic.topicName()), false, lookup -> {
             if (router.topics().named(topic.topicName()).isPresent()) {
                 askEach(partitionsOf(topic).iterator(), call, LeaderReply.newBuilder(), done);
@@ -116,8 +140,16 @@ public final class CoordinatorCalls {
     }
 
     /** Aborts a transaction in one partition, once every coordinator has said that it will never end it. */
-    public void abortHanging(HangingTransaction hanging, Consumer<LeaderReply> done) {
-        if (!passes(() -> CallRules.requireProducer(hanging.getProducerId(), hanging.getProducerEpoch()), done)) {
+    public void abortHanging(HangingTransaction hanging, Consumer<LeaderReply> caller) {
+        Consumer<LeaderReply> done = reply -> {
+            access.reportChange("abort-hanging", Resource.TOPIC, router.topics().nameOf(TopicId.from(hanging.getPartition().getTopicId())), Amendment.detailsOf(hanging).get(0), Replies.refusalIn(reply));
+            caller.accept(reply);
+        };
+        Runnable checks = () -> {
+            require(access.objectionOnCluster(Operation.ALTER));
+            CallRules.requireProducer(hanging.getProducerId(), hanging.getProducerEpoch());
+        };
+        if (!passes(checks, done)) {
             return;
         }
         LeaderCall verdict = LeaderCall.newBuilder()
@@ -127,8 +159,7 @@ public final class CoordinatorCalls {
                         .setProducerEpoch(hanging.getProducerEpoch())
                         .setCoordinatorEpoch(-1))
                 .build();
-        askAll(
-                InternalTopic.TRANSACTIONS,
+        askAllUnscreened(InternalTopic.TRANSACTIONS,
                 LeaderCall.newBuilder()
                         .setListTransactions(ListTransactionsRequest.getDefaultInstance())
                         .setNeedsProof(true),
@@ -160,7 +191,37 @@ public final class CoordinatorCalls {
 
     private void validate(InternalTopic topic, String id, LeaderCall.Builder call) {
         CallRules.requireId(topic == InternalTopic.GROUPS ? "group id" : "transactional id", id);
-        rules.validate(call.build());
+        require(rights().objectionTo(call.build()));
+        rules.validate(rights().signed(call).build());
+    }
+
+    private static void require(Optional<Refusal> objection) {
+        if (objection.isPresent()) {
+            Refusal why = objection.get();
+            throw new RefusedException(why.isDenial() ? why : Replies.unavailable(why.message()));
+        }
+    }
+
+    private LeaderRights rights() {
+        return new LeaderRights(access, cluster.view().image());
+    }
+
+    /** Screens the reply, and reports what an administrator would do. A commit by no member is how a group is moved. */
+    private Consumer<LeaderReply> guarded(String id, LeaderCall.Builder call, Consumer<LeaderReply> done) {
+        boolean movesGroup = (call.hasCommitOffsets() && call.getCommitOffsets().getMemberId().isEmpty() && !call.getCommitOffsets().getDryRun())
+                || (call.getKafkaGroup().hasCommit() && call.getKafkaGroup().getCommit().getClaim().getMemberId().isEmpty());
+        String action = switch (call.getKindCase()) {
+            case DELETE_GROUP -> "delete-group";
+            case ABORT_TRANSACTION -> "abort-transaction";
+            default -> call.getKafkaGroup().hasDeleteOffsets() ? "delete-offsets" : movesGroup ? "set-offsets" : "";
+        };
+        Resource resource = call.hasAbortTransaction() ? Resource.TRANSACTIONAL_ID : Resource.GROUP;
+        return reply -> {
+            if (!action.isEmpty() && (!movesGroup || (!reply.hasFailure() && access.isNews(action, id)))) {
+                access.reportChange(action, resource, id, "", Replies.refusalIn(reply));
+            }
+            done.accept(rights().screened(reply));
+        };
     }
 
     private Stream<PartitionId> partitionsOf(InternalTopic topic) {

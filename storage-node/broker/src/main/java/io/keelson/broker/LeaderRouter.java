@@ -67,7 +67,8 @@ final class LeaderRouter implements CoordinatorHost {
                             .map(topic -> new Topics.Shape(
                                     topic.id(), topic.name(), topic.partitions().size()))
                             .toList(),
-                    image.deletedTopics());
+                    image.deletedTopics(),
+ image.security().permissions());
             topics = latest.isSameAs(topics) ? topics : latest;
         }
         return topics;
@@ -167,7 +168,7 @@ final class LeaderRouter implements CoordinatorHost {
         private void onFailure(Closure closure) {
             fail(
                     "is led by node " + state.leader() + ", which does not answer",
-                    closure.kind() != Closure.Kind.REFUSED);
+                    closure.mayHaveArrived());
         }
 
         private void fail(String cause, boolean mayHaveArrived) {

@@ -1,5 +1,7 @@
 package io.keelson.broker;
 
+import io.keelson.broker.access.Gate;
+
 import io.keelson.log.DataFolder;
 import io.keelson.log.LogStore;
 import io.keelson.loop.Loop;
@@ -35,7 +37,7 @@ public final class Node {
     private final LogStore logs;
     private final ControlPlane controlPlane;
     private final Shards shards;
-    private final List<Broker> brokers = new ArrayList<>();
+    private final List<Station> stations = new ArrayList<>();
     private volatile ClusterView view = ClusterView.NONE;
 
     /**
@@ -57,26 +59,27 @@ public final class Node {
                 new LogStore(folder, environment.logThreads(), controlLoop, config.settings(), environment.metrics());
         ControlCalls control = new ControlCalls(controlLoop, controlPlane);
         this.shards = new Shards(config, environment, logs, control);
-        for (NodeEnvironment.Lane lane : environment.data()) {
-            brokers.add(new Broker(lane.loop(), config.settings(), environment, shards, control));
+        Gate.Shared shared = new Gate.Shared(config.settings(), environment.access(), environment.metrics());
+ for (NodeEnvironment.Lane lane : environment.data()) {
+ stations.add(new Station(lane.loop(), shared, environment, shards, control));
         }
         ClusterGauges.register(environment.metrics(), config.nodeId(), () -> view);
     }
 
     /** What to serve on the peer listener. */
     public List<Endpoint<?, ?>> peerEndpoints() {
-        List<Loop> loops = brokers.stream().map(Broker::loop).toList();
+        List<Loop> loops = stations.stream().map(Station::loop).toList();
         Endpoint<LeaderCall, LeaderReply> leaders = new Endpoint<>(
                 Route.ASK_LEADER,
                 loops,
                 (loop, link) ->
-                        new SingleCall<>(link, brokers.get(loops.indexOf(loop)).routed()::answerHere));
+                        new SingleCall<>(link, stations.get(loops.indexOf(loop))::answerPeer));
         return List.of(controlPlane.endpoint(), shards.replicationEndpoint(), leaders);
     }
 
     /** What the client listeners translate to: one for each data loop. */
-    public List<Broker> brokers() {
-        return List.copyOf(brokers);
+    public List<Station> stations() {
+ return List.copyOf(stations);
     }
 
     /** The cluster as this node last saw it. Any thread may ask. */
@@ -87,6 +90,8 @@ public final class Node {
     public void start() {
         shards.start();
         controlLoop.execute(controlPlane::start);
+        Station first = stations.get(0);
+        environment.access().firstAdmin().ifPresent(admin -> first.loop().execute(() -> new SecurityCalls(first, first.gate().own()).seat(admin)));
     }
 
     /** Hands over what the node leads, syncs everything and unlocks the folder. The loops must run until it is done. */
@@ -149,8 +154,7 @@ public final class Node {
             view = next;
             // Shards first, so that a client who is told of a new leader finds it leading.
             shards.onView(next);
-            brokers.forEach(
-                    broker -> broker.loop().execute(() -> broker.cluster().onView(next)));
+            stations.forEach(station -> station.loop().execute(() -> station.onView(next)));
         }
     }
 }

@@ -1,5 +1,10 @@
 package io.keelson.broker;
 
+import io.keelson.settings.AccessSettings;
+import io.keelson.security.sasl.Mechanism;
+import io.keelson.settings.SaslSettings;
+import io.keelson.settings.SecurityProtocol;
+
 import io.keelson.model.Address;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
@@ -73,7 +78,8 @@ public final class NodeConfig {
             throw invalid("There are TLS settings, and yet no listener would use them. Say which do in"
                     + " listener.security.protocol.map, such as CLIENT:SSL,PEER:SSL,KAFKA:SSL.");
         }
-        settings.get(NodeSettings.CONTROLLER_QUORUM_VOTERS).forEach(this::requireInReach);
+        requireSoundLogins();
+ settings.get(NodeSettings.CONTROLLER_QUORUM_VOTERS).forEach(this::requireInReach);
         asVoter.ifPresent(this::requireAbleToVote);
     }
 
@@ -119,6 +125,23 @@ public final class NodeConfig {
                 .orElse(bound);
     }
 
+    private void requireSoundLogins() {
+        if (TlsSettings.protocolOf(ListenerAddress.Name.PEER, settings).hasLogins()) {
+            throw invalid("Nodes know each other by their certificates, and never log in. In listener.security.protocol.map, write PEER:SSL.");
+        }
+        List<Mechanism> mechanisms = settings.get(AccessSettings.MECHANISMS);
+        if (mechanisms.contains(Mechanism.GSSAPI) != settings.isSet(SaslSettings.KEYTAB)) {
+            throw invalid("Kerberos takes both GSSAPI in sasl.enabled.mechanisms and sasl.kerberos.keytab. Give both, or neither.");
+        }
+        if (mechanisms.equals(List.of(Mechanism.PLAIN))
+                && Stream.of(ListenerAddress.Name.values()).anyMatch(name -> TlsSettings.protocolOf(name, settings) == SecurityProtocol.SASL_PLAINTEXT)) {
+            throw invalid("PLAIN is offered only over TLS, so nobody could log in. Use SASL_SSL, or add SCRAM to sasl.enabled.mechanisms.");
+        }
+        if (!AccessSettings.authenticatesClients(settings) && (settings.isSet(AccessSettings.SUPER_USERS) || settings.isSet(AccessSettings.FIRST_ADMIN_PASSWORD_FILE))) {
+            throw invalid("There is an administrator, and yet no listener would ask who a client is. Use SASL_SSL in listener.security.protocol.map, or set ssl.client.auth.");
+        }
+    }
+
     private void requireDialable(ListenerAddress.Name name) {
         if (WILDCARD_HOST.matcher(advertised(name).host()).matches()) {
             throw invalid(("Nobody can connect to %s, the address of the %s listener. Give this machine's name in"
@@ -149,7 +172,8 @@ public final class NodeConfig {
         }
     }
 
-    private static Path resolve(Path baseFolder, Setting<String> setting, String path) {
+    /** The path that a setting gives, which is refused if it was written for a shell. */
+ public static Path resolve(Path baseFolder, Setting<String> setting, String path) {
         if (SHELL_SYNTAX.matcher(path).find()) {
             throw invalid(("%s is %s, which would be taken literally. Write the bare path, with no quotes, ~,"
                             + " variable or comment.")

@@ -1,5 +1,12 @@
 package io.keelson.broker;
 
+import io.keelson.broker.access.Access;
+import io.keelson.model.Refusal;
+
+import io.keelson.proto.v1.AclEntry.Operation;
+import io.keelson.proto.v1.AclEntry.Resource;
+
+
 import io.keelson.loop.Loop;
 import io.keelson.model.PartitionId;
 import io.keelson.proto.v1.Isolation;
@@ -11,8 +18,10 @@ import java.util.function.Consumer;
 public final class OffsetCalls {
     private final Loop loop;
     private final Shards shards;
+    private final Access access;
 
-    OffsetCalls(Loop loop, Shards shards) {
+ OffsetCalls(Loop loop, Shards shards, Access access) {
+ this.access = access;
         this.loop = loop;
         this.shards = shards;
     }
@@ -116,9 +125,8 @@ public final class OffsetCalls {
             BiConsumer<CommittedLog, Consumer<OffsetFound>> query,
             Consumer<OffsetFound> done) {
         Consumer<OffsetFound> reply = found -> loop.execute(() -> done.accept(found));
-        shards.onLeader(
-                partition,
-                leader -> query.accept(leader.committed(isolation), reply),
-                refusal -> reply.accept(OffsetFound.refused(refusal)));
+        Consumer<Refusal> refuse = refusal -> reply.accept(OffsetFound.refused(refusal));
+        access.objectionTo(Operation.DESCRIBE, partition.topic()).ifPresentOrElse(
+                refuse, () -> shards.onLeader(partition, leader -> query.accept(leader.committed(isolation), reply), refuse));
     }
 }

@@ -1,5 +1,13 @@
 package io.keelson.broker;
 
+import io.keelson.broker.access.Access;
+import io.keelson.security.Measure;
+import java.util.Optional;
+
+import io.keelson.proto.v1.AclEntry.Operation;
+import io.keelson.proto.v1.AclEntry.Resource;
+
+
 import com.codahale.metrics.Counter;
 import com.codahale.metrics.Meter;
 import com.codahale.metrics.MetricRegistry;
@@ -36,22 +44,24 @@ public final class RecordCalls {
     private final Shards shards;
     private final ControlCalls control;
     private final MemoryBudget produceMemory;
-    private final Meter bytesIn;
-    private final Meter recordsIn;
-    private final Meter bytesOut;
-    private final Counter reads;
-    private final Counter refusedWrites;
+    private final Meters meters;
+    private final Access access;
 
-    RecordCalls(Loop loop, Shards shards, ControlCalls control, MemoryBudget produceMemory, MetricRegistry metrics) {
-        this.loop = loop;
-        this.shards = shards;
-        this.control = control;
-        this.produceMemory = produceMemory;
-        this.bytesIn = metrics.meter("broker.produce.bytes");
-        this.recordsIn = metrics.meter("broker.produce.records");
-        this.bytesOut = metrics.meter("broker.fetch.bytes");
-        this.reads = metrics.counter("broker.fetch.reads");
-        this.refusedWrites = metrics.counter("broker.produce.failures");
+    /** What all of a node's clients have moved. */
+    record Meters(Meter bytesIn, Meter recordsIn, Meter bytesOut, Counter reads, Counter refusedWrites) {
+        Meters(MetricRegistry metrics) {
+            this(metrics.meter("broker.produce.bytes"), metrics.meter("broker.produce.records"), metrics.meter("broker.fetch.bytes"),
+                    metrics.counter("broker.fetch.reads"), metrics.counter("broker.produce.failures"));
+        }
+    }
+
+    RecordCalls(Station station, Access access) {
+        this.loop = station.loop();
+        this.shards = station.shards;
+        this.control = station.control;
+        this.produceMemory = station.produceMemory();
+        this.meters = station.meters;
+        this.access = access;
     }
 
     /**
@@ -62,16 +72,17 @@ public final class RecordCalls {
      */
     public void produce(
             PartitionId partition, ByteBuffer bytes, Acks acks, Authorship author, Consumer<Answer<Written>> done) {
-        boolean overrun = produceMemory.isOverrun();
-        long heldBytes = overrun ? 0 : bytes.remaining() + BATCH_OVERHEAD_BYTES;
+        Optional<Refusal> objection = objectionToWrite(partition, author);
+        access.throttle().charge(Measure.PRODUCER_BYTE_RATE, bytes.remaining());
+        long heldBytes = objection.isPresent() ? 0 : bytes.remaining() + BATCH_OVERHEAD_BYTES;
         produceMemory.charge(heldBytes);
         Consumer<Answer<Written>> reply = onThisLoop(answer -> {
             produceMemory.release(heldBytes);
-            answer.handle(written -> {}, refusal -> refusedWrites.inc());
+            answer.handle(written -> {}, refusal -> meters.refusedWrites.inc());
             done.accept(answer);
         });
-        if (overrun) {
-            reply.accept(Answer.refused(OVERRUN));
+        if (objection.isPresent()) {
+ reply.accept(Answer.refused(objection.get()));
             return;
         }
         shards.onOwner(partition, shard -> shard.produce(partition, bytes, acks, author, this::count, reply));
@@ -92,19 +103,23 @@ public final class RecordCalls {
             int maxBytes,
             Consumer<Fetched> done) {
         Consumer<Fetched> reply = onThisLoop(fetched -> {
-            reads.inc();
-            bytesOut.mark(fetched.slice().sizeBytes());
+            meters.reads.inc();
+ meters.bytesOut.mark(fetched.slice().sizeBytes());
+ access.throttle().charge(Measure.CONSUMER_BYTE_RATE, fetched.slice().sizeBytes());
             done.accept(fetched);
         });
-        onCommitted(
-                partition,
-                isolation,
-                log -> log.readAsStored(offset, lastEpoch, maxBytes, reply),
-                refusal -> reply.accept(Fetched.refused(refusal)));
+        Consumer<Refusal> refuse = refusal -> reply.accept(Fetched.refused(refusal));
+        int portionBytes = access.throttle().portionOf(maxBytes);
+        access.objectionTo(Operation.READ, partition.topic()).ifPresentOrElse(
+                refuse, () -> onCommitted(partition, isolation, log -> log.readAsStored(offset, lastEpoch, portionBytes, reply), refuse));
     }
 
     /** Runs the task once a fetch at the offset has something to say. It may still run just after being cancelled. */
     public Alarm whenFetchable(PartitionId partition, Isolation isolation, long offset, Runnable task) {
+        return access.isBound() ? new GuardedWatch(partition, isolation, offset, task) : watch(partition, isolation, offset, task);
+    }
+
+    private Alarm watch(PartitionId partition, Isolation isolation, long offset, Runnable task) {
         Runnable watcher = () -> loop.execute(task);
         onCommitted(partition, isolation, log -> log.watch(offset, watcher), refusal -> watcher.run());
         return () -> onCommitted(partition, isolation, log -> log.unwatch(watcher), refusal -> {});
@@ -119,19 +134,28 @@ public final class RecordCalls {
 
     public void describeProducers(PartitionId partition, Consumer<Answer<List<ProducerStatus>>> done) {
         Consumer<Answer<List<ProducerStatus>>> reply = onThisLoop(done);
-        shards.onLeader(
-                partition,
-                leader -> reply.accept(Answer.of(leader.markers().describeProducers())),
-                refusal -> reply.accept(Answer.refused(refusal)));
+        Consumer<Refusal> refuse = refusal -> reply.accept(Answer.refused(refusal));
+        access.objectionTo(Operation.READ, partition.topic()).ifPresentOrElse(
+                refuse, () -> shards.onLeader(partition, leader -> reply.accept(Answer.of(leader.markers().describeProducers())), refuse));
     }
 
     public void newProducerId(Consumer<Answer<Long>> done) {
-        control.ask(loop, ControlPlane::newProducerId, done);
+        Optional<Refusal> objection = access.mayOnSome(Operation.WRITE, Resource.TOPIC) ? Optional.empty() : access.objectionOnCluster(Operation.IDEMPOTENT_WRITE);
+        objection.ifPresentOrElse(
+                denial -> onThisLoop(done).accept(Answer.refused(denial)), () -> control.ask(loop, ControlPlane::newProducerId, done));
+    }
+
+    private Optional<Refusal> objectionToWrite(PartitionId partition, Authorship author) {
+        Optional<Refusal> objection = author.transactionalId().isEmpty()
+                ? Optional.empty()
+                : access.objectionTo(Operation.WRITE, Resource.TRANSACTIONAL_ID, author.transactionalId());
+        return objection.or(() -> access.objectionTo(Operation.WRITE, partition.topic()))
+                .or(() -> produceMemory.isOverrun() ? Optional.of(OVERRUN) : Optional.empty());
     }
 
     private void count(RecordBatch batch) {
-        bytesIn.mark(batch.sizeBytes());
-        recordsIn.mark(batch.recordCount());
+        meters.bytesIn.mark(batch.sizeBytes());
+        meters.recordsIn.mark(batch.recordCount());
     }
 
     private void onCommitted(
@@ -141,5 +165,34 @@ public final class RecordCalls {
 
     private <T> Consumer<T> onThisLoop(Consumer<T> done) {
         return result -> loop.execute(() -> done.accept(result));
+    }
+
+    /** Also fires when the ACLs change, so that a reader which has lost its right hears so at once. */
+    private final class GuardedWatch implements Alarm {
+        private final Runnable task;
+        private final Alarm onAcls;
+        private final Alarm onRecords;
+        private boolean isOver;
+
+        GuardedWatch(PartitionId partition, Isolation isolation, long offset, Runnable task) {
+            this.task = task;
+            this.onRecords = watch(partition, isolation, offset, () -> fire(false));
+            this.onAcls = access.whenAclsChange(() -> fire(true));
+        }
+
+        @Override
+        public void cancel() {
+            isOver = true;
+            onAcls.cancel();
+            onRecords.cancel();
+        }
+
+        private void fire(boolean byAcls) {
+            if (!isOver) {
+                isOver = true;
+                (byAcls ? onRecords : onAcls).cancel();
+                task.run();
+            }
+        }
     }
 }

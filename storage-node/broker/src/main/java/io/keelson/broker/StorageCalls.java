@@ -1,5 +1,14 @@
 package io.keelson.broker;
 
+import io.keelson.broker.access.Access;
+import java.util.Optional;
+import io.keelson.model.Refusal;
+import io.keelson.quorum.image.Topic;
+
+import io.keelson.proto.v1.AclEntry.Operation;
+import io.keelson.proto.v1.AclEntry.Resource;
+
+
 import io.keelson.loop.Loop;
 import io.keelson.model.Answer;
 import io.keelson.model.PartitionId;
@@ -18,45 +27,42 @@ import java.util.function.Predicate;
 public final class StorageCalls {
     private final Loop loop;
     private final Shards shards;
+    private final Station station;
+    private final Access access;
 
-    StorageCalls(Loop loop, Shards shards) {
-        this.loop = loop;
-        this.shards = shards;
+    StorageCalls(Station station, Access access) {
+        this.loop = station.loop();
+        this.shards = station.shards;
+        this.station = station;
+        this.access = access;
     }
 
     /** Deletes the records before the offset. The answer is the log's start, once every in-sync replica has it. */
     public void trim(PartitionId partition, long offset, Consumer<Answer<Long>> done) {
-        ask(partition, (leader, reply) -> leader.steward().trim(offset, reply), done);
+        ask(Operation.DELETE, partition, (leader, reply) -> leader.steward().trim(offset, reply), reported("trim", partition, " to " + offset, done));
     }
 
     /** The same for all that is committed, up to any open transaction. */
     public void trimToEnd(PartitionId partition, Consumer<Answer<Long>> done) {
-        ask(
-                partition,
-                (leader, reply) -> {
-                    CommittedLog log = leader.committed(Isolation.READ_COMMITTED);
+        ask(Operation.DELETE, partition, (leader, reply) -> {
+ CommittedLog log = leader.committed(Isolation.READ_COMMITTED);
                     log.doubtAboutEnd()
                             .ifPresentOrElse(
                                     doubt -> reply.accept(Answer.refused(doubt)),
                                     () -> leader.steward().trim(log.endOffset(), reply));
-                },
-                done);
+ }, reported("trim", partition, " to its end", done));
     }
 
     /** Starts a compaction on every replica, and answers with its target. */
     public void compact(PartitionId partition, Consumer<Answer<PartitionStorage>> done) {
-        ask(
-                partition,
-                (leader, reply) -> leader.steward()
-                        .compact()
+        ask(Operation.ALTER, partition, (leader, reply) -> leader.steward().compact()
                         .ifPresentOrElse(
                                 refusal -> reply.accept(Answer.refused(refusal)),
-                                () -> reply.accept(Answer.of(storageOf(leader)))),
-                done);
+                                () -> reply.accept(Answer.of(storageOf(leader)))), reported("compact", partition, "", done));
     }
 
     public void describe(PartitionId partition, Consumer<Answer<PartitionStorage>> done) {
-        ask(partition, (leader, reply) -> reply.accept(Answer.of(storageOf(leader))), done);
+        ask(Operation.DESCRIBE, partition, (leader, reply) -> reply.accept(Answer.of(storageOf(leader))), done);
     }
 
     public Path dataDir() {
@@ -68,11 +74,16 @@ public final class StorageCalls {
      *
      * @param wanted is called on other loops
      */
-    public void measureLogs(Predicate<PartitionId> wanted, Consumer<NavigableMap<PartitionId, Long>> done) {
+    public void measureLogs(Predicate<PartitionId> wanted, Consumer<Answer<NavigableMap<PartitionId, Long>>> done) {
+        Optional<Refusal> objection = access.objectionOnCluster(Operation.DESCRIBE);
+        if (objection.isPresent()) {
+            loop.execute(() -> done.accept(Answer.refused(objection.get())));
+            return;
+        }
         shards.askEach(shard -> shard.logs().sizesOf(wanted), loop, answers -> {
             NavigableMap<PartitionId, Long> sizes = new TreeMap<>();
             answers.forEach(sizes::putAll);
-            done.accept(sizes);
+            done.accept(Answer.of(sizes));
         });
     }
 
@@ -82,10 +93,19 @@ public final class StorageCalls {
                 .build();
     }
 
-    private <T> void ask(
-            PartitionId partition, BiConsumer<Leader, Consumer<Answer<T>>> call, Consumer<Answer<T>> done) {
+    private <T> Consumer<Answer<T>> reported(String action, PartitionId partition, String extent, Consumer<Answer<T>> done) {
+        String topic = station.view().image().topic(partition.topic()).map(Topic::name).orElse(partition.topic().toString());
+        Consumer<Optional<Refusal>> report = failure -> access.reportChange(action, Resource.TOPIC, topic, "partition " + partition.index() + extent, failure);
+        return answer -> {
+            answer.handle(any -> report.accept(Optional.empty()), refusal -> report.accept(Optional.of(refusal)));
+            done.accept(answer);
+        };
+    }
+
+    private <T> void ask(Operation operation, PartitionId partition, BiConsumer<Leader, Consumer<Answer<T>>> call, Consumer<Answer<T>> done) {
         Consumer<Answer<T>> reply = answer -> loop.execute(() -> done.accept(answer));
-        shards.onLeader(
-                partition, leader -> call.accept(leader, reply), refusal -> reply.accept(Answer.refused(refusal)));
+        Consumer<Refusal> refuse = refusal -> reply.accept(Answer.refused(refusal));
+        access.objectionTo(operation, partition.topic())
+                .ifPresentOrElse(refuse, () -> shards.onLeader(partition, leader -> call.accept(leader, reply), refuse));
     }
 }

@@ -1,5 +1,25 @@
 package io.keelson.broker;
 
+import io.keelson.security.Acls;
+import io.keelson.proto.v1.AlterAclsRequest;
+import io.keelson.proto.v1.AlterQuotasRequest;
+import io.keelson.proto.v1.AlterUsersRequest;
+import io.keelson.proto.v1.ChangeResponse;
+import io.keelson.security.sasl.Conversation;
+import java.util.HashMap;
+import io.keelson.proto.v1.QuotaChange;
+import io.keelson.security.Quotas;
+import io.keelson.security.sasl.ScramProof;
+import io.keelson.proto.v1.UserChange;
+import io.keelson.proto.v1.Verifier;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keelson.broker.access.AccessEnvironment;
+import io.keelson.settings.AccessSettings;
+import java.util.function.Consumer;
+import java.util.Optional;
+import io.keelson.security.sasl.Scram;
+
 import com.codahale.metrics.MetricRegistry;
 import io.keelson.log.disk.MemoryDisk;
 import io.keelson.loop.ManualLoop;
@@ -26,10 +46,21 @@ import java.util.function.Predicate;
 public class MemoryNode {
     public static final long PATIENCE_MILLIS = 20_000;
 
+    /** The settings of a node that asks for logins. */
+    public static final Map<String, String> SECURED = Map.of(
+            "listener.security.protocol.map", "CLIENT:SASL_PLAINTEXT,KAFKA:SASL_PLAINTEXT", "offsets.topic.num.partitions", "1", "transaction.state.log.num.partitions", "1");
+
+    /** Of every user that {@link #addUser} makes. */
+    public static final String PASSWORD = "correct horse";
+
+    private static final UserChange VERIFIERS = Scram.passwordOf("", PASSWORD, new Random(0));
+    private static final Map<List<Object>, byte[]> SALTED = new HashMap<>();
+
     public final ManualLoop loop;
     public final MemoryDisk disk = new MemoryDisk();
 
-    protected final MemoryNetwork network;
+    public final List<String> audit = new ArrayList<>();
+ protected final MemoryNetwork network;
     protected final NodeConfig config;
     private final MemoryRaftStore raftStore = new MemoryRaftStore();
     private final Random random;
@@ -75,13 +106,62 @@ public class MemoryNode {
                         this::onDisk,
                         loop,
                         (folder, raft) -> raftStore,
-                        random,
-                        metrics));
+                        random, access(), metrics));
         network.listen(config.listener(ListenerAddress.Name.PEER), node.peerEndpoints());
         serveClients();
         node.start();
         await("the node registers", () -> node.view().nodeEpoch().isPresent());
         loop.advance(100);
+    }
+
+    /** The audit log goes to {@link #audit}. A password file is not read: its name is the password. */
+    private AccessEnvironment access() {
+        Random secrets = new Random(config.nodeId());
+        return new AccessEnvironment(loop, secrets, Optional.of((line, isVital) -> audit.add(line)), Optional.empty(),
+                config.settings().find(AccessSettings.FIRST_ADMIN_PASSWORD_FILE).map(password -> Scram.passwordOf("admin", password, secrets)));
+    }
+
+    /** With every right. */
+    public Broker broker() {
+        Station first = node.stations().get(0);
+        return first.brokerFor(first.gate().own());
+    }
+
+    /** Creates or keeps the user, and leaves it exactly these rights. */
+    public void addUser(String name, List<String> rights) {
+        change(done -> broker().security().alterUsers(AlterUsersRequest.newBuilder().addChanges(VERIFIERS.toBuilder().setName(name)).build(), done));
+        AlterAclsRequest.Builder acls = AlterAclsRequest.newBuilder().addAllAdd(Acls.allOf(name, rights));
+        node.view().image().security().permissions().all().stream().filter(acl -> acl.getPrincipal().equals("User:" + name)).forEach(acls::addRemove);
+        change(done -> broker().security().alterAcls(acls.build(), done));
+    }
+
+    public void deleteUser(String name) {
+        UserChange.Builder deletion = UserChange.newBuilder().setName(name).addRemove(Verifier.Hash.SHA_256).addRemove(Verifier.Hash.SHA_512);
+        change(done -> broker().security().alterUsers(AlterUsersRequest.newBuilder().addChanges(deletion).build(), done));
+    }
+
+    public void setQuota(String user, String limit, long value) {
+        QuotaChange.Builder quota = QuotaChange.newBuilder().setTenant(Quotas.tenant(user, null)).putSet(limit, value);
+        change(done -> broker().security().alterQuotas(AlterQuotasRequest.newBuilder().addChanges(quota).build(), done));
+    }
+
+    /** A client's end of SCRAM-SHA-256. */
+    public static Conversation proofOf(String user, String password) {
+        return new ScramProof(Scram.SHA_256, user,
+                (salt, iterations) -> SALTED.computeIfAbsent(List.of(salt, password), any -> Scram.SHA_256.salted(password, salt.toByteArray(), iterations)), "nonce");
+    }
+
+    private void change(Consumer<Consumer<ChangeResponse>> call) {
+        assertThat(ask(call).getFailure().getMessage()).isEmpty();
+        loop.advance(10);
+    }
+
+    /** Makes a call that answers once, and waits for that. */
+    public <T> T ask(Consumer<Consumer<T>> call) {
+        List<T> answers = new ArrayList<>();
+        call.accept(answers::add);
+        await("an answer", () -> !answers.isEmpty());
+        return answers.get(0);
     }
 
     /** Called for each run, before it starts. */

@@ -1,5 +1,7 @@
 package io.keelson.coordinator;
 
+import io.keelson.security.Permissions;
+
 import io.keelson.coordinator.journal.CoordinatorHost;
 import io.keelson.coordinator.journal.Replies;
 import io.keelson.coordinator.journal.Topics;
@@ -113,6 +115,6 @@ final class FakeHost implements CoordinatorHost {
     }
 
     private void publish() {
-        topics = new Topics(shapes.values(), Set.copyOf(deleted));
+        topics = new Topics(shapes.values(), Set.copyOf(deleted), Permissions.NONE);
     }
 }

@@ -1,5 +1,7 @@
 package io.keelson.kafka;
 
+import io.keelson.kafka.protocol.SignIn;
+
 import static io.keelson.model.Invariant.check;
 
 import io.keelson.kafka.admin.AdminApis;
@@ -35,7 +37,7 @@ public final class KafkaApis {
 
     /** By their keys. */
     public static final SortedMap<Integer, Api<?, ?>> ALL = index(Stream.of(
-                    List.<Api<?, ?>>of(API_VERSIONS), RecordApis.ALL, TransactionApis.ALL, GroupApis.ALL, AdminApis.ALL)
+                    List.<Api<?, ?>>of(API_VERSIONS), SignIn.APIS, RecordApis.ALL, TransactionApis.ALL, GroupApis.ALL, AdminApis.ALL)
             .flatMap(List::stream));
 
     private KafkaApis() {}

@@ -1,5 +1,7 @@
 package io.keelson.kafka;
 
+import io.keelson.broker.Station;
+
 import com.codahale.metrics.MetricRegistry;
 import io.keelson.broker.Broker;
 import io.keelson.kafka.socket.Switchboard;
@@ -14,6 +16,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
+
+import io.netty.handler.ssl.OptionalSslHandler;
 
 /** The port for Kafka's clients. It binds first and serves later, so that a port in use is found at once. */
 public final class KafkaListener implements AutoCloseable {
@@ -32,11 +36,10 @@ public final class KafkaListener implements AutoCloseable {
     }
 
     /** Until this is called, every connection is closed at once. */
-    public void serve(List<Broker> brokers, Settings settings, MetricRegistry metrics) {
-        switchboards = brokers.stream()
+    public void serve(List<Station> stations, Settings settings, MetricRegistry metrics) {
+        switchboards = stations.stream()
                 .collect(Collectors.toUnmodifiableMap(
-                        Broker::loop,
-                        broker -> new Switchboard(broker, KafkaApis.ALL, settings, brokers.size(), metrics)));
+                        Station::loop, station -> new Switchboard(station, KafkaApis.ALL, settings, stations.size(), metrics)));
     }
 
     /** Frees the port. The connections end with their loops. */
@@ -51,7 +54,8 @@ public final class KafkaListener implements AutoCloseable {
         if (switchboard == null) {
             socket.close();
         } else {
-            tls.ifPresent(own -> socket.pipeline().addLast(own.accepting().newHandler(socket.alloc())));
+            // A client that speaks none gets as far as being told so.
+ tls.ifPresent(own -> socket.pipeline().addLast(new OptionalSslHandler(own.accepting())));
             switchboard.accept(socket);
         }
     }

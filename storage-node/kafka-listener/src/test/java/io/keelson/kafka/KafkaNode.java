@@ -53,25 +53,12 @@ public final class KafkaNode extends MemoryNode {
         return clients.get(clients.size() - 1);
     }
 
-    /** For what a test would do through the other wire. */
-    public Broker broker() {
-        return node.brokers().get(0);
-    }
-
     public long count(String metric) {
         return metrics.counter(metric).getCount();
     }
 
     public long meter(String metric) {
         return metrics.meter(metric).getCount();
-    }
-
-    /** Makes a call that answers once, and waits for that. */
-    public <T> T ask(Consumer<Consumer<T>> call) {
-        List<T> answers = new ArrayList<>();
-        call.accept(answers::add);
-        await("an answer", () -> !answers.isEmpty());
-        return answers.get(0);
     }
 
     /** Creates a topic with settings of the form {@code name=value}, and returns when it is led. */
@@ -101,9 +88,8 @@ public final class KafkaNode extends MemoryNode {
 
     @Override
     protected void serveClients() {
-        switchboards = node.brokers().stream()
-                .map(broker -> new Switchboard(
-                        broker, KafkaApis.ALL, config.settings(), node.brokers().size(), metrics))
+        switchboards = node.stations().stream()
+                .map(station -> new Switchboard(station, KafkaApis.ALL, config.settings(), node.stations().size(), metrics))
                 .toList();
     }
 }

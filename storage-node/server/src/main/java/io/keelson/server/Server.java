@@ -1,5 +1,8 @@
 package io.keelson.server;
 
+import io.keelson.broker.access.AccessEnvironment;
+import io.keelson.broker.Station;
+
 import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.MetricRegistry;
@@ -43,6 +46,10 @@ public final class Server {
     private static final int CLIENT_WINDOW_BYTES = 512 << 10;
     private static final int CLIENT_LINKS_PER_CONNECTION = 100;
     private static final int CLIENT_FIELDS = 400_000;
+
+ /** A call's first window may arrive while its password is being checked. */
+ private static final int STRANGER_BYTES = 4 * CLIENT_WINDOW_BYTES;
+
     private static final GrpcListener.Bounds PEER_BOUNDS =
             new GrpcListener.Bounds(10_000, Limits.MAX_NODE_MESSAGE_BYTES, 4 << 20);
 
@@ -66,7 +73,10 @@ public final class Server {
         Server server = new Server(propertiesFile);
         try {
             server.open();
-        } catch (RuntimeException failure) {
+ } catch (RefusedException wrong) {
+ server.stop();
+ throw NodeFile.refusing(propertiesFile, wrong);
+ } catch (RuntimeException failure) {
             server.stop();
             throw failure;
         }
@@ -83,7 +93,9 @@ public final class Server {
     private void open() {
         AtomicReference<@Nullable RocksRaftStore> raftStore = new AtomicReference<>();
         toClose.push(() -> Optional.ofNullable(raftStore.get()).ifPresent(Server::close));
-        Optional<Tls> peerTls = tlsOf(ListenerAddress.Name.PEER, Tls.Use.PEERS);
+        Safeguards safeguards = new Safeguards(config, NodeFile.folderOf(propertiesFile));
+ safeguards.requireNoOpenDoor();
+ Optional<Tls> peerTls = tlsOf(ListenerAddress.Name.PEER, Tls.Use.PEERS);
         Optional<Tls> clientTls = tlsOf(ListenerAddress.Name.CLIENT, Tls.Use.GRPC_PORT);
         Optional<Tls> kafkaTls = tlsOf(ListenerAddress.Name.KAFKA, Tls.Use.KAFKA_PORT);
         Threads threads = new Threads(config.settings(), peerTls);
@@ -95,8 +107,7 @@ public final class Server {
                 maxConnections,
                 Limits.MAX_REQUEST_BYTES,
                 CLIENT_WINDOW_BYTES,
-                CLIENT_LINKS_PER_CONNECTION,
-                CLIENT_FIELDS);
+                CLIENT_LINKS_PER_CONNECTION, CLIENT_FIELDS, STRANGER_BYTES);
         GrpcListener clients =
                 bind(ListenerAddress.Name.CLIENT, at -> GrpcListener.bind(at, threads.data, clientBounds, clientTls));
         toClose.push(clients::close);
@@ -110,15 +121,12 @@ public final class Server {
 
         MetricRegistry metrics = new MetricRegistry();
         metrics.registerGauge("server.client.streams", clients::openLinks);
-        Node node = new Node(config, environmentOf(threads, raftStore, metrics));
+        Node node = new Node(config, environmentOf(threads, raftStore, accessOf(safeguards, threads), metrics));
         node.start();
         toClose.push(() -> stop(node));
 
         peers.serve(node.peerEndpoints());
-        List<Endpoint<?, ?>> endpoints = ClientApi.endpoints(node.brokers());
-        StandardServices standard = new StandardServices(node.brokers().get(0), endpoints);
-        toClose.push(standard::close);
-        clients.serve(endpoints, standard.all());
+        serve(clients, node.stations());
         LOG.info(
                 "Node {} {} listens for clients on {} and for peers on {}",
                 config.nodeId(),
@@ -126,15 +134,29 @@ public final class Server {
                 config.listener(ListenerAddress.Name.CLIENT),
                 config.listener(ListenerAddress.Name.PEER));
         kafka.ifPresent(listener -> {
-            listener.serve(node.brokers(), config.settings(), metrics);
+            listener.serve(node.stations(), config.settings(), metrics);
             LOG.info("Listening for Kafka's clients on {}", config.listener(ListenerAddress.Name.KAFKA));
         });
         config.pidFile().map(PidFile::write).ifPresent(file -> toClose.addLast(file::close));
         toClose.push(Jmx.publish(metrics, config.nodeId())::close);
     }
 
+    private void serve(GrpcListener clients, List<Station> stations) {
+        List<Endpoint<?, ?>> endpoints = ClientApi.endpoints(stations);
+        StandardServices standard = new StandardServices(stations.get(0), endpoints);
+        toClose.push(standard::close);
+        clients.serve(endpoints, standard.all());
+    }
+
+    private AccessEnvironment accessOf(Safeguards safeguards, Threads threads) {
+        SecureRandom secrets = new SecureRandom();
+        Optional<AuditFile> audit = safeguards.auditFile();
+        audit.ifPresent(file -> toClose.push(file::close));
+        return new AccessEnvironment(threads.logins, secrets, audit.map(file -> file), safeguards.kerberos(), safeguards.firstAdmin(secrets));
+    }
+
     private static NodeEnvironment environmentOf(
-            Threads threads, AtomicReference<@Nullable RocksRaftStore> raftStore, MetricRegistry metrics) {
+            Threads threads, AtomicReference<@Nullable RocksRaftStore> raftStore, AccessEnvironment access, MetricRegistry metrics) {
         return new NodeEnvironment(
                 Threads.lanesOf(threads.control).get(0),
                 Threads.lanesOf(threads.data),
@@ -142,21 +164,16 @@ public final class Server {
                 threads.logDisk,
                 threads.quorumDisk,
                 (folder, raft) -> requireNonNull(raftStore.updateAndGet(none -> RocksRaftStore.open(folder, raft))),
-                new SecureRandom(),
-                metrics);
+                new SecureRandom(), access, metrics);
     }
 
     private Optional<Tls> tlsOf(ListenerAddress.Name listener, Tls.Use use) {
-        if (!config.listens(listener) || !TlsSettings.isSecured(listener, config.settings())) {
+        if (!config.listens(listener) || !TlsSettings.protocolOf(listener, config.settings()).hasTls()) {
             return Optional.empty();
         }
-        try {
-            Tls tls = new Tls(use, config.settings(), NodeFile.folderOf(propertiesFile));
+        Tls tls = new Tls(use, config.settings(), NodeFile.folderOf(propertiesFile));
             toClose.push(tls::close);
             return Optional.of(tls);
-        } catch (RefusedException wrong) {
-            throw NodeFile.refusing(propertiesFile, wrong);
-        }
     }
 
     private <T> T bind(ListenerAddress.Name name, Binding<T> binding) {

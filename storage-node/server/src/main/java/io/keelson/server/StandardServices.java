@@ -1,5 +1,7 @@
 package io.keelson.server;
 
+import io.keelson.broker.Station;
+
 import io.grpc.BindableService;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.grpc.protobuf.services.HealthStatusManager;
@@ -19,7 +21,7 @@ final class StandardServices implements AutoCloseable {
     private boolean isClosed;
 
     /** The status is that of the node, and of each of the endpoints' services. */
-    StandardServices(Broker broker, List<Endpoint<?, ?>> endpoints) {
+    StandardServices(Station station, List<Endpoint<?, ?>> endpoints) {
         names = Stream.concat(
                         Stream.of(HealthStatusManager.SERVICE_NAME_ALL_SERVICES),
                         endpoints.stream()
@@ -27,9 +29,9 @@ final class StandardServices implements AutoCloseable {
                 .distinct()
                 .toList();
         report(ClusterView.NONE);
-        broker.loop().execute(() -> {
-            Runnable update = () -> report(broker.cluster().view());
-            broker.cluster().watch(update);
+        station.loop().execute(() -> {
+            Runnable update = () -> report(station.view());
+            station.watch(update);
             update.run();
         });
     }

@@ -1,5 +1,7 @@
 package io.keelson.server;
 
+import io.keelson.wire.grpc.Dialling;
+
 import io.keelson.broker.NodeEnvironment;
 import io.keelson.model.CannotRunException;
 import io.keelson.settings.NodeSettings;
@@ -31,9 +33,13 @@ final class Threads implements AutoCloseable {
 
     final EventLoops data;
     final ExecutorService logDisk;
-    final ExecutorService quorumDisk = diskThreads("keelson-quorum-disk", 1);
+    final ExecutorService quorumDisk = pool("keelson-quorum-disk", 1);
 
-    Threads(Settings settings, Optional<Tls> peers) {
+    /** One, so that guessers can take no more than that of the processors. */
+    final ExecutorService logins = pool("keelson-login", 1);
+
+    Threads(Settings settings, Optional<Tls> peerTls) {
+        Dialling peers = new Dialling(peerTls, Optional.empty(), "");
         control = EventLoops.start("keelson-control", 1, false, peers, Threads::halt);
         int byProcessors = Math.max(1, Runtime.getRuntime().availableProcessors() / PROCESSORS_PER_DATA_LOOP);
         data = EventLoops.start(
@@ -42,7 +48,7 @@ final class Threads implements AutoCloseable {
                 false,
                 peers,
                 Threads::halt);
-        logDisk = diskThreads("keelson-log-disk", settings.get(NodeSettings.NUM_IO_THREADS));
+        logDisk = pool("keelson-log-disk", settings.get(NodeSettings.NUM_IO_THREADS));
     }
 
     static List<NodeEnvironment.Lane> lanesOf(EventLoops loops) {
@@ -56,7 +62,8 @@ final class Threads implements AutoCloseable {
         data.close();
         peerSockets.close();
         control.close();
-        logDisk.shutdown();
+        logins.shutdownNow();
+ logDisk.shutdown();
         quorumDisk.shutdown();
         try {
             if (!logDisk.awaitTermination(DRAIN_SECONDS, TimeUnit.SECONDS)
@@ -68,7 +75,7 @@ final class Threads implements AutoCloseable {
         }
     }
 
-    private static ExecutorService diskThreads(String name, int count) {
+    private static ExecutorService pool(String name, int count) {
         AtomicInteger numbers = new AtomicInteger();
         return Executors.newFixedThreadPool(count, work -> {
             Thread thread = new Thread(work, name + "-" + numbers.incrementAndGet());

@@ -60,7 +60,7 @@ public final class AdminCore {
         topic.partitions().ifPresent(request::setPartitions);
         topic.replicationFactor().ifPresent(request::setReplicationFactor);
         if (areValid(List.of(topic.name()), reply)) {
-            change(Route.CREATE_TOPIC, request.build(), timeoutMillis(), reply);
+            change(Route.CREATE_TOPIC, request.build(), reply);
         }
     }
 
@@ -71,7 +71,7 @@ public final class AdminCore {
                 .addAllReset(change.resets());
         change.partitions().ifPresent(request::setPartitions);
         if (areValid(List.of(change.name()), reply)) {
-            change(Route.ALTER_TOPIC, request.build(), timeoutMillis(), reply);
+            change(Route.ALTER_TOPIC, request.build(), reply);
         }
     }
 
@@ -109,7 +109,7 @@ public final class AdminCore {
                 .addPartitions(partition.partition())
                 .build();
         if (areValid(List.of(partition.topic()), reply)) {
-            change(Route.ELECT_LEADER, request, timeoutMillis(), reply);
+            change(Route.ELECT_LEADER, request, reply);
         }
     }
 
@@ -174,6 +174,11 @@ public final class AdminCore {
                                 .filter(stale -> session.loop().nowMillis() < insistUntilMillis)),
                 timeoutMillis(),
                 translated);
+    }
+
+    /** For a request that is safe to repeat as it stands. */
+    public <Q> void change(Route<Q, ChangeResponse> route, Q request, Reply<ChangeResult> reply) {
+        change(route, request, timeoutMillis(), reply);
     }
 
     private <Q> void change(Route<Q, ChangeResponse> route, Q request, long timeoutMillis, Reply<ChangeResult> reply) {

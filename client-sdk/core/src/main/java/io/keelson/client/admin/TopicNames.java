@@ -1,5 +1,7 @@
 package io.keelson.client.admin;
 
+import io.keelson.client.KeelsonException;
+
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.client.NotWrittenException;
@@ -63,7 +65,10 @@ public final class TopicNames {
 
     /** The partition that holds a group's state. Requires that some group has been used. */
     public TopicPartition coordinatorOf(String group) {
-        TopicDescription topic = requireNonNull(byId.get(ids.get(InternalTopic.GROUPS.topicName())));
+        TopicDescription topic = byId.get(ids.get(InternalTopic.GROUPS.topicName()));
+        if (topic == null) {
+            throw new KeelsonException(Reason.NOT_AUTHORIZED, "That takes the right to describe topic __groups. Ask an administrator for it.");
+        }
         return new TopicPartition(
                 topic.name(),
                 InternalTopic.partitionOf(group, topic.partitions().size()));

@@ -118,7 +118,7 @@ final class ProduceStream implements Link.Listener<ProduceResponse> {
         link = null;
         dropUnconfirmed(Reason.UNAVAILABLE, "the connection ended (" + UserText.escape(closure.description()) + ")");
         redial.start();
-        ErrorCode code = closure.kind() == Closure.Kind.REFUSED ? ErrorCode.UNAVAILABLE : ErrorCode.OUTCOME_UNKNOWN;
+        ErrorCode code = closure.mayHaveArrived() ? ErrorCode.OUTCOME_UNKNOWN : ErrorCode.UNAVAILABLE;
         Refusal refusal =
                 Refusal.of(code, "The connection to the leader at %s ended: %s.", address, closure.description());
         for (Long tag : List.copyOf(unanswered.keySet())) {

@@ -178,7 +178,7 @@ public final class AnyNodeCall<Q, R> {
     private void onClosed(Closure closure) {
         Address address = requireNonNull(attempt).address;
         attempt = null;
-        mayHaveTakenEffect |= closure.kind() != Closure.Kind.REFUSED;
+        mayHaveTakenEffect |= closure.mayHaveArrived();
         lastRefusal = Refusal.of(
                 ErrorCode.UNAVAILABLE,
                 "The request to %s failed: %s. Check that node.",

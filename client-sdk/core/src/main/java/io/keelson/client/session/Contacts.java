@@ -74,8 +74,11 @@ final class Contacts {
         metStranger = true;
     }
 
-    /** Whether the addresses are probably wrong, or the cluster was never started, so that to wait is no use. */
+    /** Whether the addresses or the credentials are probably wrong, or the cluster was never started, so that to wait is no use. */
     boolean isHopeless() {
+ if (haveAllFailed() && denial().isPresent()) {
+ return true;
+ }
         boolean allRefused = failures.values().stream()
                 .allMatch(
                         closure -> closure.kind() == Closure.Kind.REFUSED || closure.kind() == Closure.Kind.UNTRUSTED);
@@ -88,6 +91,9 @@ final class Contacts {
     }
 
     Trouble trouble() {
+        if (denial().isPresent()) {
+            return new Trouble(Reason.LOGIN_FAILED, "Cannot log in. " + denial().get().description());
+        }
         String tried = all().map(address -> {
                     Closure failure = failures.get(address);
                     return address + " (" + (failure == null ? "no answer yet" : UserText.escape(failure.description()))
@@ -109,6 +115,10 @@ final class Contacts {
                 ("Cannot reach the cluster at %s. Check that it is running, and that the bootstrap"
                                 + " addresses are those of its client listeners.")
                         .formatted(tried));
+    }
+
+    private Optional<Closure> denial() {
+        return failures.values().stream().filter(closure -> closure.kind() == Closure.Kind.DENIED).findFirst();
     }
 
     private Stream<Address> all() {

@@ -190,7 +190,9 @@ public final class Diagnosis {
             case PARTITION_NOT_OWNED -> Reason.PARTITION_NOT_OWNED;
             case INSTANCE_ID_IN_USE -> Reason.INSTANCE_ID_IN_USE;
             case OFFSETS_PENDING -> Reason.OFFSETS_PENDING;
-            default -> Reason.INTERNAL;
+            case NOT_AUTHENTICATED -> Reason.LOGIN_FAILED;
+ case TOPIC_DENIED, GROUP_DENIED, TRANSACTIONAL_ID_DENIED, CLUSTER_DENIED -> Reason.NOT_AUTHORIZED;
+ default -> Reason.INTERNAL;
         };
     }
 }

@@ -1,5 +1,8 @@
 package io.keelson.client.threaded;
 
+import io.keelson.proto.v1.ChangeResponse;
+import io.keelson.client.ChangeResult;
+
 import io.keelson.client.KeelsonException;
 import io.keelson.client.NotWrittenException;
 import io.keelson.client.OutcomeUnknownException;
@@ -39,6 +42,10 @@ final class AdminSteps {
 
     <Q, R> R change(Route<Q, R> route, Q request, Function<R, Failure> failureOf) {
         return change(reply -> queries.ask(route, request, failureOf, reply));
+    }
+
+    <Q> ChangeResult alter(Route<Q, ChangeResponse> route, Q request) {
+        return change(reply -> core.change(route, request, reply));
     }
 
     /** Fails only with a {@link WriteException}, which says whether the change may have been made. */

@@ -1,5 +1,7 @@
 package io.keelson.client.threaded;
 
+import io.keelson.wire.grpc.Dialling;
+
 import io.keelson.client.Deserializer;
 import io.keelson.client.Deserializers;
 import io.keelson.client.KeelsonException;
@@ -41,19 +43,10 @@ public final class ClientSetup {
         }
     }
 
-    /** Reads the files, if the settings ask for TLS. */
-    static Optional<Tls> tls(Settings settings) {
-        if (settings.get(ClientSettings.SECURITY_PROTOCOL) == SecurityProtocol.PLAINTEXT) {
-            if (settings.isSet(TlsSettings.TRUSTSTORE_LOCATION) && !settings.isSet(ClientSettings.SECURITY_PROTOCOL)) {
-                throw new KeelsonException(
-                        Reason.INVALID_SETTING,
-                        "ssl.truststore.location is set, and yet nothing would be encrypted. Set"
-                                + " security.protocol to SSL, or to PLAINTEXT.");
-            }
-            return Optional.empty();
-        }
+    /** Reads the credentials, and the files of TLS. */
+    static Dialling dialling(Settings settings) {
         try {
-            return Optional.of(new Tls(Tls.Use.CLIENT, settings, Path.of("")));
+            return Dialling.ofClient(settings);
         } catch (RefusedException refused) {
             throw new KeelsonException(Reason.INVALID_SETTING, refused.refusal().message());
         }

@@ -1,5 +1,7 @@
 package io.keelson.client.threaded;
 
+import io.keelson.wire.grpc.Dialling;
+
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.client.KeelsonException;
@@ -53,11 +55,12 @@ final class ClientThreads {
 
     ClientThreads(String kind, Settings settings, @Nullable TroubleListener listener) {
         SessionOptions options = SessionOptions.from(settings);
-        this.tls = ClientSetup.tls(settings);
+        Dialling dialling = ClientSetup.dialling(settings);
+ this.tls = dialling.tls();
         this.name = "keelson-" + kind
                 + settings.find(ClientSettings.CLIENT_ID).map(id -> "-" + id).orElse("");
         this.callbacks = new CallbackThread(name + "-callbacks");
-        this.loops = EventLoops.start(name, 1, true, tls, this::onFatal);
+        this.loops = EventLoops.start(name, 1, true, dialling, this::onFatal);
         this.loop = loops.loops().get(0);
         RandomGenerator random = new SplittableRandom(new SecureRandom().nextLong());
         this.session = compute(() -> new ClusterSession(

@@ -1,5 +1,10 @@
 package io.keelson.client.threaded;
 
+import io.keelson.client.Acl;
+import io.keelson.client.Quota;
+import io.keelson.client.QuotaHolder;
+import io.keelson.client.UserDescription;
+
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.client.Admin;
@@ -33,6 +38,7 @@ public final class ThreadedAdmin implements Admin {
     private final AdminSteps steps;
     private final GroupAdmin groups;
     private final TransactionAdmin transactions;
+ private final SecurityAdmin security;
 
     public ThreadedAdmin(Settings settings, @Nullable TroubleListener listener) {
         this.threads = new ClientThreads("admin", settings, listener);
@@ -40,6 +46,7 @@ public final class ThreadedAdmin implements Admin {
         this.steps = new AdminSteps(threads, core);
         this.groups = new GroupAdmin(steps);
         this.transactions = new TransactionAdmin(steps, groups);
+ this.security = new SecurityAdmin(steps);
     }
 
     @Override
@@ -154,7 +161,52 @@ public final class ThreadedAdmin implements Admin {
     }
 
     @Override
-    public void close() {
+ public ChangeResult setPassword(String user, String password) {
+ return security.setPassword(user, password);
+ }
+
+@Override
+ public ChangeResult deleteUser(String user) {
+ return security.deleteUser(user);
+ }
+
+@Override
+ public List<UserDescription> listUsers() {
+ return security.listUsers();
+ }
+
+@Override
+ public ChangeResult addAcls(Collection<Acl> acls) {
+ return security.alterAcls(acls, List.of());
+ }
+
+@Override
+ public ChangeResult removeAcls(Collection<Acl> acls) {
+ return security.alterAcls(List.of(), acls);
+ }
+
+@Override
+ public List<Acl> listAcls() {
+ return security.listAcls();
+ }
+
+@Override
+ public ChangeResult setQuota(Quota quota) {
+ return security.alterQuota(quota.holder(), quota.limits(), List.of());
+ }
+
+@Override
+ public ChangeResult removeQuota(QuotaHolder holder, Collection<String> limits) {
+ return security.alterQuota(holder, Map.of(), limits);
+ }
+
+@Override
+ public List<Quota> listQuotas() {
+ return security.listQuotas();
+ }
+
+@Override
+ public void close() {
         threads.close(new Trouble(Reason.CLOSED, "The admin client is closed."));
     }
 }

@@ -1,5 +1,10 @@
 package io.keelson.chaos.cluster;
 
+import io.keelson.settings.ClientSettings;
+import io.keelson.dev.DevSecurity;
+import java.util.HashMap;
+import io.keelson.chaos.network.Interception;
+
 import io.keelson.chaos.history.Anomaly;
 import io.keelson.chaos.network.Cuts;
 import io.keelson.chaos.network.PeerProxy;
@@ -26,14 +31,21 @@ public final class LocalCluster implements AutoCloseable {
 
     private final DevLayout layout;
     private final Cuts cuts = new Cuts();
-    private final List<NodeProcess> nodes;
+    private final Interception interception;
+ private final Map<String, String> credentials;
+ private final List<NodeProcess> nodes;
     private final List<Anomaly> anomalies = new ArrayList<>();
     private volatile @Nullable String proxyFailure;
 
     /** Writes the nodes' files. They start with the first {@link #heal}. */
-    public LocalCluster(Path folder, int nodeCount, Path launcher, Map<String, String> settings) throws IOException {
+    public LocalCluster(Path folder, int nodeCount, Path launcher, Map<String, String> settings, boolean isSecure) throws IOException {
         layout = DevLayout.onFreePorts(folder, nodeCount).behindProxies();
-        layout.prepare(settings, JVM_OPTIONS);
+        DevSecurity security = DevSecurity.in(folder);
+        Map<String, String> all = new HashMap<>(isSecure ? security.prepare().nodeSettings() : Map.of());
+        all.putAll(settings);
+        layout.prepare(all, JVM_OPTIONS);
+        interception = isSecure ? Interception.with(security) : Interception.NONE;
+        credentials = isSecure ? security.adminSettings() : Map.of();
         nodes = layout.nodes().stream()
                 .map(place -> new NodeProcess(place, launcher, proxyBefore(place), anomalies::add))
                 .toList();
@@ -43,7 +55,14 @@ public final class LocalCluster implements AutoCloseable {
         return layout.bootstrap();
     }
 
-    public String kafkaBootstrap() {
+    /** The settings with which a client finds it, and gets in. */
+ public Map<String, String> clientSettings() {
+ Map<String, String> settings = new HashMap<>(credentials);
+ settings.put(ClientSettings.BOOTSTRAP_SERVERS.name(), bootstrap());
+ return settings;
+ }
+
+ public String kafkaBootstrap() {
         return layout.kafkaBootstrap();
     }
 
@@ -119,6 +138,6 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     private PeerProxy proxyBefore(DevNode place) {
-        return new PeerProxy(place.id(), place.peerAddress(), place.peerListener(), cuts, why -> proxyFailure = why);
+        return new PeerProxy(place.id(), place.peerAddress(), place.peerListener(), cuts, interception, why -> proxyFailure = why);
     }
 }

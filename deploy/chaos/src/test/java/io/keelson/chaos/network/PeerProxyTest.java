@@ -51,7 +51,7 @@ class PeerProxyTest {
         }
         String host = LOOPBACK.getHostAddress();
         proxy = new PeerProxy(
-                NODE, new Address(host, frontPort), new Address(host, node.getLocalPort()), cuts, failures::add);
+                NODE, new Address(host, frontPort), new Address(host, node.getLocalPort()), cuts, Interception.NONE, failures::add);
         proxy.open();
     }
 

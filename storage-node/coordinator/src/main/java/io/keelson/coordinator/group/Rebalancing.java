@@ -137,7 +137,8 @@ final class Rebalancing {
                 resolved.computeIfAbsent(
                         List.of(
                                 member.enrolment().getTopicsList(),
-                                member.enrolment().getPattern()),
+                                member.enrolment().getPattern(),
+ member.enrolment().getPrincipal(), member.enrolment().getPrincipal().isEmpty() ? "" : member.enrolment().getClientHost()),
                         any -> Enrolments.topicsOf(member.enrolment(), host.topics()))));
         return subscriptions;
     }

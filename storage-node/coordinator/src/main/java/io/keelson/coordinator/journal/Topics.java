@@ -1,5 +1,9 @@
 package io.keelson.coordinator.journal;
 
+import io.keelson.proto.v1.AclEntry;
+import io.keelson.proto.v1.Enrolment;
+import io.keelson.security.Permissions;
+
 import io.keelson.model.InternalTopic;
 import io.keelson.model.PartitionId;
 import io.keelson.model.TopicId;
@@ -15,7 +19,7 @@ import java.util.stream.Stream;
 
 /** The cluster's topics, as far as coordinators care. */
 public final class Topics {
-    public static final Topics NONE = new Topics(List.of(), Set.of());
+    public static final Topics NONE = new Topics(List.of(), Set.of(), Permissions.NONE);
 
     /** One topic. */
     public record Shape(TopicId id, String name, int partitions) {}
@@ -23,19 +27,27 @@ public final class Topics {
     private final SortedMap<String, Shape> byName = new TreeMap<>();
     private final Map<TopicId, Shape> byId = new HashMap<>();
     private final Set<TopicId> deleted;
+ private final Permissions permissions;
 
     /** Keeps the set of deleted topics, which must never change. */
-    public Topics(Collection<Shape> shapes, Set<TopicId> deleted) {
+    public Topics(Collection<Shape> shapes, Set<TopicId> deleted, Permissions permissions) {
         for (Shape shape : shapes) {
             byName.put(shape.name, shape);
             byId.put(shape.id, shape);
         }
         this.deleted = deleted;
+ this.permissions = permissions;
     }
 
     /** In the order of their names. */
     public Stream<Shape> stream() {
         return byName.values().stream();
+    }
+
+    /** Whether the ACLs let the member see the topic, if they bind it. */
+    public boolean isVisibleTo(Enrolment member, Shape topic) {
+        return member.getPrincipal().isEmpty()
+                || permissions.allow(member.getPrincipal(), member.getClientHost(), AclEntry.Operation.DESCRIBE, AclEntry.Resource.TOPIC, topic.name);
     }
 
     public Optional<Shape> named(String name) {
@@ -70,6 +82,6 @@ public final class Topics {
     }
 
     public boolean isSameAs(Topics other) {
-        return byName.equals(other.byName) && deleted.equals(other.deleted);
+        return byName.equals(other.byName) && deleted.equals(other.deleted) && permissions.equals(other.permissions);
     }
 }

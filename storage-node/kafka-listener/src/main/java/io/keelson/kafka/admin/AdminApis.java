@@ -17,6 +17,11 @@ import org.apache.kafka.common.message.DescribeQuorumRequestData;
 import org.apache.kafka.common.message.ElectLeadersRequestData;
 import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
 
+import org.apache.kafka.common.message.DescribeClientQuotasRequestData;
+import org.apache.kafka.common.message.AlterClientQuotasRequestData;
+import org.apache.kafka.common.message.DescribeUserScramCredentialsRequestData;
+import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData;
+
 /** The APIs with which tools and frameworks administer topics and look at the cluster. */
 public final class AdminApis {
     public static final List<Api<?, ?>> ALL = List.of(
@@ -32,6 +37,10 @@ public final class AdminApis {
             new Api<>(37, 0, 3, 2, CreatePartitionsRequestData::new, CreatePartitions::handle),
             new Api<>(43, 0, 2, 2, ElectLeadersRequestData::new, ElectLeaders::handle),
             new Api<>(44, 0, 1, 1, IncrementalAlterConfigsRequestData::new, AlterConfigs::edit),
+            new Api<>(48, 0, 1, 1, DescribeClientQuotasRequestData::new, ClientQuotas::describe),
+            new Api<>(49, 0, 1, 1, AlterClientQuotasRequestData::new, ClientQuotas::alter),
+            new Api<>(50, 0, 0, 0, DescribeUserScramCredentialsRequestData::new, ScramUsers::describe),
+            new Api<>(51, 0, 0, 0, AlterUserScramCredentialsRequestData::new, ScramUsers::alter),
             new Api<>(55, 0, 2, 0, DescribeQuorumRequestData::new, DescribeQuorum::handle),
             new Api<>(60, 0, 2, 0, DescribeClusterRequestData::new, DescribeCluster::handle));
 

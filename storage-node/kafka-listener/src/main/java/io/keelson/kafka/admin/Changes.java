@@ -1,5 +1,10 @@
 package io.keelson.kafka.admin;
 
+import io.keelson.proto.v1.AlterAclsRequest;
+import io.keelson.proto.v1.AlterQuotasRequest;
+import io.keelson.proto.v1.AlterUsersRequest;
+import io.keelson.broker.SecurityCalls;
+
 import io.keelson.broker.ClusterCalls;
 import io.keelson.broker.Lookup;
 import io.keelson.kafka.protocol.Caller;
@@ -20,10 +25,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Changes {
     private final ClusterCalls cluster;
+ private final SecurityCalls security;
     private @Nullable ChangeResponse noQuorum;
 
     Changes(Caller caller) {
         this.cluster = caller.broker().cluster();
+ this.security = caller.broker().security();
     }
 
     /** Runs the work with a view that has every change acknowledged so far, if the quorum allows. */
@@ -45,6 +52,18 @@ final class Changes {
 
     void elect(ElectLeaderRequest request, Consumer<ChangeResponse> done) {
         make(cluster::electLeader, request, done);
+    }
+
+    void alter(AlterUsersRequest request, Consumer<ChangeResponse> done) {
+        make(security::alterUsers, request, done);
+    }
+
+    void alter(AlterAclsRequest request, Consumer<ChangeResponse> done) {
+        make(security::alterAcls, request, done);
+    }
+
+    void alter(AlterQuotasRequest request, Consumer<ChangeResponse> done) {
+        make(security::alterQuotas, request, done);
     }
 
     private <Q> void make(BiConsumer<Q, Consumer<ChangeResponse>> call, Q request, Consumer<ChangeResponse> done) {

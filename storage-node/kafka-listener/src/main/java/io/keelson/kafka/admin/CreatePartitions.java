@@ -73,7 +73,7 @@ final class CreatePartitions {
             return lookup.staleness().map(Outcome::of);
         }
         if (topic.isEmpty()) {
-            return Optional.of(Outcome.absent(asked.name(), lookup));
+            return Optional.of(Outcome.absent(caller, asked.name(), lookup));
         }
         // The controller takes this for a repeat, where Kafka's clients expect an error.
         if (topic.get().partitions().size() == asked.count()) {

@@ -117,7 +117,11 @@ final class CreateTopics {
         result.setTopicId(Directory.uuidOf(TopicId.from(created.getId())))
                 .setNumPartitions(created.getPartitions())
                 .setReplicationFactor((short) created.getReplicationFactor());
-        List<Config> configs = Config.ofTopic(
+        if (!caller.broker().cluster().showsSettingsOf(request.getName())) {
+ result.setTopicConfigErrorCode(KafkaError.TOPIC_AUTHORIZATION_FAILED.code());
+ return;
+ }
+ List<Config> configs = Config.ofTopic(
                 caller.broker().cluster(), TopicSettings.normalize(request.getSettingsMap()), created.getMinInSync());
         if (!room.take(configs.stream().mapToLong(Config::sizeBytes).sum())) {
             result.setTopicConfigErrorCode(ReplyRoom.EXHAUSTED.code());

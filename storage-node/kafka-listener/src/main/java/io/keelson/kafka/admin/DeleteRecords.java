@@ -50,7 +50,7 @@ final class DeleteRecords {
                     .partition(topic, index)
                     .ifPresentOrElse(
                             partition -> trim(partition, offset, result),
-                            () -> result.setErrorCode(KafkaError.UNKNOWN_TOPIC_OR_PARTITION.code()));
+                            () -> result.setErrorCode(caller.directory().whyUnknown(topic).code()));
         });
     }
 

@@ -70,7 +70,7 @@ final class DeleteTopics {
         } else if (lookup.staleness().isPresent()) {
             done.accept(resultOf(name, id, Outcome.of(lookup.staleness().get())));
         } else if (topic.isEmpty()) {
-            done.accept(resultOf(name, id, name == null ? unknown(id) : Outcome.absent(name, lookup)));
+            done.accept(resultOf(name, id, name == null ? unknown(id) : Outcome.absent(caller, name, lookup)));
         } else {
             delete(topic.get(), done);
         }
@@ -86,9 +86,8 @@ final class DeleteTopics {
                 response -> done.accept(resultOf(topic.name(), Directory.uuidOf(topic.id()), Outcome.of(response))));
     }
 
-    private static Outcome unknown(Uuid id) {
-        return Outcome.failure(
-                KafkaError.UNKNOWN_TOPIC_ID, "No topic has the id %s. Check it, or give the topic's name.", id);
+    private Outcome unknown(Uuid id) {
+ return Outcome.failure(caller.directory().whyUnknown(Directory.idOf(id)), "No topic that this client may see has the id %s. Check it, or give the topic's name.", id);
     }
 
     private DeletableTopicResult resultOf(@Nullable String name, Uuid id, Outcome outcome) {

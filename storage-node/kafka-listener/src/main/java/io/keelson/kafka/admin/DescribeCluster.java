@@ -25,22 +25,23 @@ final class DescribeCluster {
                             : KafkaError.UNSUPPORTED_ENDPOINT_TYPE,
                     "Only brokers serve Kafka's clients, and they pass everything on. Use bootstrap.servers.")));
         } else if (caller.directory().isCurrent()) {
-            reply.accept(describe(caller.directory(), request));
+            reply.accept(describe(caller, request));
         } else {
             Changes.afterSync(
                     caller,
                     lookup -> reply.accept(lookup.staleness()
                             .map(cause -> refusal(Outcome.of(cause)))
-                            .orElseGet(() -> describe(caller.directory(), request))));
+                            .orElseGet(() -> describe(caller, request))));
         }
     }
 
-    private static DescribeClusterResponseData describe(Directory directory, DescribeClusterRequestData request) {
+    private static DescribeClusterResponseData describe(Caller caller, DescribeClusterRequestData request) {
+ Directory directory = caller.directory();
         DescribeClusterResponseData response = new DescribeClusterResponseData()
                 .setClusterId(directory.view().clusterId())
                 .setControllerId(directory.controllerId())
                 .setClusterAuthorizedOperations(
-                        request.includeClusterAuthorizedOperations() ? Operations.ON_CLUSTER : Operations.NOT_ASKED);
+                        Operations.onCluster(caller, request.includeClusterAuthorizedOperations()));
         for (NodeRegistration node : directory.view().image().nodes().values()) {
             if (node.isStorage() && (!node.fenced() || request.includeFencedBrokers())) {
                 node.kafkaAddress()

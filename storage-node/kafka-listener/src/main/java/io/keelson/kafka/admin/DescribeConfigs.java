@@ -1,5 +1,7 @@
 package io.keelson.kafka.admin;
 
+import io.keelson.broker.ClusterCalls;
+
 import io.keelson.broker.Lookup;
 import io.keelson.kafka.protocol.Caller;
 import io.keelson.kafka.protocol.InTurn;
@@ -49,19 +51,16 @@ final class DescribeConfigs {
 
     private void describe(DescribeConfigsResource asked, Consumer<DescribeConfigsResult> done) {
         Resource resource = resourceOf(asked);
+        ClusterCalls cluster = caller.broker().cluster();
         if (resource.isTopic()) {
-            done.accept(describeTopic(asked));
+            cluster.configured(resource.name(), lookup).handle(
+                    topic -> done.accept(resultOf(asked, Config.ofTopic(cluster, topic.settings(), topic.minInSync()))),
+                    refusal -> done.accept(resultOf(asked, Outcome.of(refusal))));
+        } else if (resource.isBroker()) {
+            done.accept(cluster.objectionToNodeSettings().map(denial -> resultOf(asked, Outcome.of(denial))).orElseGet(() -> describeBroker(asked)));
         } else {
-            done.accept(resource.isBroker() ? describeBroker(asked) : resultOf(asked, resource.unsupported()));
+            done.accept(resultOf(asked, resource.unsupported()));
         }
-    }
-
-    private DescribeConfigsResult describeTopic(DescribeConfigsResource asked) {
-        return caller.directory()
-                .topic(asked.resourceName())
-                .map(topic -> Config.ofTopic(caller.broker().cluster(), topic.settings(), topic.minInSync()))
-                .map(configs -> resultOf(asked, configs))
-                .orElseGet(() -> resultOf(asked, Outcome.of(lookup.whyAbsent(asked.resourceName()))));
     }
 
     private DescribeConfigsResult describeBroker(DescribeConfigsResource asked) {

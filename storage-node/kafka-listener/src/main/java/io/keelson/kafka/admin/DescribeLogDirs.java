@@ -19,16 +19,18 @@ import org.apache.kafka.common.message.DescribeLogDirsResponseData.DescribeLogDi
 
 /** Lists this node's replicas, led or followed, in its one data folder. */
 final class DescribeLogDirs {
-    private DescribeLogDirs() {}
+    private static final int FIRST_WITH_ERROR = 3;
+
+ private DescribeLogDirs() {}
 
     static void handle(Caller caller, DescribeLogDirsRequestData request, Consumer<DescribeLogDirsResponseData> reply) {
         StorageCalls storage = caller.broker().storage();
-        storage.measureLogs(wanted(caller.directory(), request), sizes -> {
+        storage.measureLogs(wanted(caller.directory(), request), answer -> answer.handle(sizes -> {
             DescribeLogDirsResult folder = new DescribeLogDirsResult()
                     .setLogDir(storage.dataDir().toString())
                     .setTopics(topicsOf(caller.directory(), sizes));
             reply.accept(new DescribeLogDirsResponseData().setResults(List.of(folder)));
-        });
+ }, denial -> reply.accept(new DescribeLogDirsResponseData().setErrorCode(caller.version() < FIRST_WITH_ERROR ? 0 : Outcome.of(denial).code()))));
     }
 
     private static Predicate<PartitionId> wanted(Directory directory, DescribeLogDirsRequestData request) {

@@ -49,8 +49,7 @@ final class ElectLeaders {
         this.changes = new Changes(caller);
         this.isPreferred = type == PREFERRED;
         this.lookup = lookup;
-        this.obstacle =
-                isPreferred || type == UNCLEAN ? lookup.staleness().map(Outcome::of) : Optional.of(NO_SUCH_TYPE);
+        this.obstacle = isPreferred || type == UNCLEAN ? caller.broker().cluster().objectionToElections().or(lookup::staleness).map(Outcome::of) : Optional.of(NO_SUCH_TYPE);
     }
 
     static void handle(Caller caller, ElectLeadersRequestData request, Consumer<ElectLeadersResponseData> reply) {
@@ -71,7 +70,7 @@ final class ElectLeaders {
     }
 
     private List<TopicPartitions> allThatNeedOne() {
-        return caller.directory().view().image().topicsByName().values().stream()
+        return caller.directory().topics().all().stream()
                 .map(topic -> new TopicPartitions()
                         .setTopic(topic.name())
                         .setPartitions(needy(
@@ -83,7 +82,7 @@ final class ElectLeaders {
     private void elect(TopicPartitions asked, Consumer<ReplicaElectionResult> done) {
         Optional<Topic> found = caller.directory().topic(asked.topic());
         if (obstacle.isPresent() || found.isEmpty()) {
-            Outcome outcome = obstacle.orElseGet(() -> Outcome.absent(asked.topic(), lookup));
+            Outcome outcome = obstacle.orElseGet(() -> Outcome.absent(caller, asked.topic(), lookup));
             done.accept(resultOf(asked, index -> outcome));
             return;
         }

@@ -150,7 +150,7 @@ final class Commits {
         return directory
                 .partition(topic, index)
                 .map(known -> oversized.contains(known.toProto()) ? KafkaError.OFFSET_METADATA_TOO_LARGE : error)
-                .orElse(directory.isCurrent() ? KafkaError.UNKNOWN_TOPIC_OR_PARTITION : KafkaError.NOT_COORDINATOR)
+                .orElseGet(() -> directory.isCurrent() ? directory.whyUnknown(topic) : KafkaError.NOT_COORDINATOR)
                 .code();
     }
 }

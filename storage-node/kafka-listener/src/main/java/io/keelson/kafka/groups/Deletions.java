@@ -86,7 +86,7 @@ final class Deletions {
             KafkaError ifKnown = subscribed.contains(name) ? KafkaError.GROUP_SUBSCRIBED_TO_TOPIC : KafkaError.NONE;
             for (int index : indexes) {
                 KafkaError error =
-                        directory.partition(name, index).isPresent() ? ifKnown : KafkaError.UNKNOWN_TOPIC_OR_PARTITION;
+                        directory.partition(name, index).isPresent() ? ifKnown : directory.whyUnknown(name);
                 topic.partitions()
                         .add(new OffsetDeleteResponsePartition()
                                 .setPartitionIndex(index)

@@ -69,7 +69,7 @@ final class GroupViews {
         describeEach(
                 caller,
                 request.groups(),
-                (name, outcome) -> classicViewOf(outcome, request.includeAuthorizedOperations())
+                (name, outcome) -> classicViewOf(outcome, Operations.onGroup(caller, request.includeAuthorizedOperations(), name))
                         .setGroupId(name),
                 groups -> reply.accept(new DescribeGroupsResponseData().setGroups(groups)));
     }
@@ -81,7 +81,7 @@ final class GroupViews {
         describeEach(
                 caller,
                 request.groupIds(),
-                (name, outcome) -> consumerViewOf(outcome, request.includeAuthorizedOperations())
+                (name, outcome) -> consumerViewOf(outcome, Operations.onGroup(caller, request.includeAuthorizedOperations(), name))
                         .setGroupId(name),
                 groups -> reply.accept(new ConsumerGroupDescribeResponseData().setGroups(groups)));
     }
@@ -107,12 +107,12 @@ final class GroupViews {
 
     /** Unlike Kafka it shows assigned groups too, so that older tools do not take a live one for dead. */
     private static DescribeGroupsResponseData.DescribedGroup classicViewOf(
-            Coordination.Outcome outcome, boolean withOperations) {
+            Coordination.Outcome outcome, int operations) {
         DescribeGroupsResponseData.DescribedGroup view = new DescribeGroupsResponseData.DescribedGroup();
         if (outcome.isRefused() && !outcome.isAboutNoGroup()) {
             return view.setErrorCode(outcome.error().code());
         }
-        view.setAuthorizedOperations(withOperations ? Operations.ON_GROUP : Operations.NOT_ASKED);
+        view.setAuthorizedOperations(operations);
         if (outcome.isRefused()) {
             return view.setGroupState("Dead");
         }
@@ -144,7 +144,7 @@ final class GroupViews {
     }
 
     private static ConsumerGroupDescribeResponseData.DescribedGroup consumerViewOf(
-            Coordination.Outcome outcome, boolean withOperations) {
+            Coordination.Outcome outcome, int operations) {
         ConsumerGroupDescribeResponseData.DescribedGroup view = new ConsumerGroupDescribeResponseData.DescribedGroup();
         if (outcome.isRefused()) {
             return view.setErrorCode(outcome.error().code()).setErrorMessage(outcome.message());
@@ -158,7 +158,7 @@ final class GroupViews {
                 .setGroupEpoch(group.getEpoch())
                 .setAssignmentEpoch(group.getEpoch())
                 .setAssignorName(assignorOf(group))
-                .setAuthorizedOperations(withOperations ? Operations.ON_GROUP : Operations.NOT_ASKED)
+                .setAuthorizedOperations(operations)
                 .setMembers(
                         group.getMembersList().stream().map(GroupViews::viewOf).toList());
     }

@@ -1,5 +1,7 @@
 package io.keelson.kafka.groups;
 
+import io.keelson.kafka.protocol.Directory;
+
 import io.keelson.kafka.protocol.Caller;
 import io.keelson.kafka.protocol.InTurn;
 import io.keelson.kafka.protocol.KafkaError;
@@ -80,13 +82,13 @@ final class OffsetFetches {
                     .setGroupId(group.groupId())
                     .setErrorCode(outcome.error().code());
             if (!outcome.isRefused()) {
-                answer.setTopics(new OffsetFetches(outcome.content().getFetched(), requiresStable).select(group));
+                answer.setTopics(new OffsetFetches(outcome.content().getFetched(), requiresStable).select(group, caller.directory()));
             }
             done.accept(answer);
         });
     }
 
-    private List<OffsetFetchResponseTopics> select(OffsetFetchRequestGroup group) {
+    private List<OffsetFetchResponseTopics> select(OffsetFetchRequestGroup group, Directory directory) {
         Map<String, Set<Integer>> wanted = new LinkedHashMap<>();
         Function<String, Set<Integer>> of = topic -> wanted.computeIfAbsent(topic, any -> new LinkedHashSet<>());
         if (group.topics() == null) {
@@ -98,12 +100,15 @@ final class OffsetFetches {
                 .map(topic -> new OffsetFetchResponseTopics()
                         .setName(topic.getKey())
                         .setPartitions(topic.getValue().stream()
-                                .map(index -> answerFor(new Place(topic.getKey(), index)))
+                                .map(index -> answerFor(new Place(topic.getKey(), index), directory))
                                 .toList()))
                 .toList();
     }
 
-    private OffsetFetchResponsePartitions answerFor(Place place) {
+    private OffsetFetchResponsePartitions answerFor(Place place, Directory directory) {
+ if (directory.topics().objectionTo(place.topic).isPresent()) {
+ return withNoOffset(place.index, KafkaError.TOPIC_AUTHORIZATION_FAILED.code());
+ }
         CommittedOffset offset = committed.get(place);
         if (unstable.contains(place)) {
             return withNoOffset(place.index, KafkaError.UNSTABLE_OFFSET_COMMIT.code());

@@ -7,9 +7,14 @@ import io.keelson.broker.Broker;
  *
  * @param clientId what the client calls itself, which may be empty or any text at all
  */
-public record Caller(Broker broker, Client client, int version, String clientId) {
-    /** The cluster as this node sees it now. */
+public record Caller(Client client, int version, String clientId) {
+    public Broker broker() {
+        return client.broker();
+    }
+
+    /** The cluster as this client may see it now. */
     public Directory directory() {
-        return new Directory(broker.nodeId(), broker.cluster().view());
+        Broker broker = broker();
+        return new Directory(broker.nodeId(), broker.cluster().view(), broker.cluster().topics());
     }
 }

@@ -1,5 +1,7 @@
 package io.keelson.kafka.protocol;
 
+import io.keelson.broker.Broker;
+
 import java.util.function.Supplier;
 
 /** The other end of a connection. Use it on the connection's loop. */
@@ -9,6 +11,11 @@ public interface Client {
         /** The connection has ended. */
         void close();
     }
+
+    /** Only the requests that may come before a login have none. */
+    Broker broker();
+
+    SignIn signIn();
 
     /** Its IP address. */
     String host();

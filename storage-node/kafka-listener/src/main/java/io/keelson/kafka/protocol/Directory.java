@@ -1,5 +1,9 @@
 package io.keelson.kafka.protocol;
 
+import io.keelson.broker.Lookup;
+import io.keelson.model.Refusal;
+import io.keelson.broker.access.VisibleTopics;
+
 import io.keelson.model.PartitionId;
 import io.keelson.model.TopicId;
 import io.keelson.quorum.ClusterView;
@@ -10,7 +14,7 @@ import org.apache.kafka.common.Uuid;
 import org.jspecify.annotations.Nullable;
 
 /** Looks up Kafka's names for topics, partitions and brokers in one view of the cluster. */
-public record Directory(int nodeId, ClusterView view) {
+public record Directory(int nodeId, ClusterView view, VisibleTopics topics) {
     /** A node as Kafka's clients know it. */
     public record Endpoint(
             int id, String host, int port, @Nullable String rack) {}
@@ -29,11 +33,25 @@ public record Directory(int nodeId, ClusterView view) {
     }
 
     public Optional<Topic> topic(String name) {
-        return view.image().topic(name);
+        return topics.named(name);
     }
 
     public Optional<Topic> topic(TopicId id) {
-        return view.image().topic(id);
+        return topics.withId(id);
+    }
+
+    /** The error for a topic, or a partition of it, that was not found. */
+    public KafkaError whyUnknown(String topic) {
+        return topics.objectionTo(topic).isPresent() ? KafkaError.TOPIC_AUTHORIZATION_FAILED : KafkaError.UNKNOWN_TOPIC_OR_PARTITION;
+    }
+
+    public KafkaError whyUnknown(TopicId id) {
+        return topics.hides(id) ? KafkaError.TOPIC_AUTHORIZATION_FAILED : KafkaError.UNKNOWN_TOPIC_ID;
+    }
+
+    /** Why a topic was not found, after a look for it. */
+    public Refusal whyAbsent(String topic, Lookup lookup) {
+        return topics.objectionTo(topic).orElseGet(() -> lookup.whyAbsent(topic));
     }
 
     public Optional<PartitionId> partition(String topic, int index) {

@@ -1,5 +1,7 @@
 package io.keelson.kafka.records;
 
+import io.keelson.security.Measure;
+
 import io.keelson.broker.MemoryBudget;
 import io.keelson.kafka.protocol.Caller;
 import io.keelson.kafka.protocol.Directory;
@@ -59,7 +61,7 @@ final class Fetch {
         memory = caller.broker().fetchMemory();
         isFull = FetchSession.isFull(request);
         minBytes = request.minBytes();
-        maxBytes = Math.max(0, Math.min(request.maxBytes(), MAX_REPLY_BYTES));
+        maxBytes = caller.broker().throttle().portionOf(Math.max(0, Math.min(request.maxBytes(), MAX_REPLY_BYTES)));
     }
 
     static void handle(Caller caller, FetchRequestData request, Consumer<FetchResponseData> reply) {
@@ -142,8 +144,10 @@ final class Fetch {
             fresh.forEach(reading -> place(reading, isLast));
         }
         pauseMillis = heldBytes > 0 ? PAUSE_MILLIS : 0;
-        memory.release(heldBytes);
-        heldBytes = 0;
+        long readBytes = fresh.stream().mapToLong(Reading::readBytes).sum();
+ caller.broker().throttle().charge(Measure.CONSUMER_BYTE_RATE, (isLast ? heldBytes : 0) - readBytes);
+ memory.release(heldBytes);
+ heldBytes = 0;
         if (isLast) {
             finish();
         } else if (hasChanged || (isBehind && memory.hasRoom())) {
@@ -171,7 +175,7 @@ final class Fetch {
         isOver = true;
         deadline.cancel();
         memory.stopWaiting(onChange);
-        FetchResponseData response = new FetchResponseData().setSessionId(session.id());
+        FetchResponseData response = new FetchResponseData().setSessionId(session.id()).setThrottleTimeMs(caller.broker().throttle().delayMillis(Measure.CONSUMER_BYTE_RATE));
         Cursor.Key previous = null;
         for (Reading reading : readings.values()) {
             Cursor.Key key = reading.cursor.key;

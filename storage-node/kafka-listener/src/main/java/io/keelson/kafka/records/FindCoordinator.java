@@ -1,5 +1,8 @@
 package io.keelson.kafka.records;
 
+import java.util.Optional;
+import io.keelson.model.Refusal;
+
 import io.keelson.kafka.protocol.Caller;
 import io.keelson.kafka.protocol.Directory;
 import io.keelson.kafka.protocol.KafkaError;
@@ -39,14 +42,18 @@ final class FindCoordinator {
                         topic,
                         "",
                         answer -> answer.handle(
-                                any -> answerEach.accept(key -> leaderOf(caller.directory(), topic, key)),
+                                any -> answerEach.accept(key -> leaderOf(caller, topic, key)),
                                 refusal -> answerEach.accept(
                                         key -> none(KafkaError.COORDINATOR_NOT_AVAILABLE, refusal.message()))));
     }
 
-    private static Coordinator leaderOf(Directory directory, InternalTopic internal, String key) {
-        return directory
-                .topic(internal.topicName())
+    private static Coordinator leaderOf(Caller caller, InternalTopic internal, String key) {
+        Optional<Refusal> objection = caller.broker().coordinators().objectionToFinding(internal, key);
+        if (objection.isPresent()) {
+            return none(KafkaError.of(objection.get().code()), objection.get().message());
+        }
+        Directory directory = caller.directory();
+        return directory.view().image().topic(internal.topicName())
                 .map(topic -> topic.partitions()
                         .get(InternalTopic.partitionOf(key, topic.partitions().size())))
                 .flatMap(state -> directory.broker(state.leader()))

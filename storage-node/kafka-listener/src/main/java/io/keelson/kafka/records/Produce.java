@@ -1,5 +1,7 @@
 package io.keelson.kafka.records;
 
+import io.keelson.security.Measure;
+
 import io.keelson.batch.Compression;
 import io.keelson.batch.RecordBatch;
 import io.keelson.kafka.protocol.Caller;
@@ -181,6 +183,6 @@ final class Produce {
     private void finish() {
         isOver = true;
         timeout.cancel();
-        reply.accept(response);
-    }
+        reply.accept(response.setThrottleTimeMs(caller.broker().throttle().delayMillis(Measure.PRODUCER_BYTE_RATE)));
+ }
 }

@@ -35,6 +35,7 @@ final class Reading {
     private KafkaError error = KafkaError.NONE;
     private long nextOffset;
     private int sizeBytes;
+ private long readBytes;
     private int reads;
     private boolean hasRecords;
     private boolean isBehind;
@@ -78,7 +79,12 @@ final class Reading {
         return sizeBytes;
     }
 
-    /** Whether it certainly holds a record or a marker that the client lacks. */
+    /** What the quota was charged for, which may be more than it holds. */
+ long readBytes() {
+ return readBytes;
+ }
+
+ /** Whether it certainly holds a record or a marker that the client lacks. */
     boolean hasRecords() {
         return hasRecords;
     }
@@ -107,6 +113,7 @@ final class Reading {
                                 return;
                             }
                             int bytes = fetched.slice().sizeBytes();
+ readBytes += bytes;
                             boolean isTaken = bytes > 0 && (mayExceed || sizeBytes + bytes <= maxBytes);
                             mark(fetched);
                             if (isTaken) {

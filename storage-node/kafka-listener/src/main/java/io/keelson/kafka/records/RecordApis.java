@@ -13,7 +13,7 @@ import org.apache.kafka.common.message.ProduceRequestData;
 public final class RecordApis {
     public static final List<Api<?, ?>> ALL = List.of(
             new Api<>(Api.PRODUCE, 3, 12, 9, ProduceRequestData::new, Produce::handle),
-            new Api<>(1, 4, 16, 12, FetchRequestData::new, Fetch::handle),
+            new Api<>(Api.FETCH, 4, 16, 12, FetchRequestData::new, Fetch::handle),
             new Api<>(2, 1, 7, 6, ListOffsetsRequestData::new, OffsetLookups::listOffsets),
             new Api<>(3, 0, 12, 9, MetadataRequestData::new, TopicMetadata::handle),
             new Api<>(23, 2, 4, 4, OffsetForLeaderEpochRequestData::new, OffsetLookups::endsOfEpochs),

@@ -1,5 +1,7 @@
 package io.keelson.kafka.records;
 
+import java.util.function.Supplier;
+
 import io.keelson.kafka.protocol.Directory;
 import io.keelson.kafka.protocol.KafkaError;
 import io.keelson.model.PartitionId;
@@ -22,11 +24,11 @@ record Target(PartitionId partition, KafkaError objection) {
     record Hint(Directory.Endpoint leader, int leaderEpoch) {}
 
     static Target named(Directory directory, String topic, int index, int leaderEpoch) {
-        return of(directory, directory.topic(topic), index, leaderEpoch, KafkaError.UNKNOWN_TOPIC_OR_PARTITION);
+        return of(directory, directory.topic(topic), index, leaderEpoch, () -> directory.whyUnknown(topic));
     }
 
     static Target withId(Directory directory, TopicId topic, int index, int leaderEpoch) {
-        return of(directory, directory.topic(topic), index, leaderEpoch, KafkaError.UNKNOWN_TOPIC_ID);
+        return of(directory, directory.topic(topic), index, leaderEpoch, () -> directory.whyUnknown(topic));
     }
 
     boolean isHere() {
@@ -47,7 +49,7 @@ record Target(PartitionId partition, KafkaError objection) {
     }
 
     private static Target of(
-            Directory directory, Optional<Topic> topic, int index, int leaderEpoch, KafkaError ifNoTopic) {
+            Directory directory, Optional<Topic> topic, int index, int leaderEpoch, Supplier<KafkaError> ifNoTopic) {
         if (!directory.isCurrent()) {
             return new Target(NOWHERE, KafkaError.NOT_LEADER_OR_FOLLOWER);
         }
@@ -56,7 +58,7 @@ record Target(PartitionId partition, KafkaError objection) {
                         known.partition(index)
                                 .map(state -> objectionTo(state, directory.nodeId(), leaderEpoch))
                                 .orElse(KafkaError.UNKNOWN_TOPIC_OR_PARTITION)))
-                .orElseGet(() -> new Target(NOWHERE, ifNoTopic));
+                .orElseGet(() -> new Target(NOWHERE, ifNoTopic.get()));
     }
 
     private static KafkaError objectionTo(PartitionState state, int nodeId, int leaderEpoch) {

@@ -109,7 +109,7 @@ final class TopicMetadata {
                 .setClusterId(directory.view().clusterId())
                 .setControllerId(directory.controllerId())
                 .setClusterAuthorizedOperations(
-                        request.includeClusterAuthorizedOperations() ? Operations.ON_CLUSTER : Operations.NOT_ASKED);
+                        Operations.onCluster(caller, request.includeClusterAuthorizedOperations()));
         directory
                 .brokers()
                 .forEach(node -> response.brokers()
@@ -118,12 +118,12 @@ final class TopicMetadata {
                                 .setHost(node.host())
                                 .setPort(node.port())
                                 .setRack(node.rack())));
-        for (String name : wantsAll ? directory.view().image().topicsByName().keySet() : names) {
+        for (String name : wantsAll ? directory.topics().all().stream().map(Topic::name).toList() : names) {
             response.topics()
                     .add(directory
                             .topic(name)
                             .map(topic -> describe(topic, directory))
-                            .orElseGet(() -> absent(name, lookup.whyAbsent(name))));
+                            .orElseGet(() -> absent(name, directory.whyAbsent(name, lookup))));
         }
         ids.forEach(id -> response.topics().add(describe(id, directory)));
         reply.accept(response);
@@ -143,7 +143,7 @@ final class TopicMetadata {
         return directory
                 .topic(Directory.idOf(id))
                 .map(topic -> describe(topic, directory))
-                .orElseGet(() -> absent.setName(null).setErrorCode(KafkaError.UNKNOWN_TOPIC_ID.code()));
+                .orElseGet(() -> absent.setName(null).setErrorCode(directory.whyUnknown(Directory.idOf(id)).code()));
     }
 
     private MetadataResponseTopic describe(Topic topic, Directory directory) {
@@ -152,7 +152,7 @@ final class TopicMetadata {
                 .setTopicId(Directory.uuidOf(topic.id()))
                 .setIsInternal(InternalTopic.named(topic.name()).isPresent())
                 .setTopicAuthorizedOperations(
-                        request.includeTopicAuthorizedOperations() ? Operations.ON_TOPIC : Operations.NOT_ASKED);
+                        Operations.onTopic(caller, request.includeTopicAuthorizedOperations(), topic.name()));
         for (PartitionState state : topic.partitions()) {
             described
                     .partitions()

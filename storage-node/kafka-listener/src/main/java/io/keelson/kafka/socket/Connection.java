@@ -1,5 +1,12 @@
 package io.keelson.kafka.socket;
 
+import io.keelson.broker.Broker;
+import io.keelson.wire.Line;
+import io.keelson.security.Measure;
+import io.keelson.model.RefusedException;
+import io.keelson.kafka.protocol.SignIn;
+import io.keelson.wire.grpc.SocketLine;
+
 import static io.keelson.model.Invariant.check;
 import static java.util.Objects.requireNonNull;
 
@@ -30,7 +37,9 @@ import java.util.function.Supplier;
  */
 final class Connection extends ChannelInboundHandlerAdapter implements Client {
 
-    private final Switchboard switchboard;
+    private static final long LOGIN_MILLIS = 30_000;
+
+ private final Switchboard switchboard;
     private final Channel socket;
     private final Loop loop;
     private final MemoryBudget produceMemory;
@@ -40,32 +49,50 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
     private final Deferred proceed;
     private final Runnable onRoom = this::proceed;
     private final Map<Class<?>, Kept> kept = new LinkedHashMap<>();
-    private final String host;
+    private final Line line;
+ private final SignIn signIn;
+ private final long openedMillis;
     private String clientId = "";
     private long keptBytes;
     private long activeMillis;
     private boolean awaitsProduceMemory;
+ private boolean awaitsVerdict;
     private boolean hasLeft;
     private boolean isClosed;
 
     Connection(Switchboard switchboard, Channel socket) {
         this.switchboard = switchboard;
         this.socket = socket;
-        this.loop = switchboard.broker.loop();
-        this.produceMemory = switchboard.broker.produceMemory();
+        this.loop = switchboard.station.loop();
+        this.produceMemory = switchboard.station.produceMemory();
         this.inbox = new Inbox(switchboard.maxFrameBytes);
-        this.outbox = new Outbox(socket, switchboard.broker);
+        this.outbox = new Outbox(socket, switchboard.station);
         this.proceed = new Deferred(loop, this::proceed);
-        this.host = socket.remoteAddress() instanceof InetSocketAddress remote
-                ? remote.getAddress().getHostAddress()
-                : "unknown";
-        this.activeMillis = loop.nowMillis();
+        this.line = new SocketLine(socket, switchboard.strangerBytes) {
+            @Override
+            public void cut(String cause) {
+                hangUp(cause);
+            }
+        };
+        this.signIn = new SignIn(switchboard.station, line, this);
+        this.openedMillis = loop.nowMillis();
+        this.activeMillis = openedMillis;
+    }
+
+    @Override
+    public Broker broker() {
+        return signIn.broker().orElseThrow();
+    }
+
+    @Override
+    public SignIn signIn() {
+        return signIn;
     }
 
     @Override
     public String host() {
-        return host;
-    }
+        return line.host();
+ }
 
     @Override
     public <T extends Kept> T kept(Class<T> type, Supplier<T> first) {
@@ -142,6 +169,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
             hangUp("It stopped reading while others waited for memory.");
         } else if (!awaitsProduceMemory && switchboard.arrivals.isHoarding(this)) {
             hangUp("Its large request did not move while others waited for memory.");
+        } else if (switchboard.strangerBytes < Long.MAX_VALUE && signIn.broker().isEmpty() && line.subject().isEmpty() && loop.nowMillis() - openedMillis > LOGIN_MILLIS) {
+            hangUp("It did not log in.");
         } else if (pipeline.isEmpty() && loop.nowMillis() - activeMillis > switchboard.maxIdleMillis) {
             close();
         }
@@ -151,8 +180,14 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
     private void proceed() {
         try {
             sendAnswered();
+            if (signIn.hasFailed() && pipeline.isEmpty()) {
+                close();
+            } else if (signIn.takesBareTokens()) {
+                takeToken();
+                return;
+            }
             startArrived();
-            if (!isClosed) {
+            if (!isClosed && !signIn.takesBareTokens()) {
                 regulate();
             }
         } catch (RuntimeException fault) {
@@ -172,18 +207,52 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
 
     private void startArrived() {
         awaitsProduceMemory = false;
-        while (!isClosed && inbox.hasFrame()) {
+        while (!isClosed && !signIn.takesBareTokens() && inbox.hasFrame()) {
             boolean isProduce = inbox.nextApiKey() == Api.PRODUCE;
             if (hasLeft && !isProduce) {
                 inbox.takeFrame();
             } else if ((hasLeft || socket.isWritable())
-                    && pipeline.admits(isProduce)
+                    && pipeline.admits(isProduce) && isInTurn(inbox.nextApiKey())
                     && (!isProduce || hasRoomToProduce())) {
                 start(Request.decode(inbox.takeFrame(), switchboard.apis));
             } else {
                 return;
             }
         }
+    }
+
+    private void takeToken() {
+        socket.config().setAutoRead(true);
+        if (hasLeft) {
+            close();
+        } else if (!awaitsVerdict) {
+            inbox.takeToken().ifPresent(token -> {
+                awaitsVerdict = true;
+                signIn.answer(token, answer -> answer.handle(this::sendToken, why -> hangUp(why.message())));
+            });
+        }
+    }
+
+    private void sendToken(byte[] token) {
+        awaitsVerdict = false;
+        outbox.send(socket.alloc().ioBuffer().writeInt(token.length).writeBytes(token));
+        wake();
+    }
+
+    /** Nothing of a stranger's request is decoded but what it logs in with. */
+    private boolean isInTurn(int apiKey) {
+        if (SignIn.precedesLogin(apiKey)) {
+            line.subject().ifPresent(any -> line.trust());
+            return true;
+        }
+        signIn.admit().access().setClientId(clientId);
+ return !isHeldBy(Measure.REQUEST_RATE)
+                && !(apiKey == Api.PRODUCE && isHeldBy(Measure.PRODUCER_BYTE_RATE))
+                && !(apiKey == Api.FETCH && isHeldBy(Measure.CONSUMER_BYTE_RATE));
+    }
+
+    private boolean isHeldBy(Measure quota) {
+        return signIn.broker().filter(broker -> broker.throttle().holds(quota, onRoom)).isPresent();
     }
 
     /** One producer gets half of the budget at most, so that its stuck partition does not stop all the others. */
@@ -197,11 +266,15 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
 
     private void start(Request request) {
         clientId = request.header().clientId();
+        signIn.broker().ifPresent(broker -> {
+            broker.access().setClientId(clientId);
+            broker.throttle().charge(Measure.REQUEST_RATE, 1);
+        });
         long heldBytes = request.isProduce() ? 0 : request.weightBytes();
         switchboard.hold(heldBytes);
         Pipeline.Turn turn = pipeline.add(request);
         request.work()
-                .accept(new Caller(switchboard.broker, this, request.header().version(), clientId), reply -> {
+                .accept(new Caller(this, request.header().version(), clientId), reply -> {
                     check(turn.reply == null, "a request has one reply", this);
                     turn.reply = reply;
                     switchboard.letGo(heldBytes);
@@ -215,7 +288,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
         if (!hasLeft) {
             socket.config()
                     .setAutoRead(
-                            !inbox.hasFrame() && (!inbox.awaitsLargeFrame() || switchboard.arrivals.mayGrow(this)));
+                            !inbox.hasFrame() && (!inbox.awaitsLargeFrame() || (!isHeldBy(Measure.PRODUCER_BYTE_RATE) && switchboard.arrivals.mayGrow(this))));
         } else if (inbox.isEmpty()) {
             close();
         } else if (!inbox.hasFrame()) {
@@ -224,7 +297,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
     }
 
     private void fail(Throwable cause) {
-        if (cause instanceof BadRequestException) {
+        if (cause instanceof BadRequestException || cause instanceof RefusedException) {
             hangUp(String.valueOf(cause.getMessage()));
         } else {
             switchboard.reportFault(toString(), cause);
@@ -254,6 +327,6 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
 
     @Override
     public String toString() {
-        return clientId.isEmpty() ? host : UserText.quote(clientId) + " at " + host;
+        return clientId.isEmpty() ? host() : UserText.quote(clientId) + " at " + host();
     }
 }

@@ -1,5 +1,8 @@
 package io.keelson.kafka.socket;
 
+import io.netty.buffer.ByteBufUtil;
+import java.util.Optional;
+
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.netty.buffer.ByteBuf;
@@ -38,6 +41,12 @@ final class Inbox {
     /** @throws BadRequestException if the next frame has a length that no request has */
     boolean hasFrame() {
         return bytes.readableBytes() >= Integer.BYTES && bytes.readableBytes() - Integer.BYTES >= nextLength();
+    }
+
+    /** Takes the next frame if it has arrived, for one that is a token of SASL and so may have any length. */
+    Optional<byte[]> takeToken() {
+        int length = bytes.readableBytes() < Integer.BYTES ? -1 : bytes.getInt(bytes.readerIndex());
+        return length >= 0 && length <= bytes.readableBytes() - Integer.BYTES ? Optional.of(ByteBufUtil.getBytes(takeFrame())) : Optional.empty();
     }
 
     /** Whether it has begun a frame that takes real memory. */

@@ -1,5 +1,7 @@
 package io.keelson.kafka.socket;
 
+import io.keelson.broker.Station;
+
 import io.keelson.broker.Broker;
 import io.keelson.broker.MemoryBudget;
 import io.keelson.loop.Deferred;
@@ -16,11 +18,11 @@ final class Outbox {
     private final Deferred flush;
     private int unsent;
 
-    Outbox(Channel socket, Broker broker) {
+    Outbox(Channel socket, Station station) {
         this.socket = socket;
-        this.memory = broker.fetchMemory();
-        this.movement = new Movement(broker.loop());
-        this.flush = new Deferred(broker.loop(), socket::flush);
+        this.memory = station.fetchMemory();
+        this.movement = new Movement(station.loop());
+        this.flush = new Deferred(station.loop(), socket::flush);
     }
 
     /** Takes the frame over. Those of one turn of the loop leave together. */

@@ -1,5 +1,10 @@
 package io.keelson.kafka.socket;
 
+import io.keelson.model.Limits;
+import io.keelson.settings.ListenerAddress;
+import io.keelson.broker.Station;
+import io.keelson.settings.TlsSettings;
+
 import com.codahale.metrics.Counter;
 import com.codahale.metrics.MetricRegistry;
 import io.keelson.broker.Broker;
@@ -22,12 +27,14 @@ public final class Switchboard {
     private static final long ARRIVING_BYTES = 32 << 20;
     private static final long WAITING_BYTES = 32 << 20;
     private static final long SMALL_REQUEST_BYTES = 16 << 10;
-    private static final int MAX_LINES_PER_PATROL = 20;
+    private static final long STRANGER_BYTES = 4L * Limits.MAX_LOGIN_BYTES;
+ private static final int MAX_LINES_PER_PATROL = 20;
 
-    final Broker broker;
+    final Station station;
     final Map<Integer, Api<?, ?>> apis;
     final Arrivals arrivals;
     final int maxFrameBytes;
+ final long strangerBytes;
     final long maxIdleMillis;
 
     private final int maxConnections;
@@ -42,10 +49,11 @@ public final class Switchboard {
 
     /** @param loops how many share the node's memory */
     public Switchboard(
-            Broker broker, Map<Integer, Api<?, ?>> apis, Settings settings, int loops, MetricRegistry metrics) {
-        this.broker = broker;
+            Station station, Map<Integer, Api<?, ?>> apis, Settings settings, int loops, MetricRegistry metrics) {
+        this.station = station;
+ this.strangerBytes = TlsSettings.protocolOf(ListenerAddress.Name.KAFKA, settings).hasLogins() ? STRANGER_BYTES : Long.MAX_VALUE;
         this.apis = apis;
-        this.arrivals = new Arrivals(broker.loop(), ARRIVING_BYTES / loops);
+        this.arrivals = new Arrivals(station.loop(), ARRIVING_BYTES / loops);
         this.maxFrameBytes = settings.get(NodeSettings.SOCKET_REQUEST_MAX_BYTES);
         this.maxIdleMillis = settings.get(NodeSettings.CONNECTIONS_MAX_IDLE_MS);
         this.maxConnections = settings.get(NodeSettings.MAX_CONNECTIONS);
@@ -128,7 +136,7 @@ public final class Switchboard {
         List.copyOf(connections).forEach(Connection::inspect);
         isPatrolling = !connections.isEmpty();
         if (isPatrolling) {
-            broker.loop().schedule(PATROL_MILLIS, this::patrol);
+            station.loop().schedule(PATROL_MILLIS, this::patrol);
         }
     }
 }

@@ -68,7 +68,7 @@ final class PartitionTools {
         PartitionResponse result = new PartitionResponse().setPartitionIndex(index);
         Optional<PartitionId> partition = caller.directory().partition(topic, index);
         if (partition.isEmpty()) {
-            done.accept(result.setErrorCode(KafkaError.UNKNOWN_TOPIC_OR_PARTITION.code()));
+            done.accept(result.setErrorCode(caller.directory().whyUnknown(topic).code()));
         } else if (producers > MAX_PRODUCERS) {
             done.accept(result.setErrorCode(KafkaError.INVALID_REQUEST.code())
                     .setErrorMessage(
@@ -105,8 +105,7 @@ final class PartitionTools {
                         loop,
                         topic.partitionIndexes(),
                         (index, each) -> abort(
-                                marker,
-                                caller.directory().partition(topic.name(), index),
+                                marker, topic.name(), index,
                                 error -> each.accept(new WritableTxnMarkerPartitionResult()
                                         .setPartitionIndex(index)
                                         .setErrorCode(error.code()))),
@@ -119,9 +118,10 @@ final class PartitionTools {
     }
 
     /** Only a coordinator commits, or ends a transaction that it knows: anything else would break one in two. */
-    private void abort(WritableTxnMarker marker, Optional<PartitionId> partition, Consumer<KafkaError> done) {
-        if (partition.isEmpty()) {
-            done.accept(KafkaError.UNKNOWN_TOPIC_OR_PARTITION);
+    private void abort(WritableTxnMarker marker, String topic, int index, Consumer<KafkaError> done) {
+ Optional<PartitionId> partition = caller.directory().partition(topic, index);
+ if (partition.isEmpty()) {
+ done.accept(caller.directory().whyUnknown(topic));
         } else if (marker.transactionResult()) {
             done.accept(KafkaError.INVALID_REQUEST);
         } else {

@@ -47,7 +47,7 @@ final class ProducerSteps {
                     .records()
                     .newProducerId(answer -> answer.handle(
                             id -> reply.accept(response.setProducerId(id).setProducerEpoch((short) 0)),
-                            refusal -> fail.accept(KafkaError.COORDINATOR_LOAD_IN_PROGRESS)));
+                            refusal -> fail.accept(refusal.isDenial() ? KafkaError.of(refusal.code()) : KafkaError.COORDINATOR_LOAD_IN_PROGRESS)));
         } else {
             ask(caller, request.transactionalId(), initCall(caller, request), answer -> {
                 TransactionRef next = answer.getInitTransactions().getNext();
@@ -93,9 +93,7 @@ final class ProducerSteps {
         TransactionRef transaction = refOf(request.transactionalId(), request.producerId(), request.producerEpoch());
         caller.broker()
                 .coordinators()
-                .locate(
-                        InternalTopic.GROUPS,
-                        request.groupId(),
+                .locateOffsets(request.groupId(),
                         answer -> answer.handle(
                                 partition -> enlist(caller, transaction, List.of(partition), done),
                                 refusal -> done.accept(KafkaError.of(refusal.code()))));
@@ -150,8 +148,7 @@ final class ProducerSteps {
         AddPartitionsToTxnTopicResult results = new AddPartitionsToTxnTopicResult().setName(topic.name());
         for (int index : new LinkedHashSet<>(topic.partitions())) {
             KafkaError error = directory.partition(topic.name(), index).isPresent()
-                    ? ifKnown
-                    : KafkaError.UNKNOWN_TOPIC_OR_PARTITION;
+                    ? ifKnown : directory.whyUnknown(topic.name());
             results.resultsByPartition()
                     .add(new AddPartitionsToTxnPartitionResult()
                             .setPartitionIndex(index)

@@ -1,5 +1,8 @@
 package io.keelson.server.api;
 
+import io.keelson.broker.Station;
+import io.keelson.quorum.image.Topic;
+
 import io.keelson.broker.Broker;
 import io.keelson.broker.ClusterCalls;
 import io.keelson.loop.Loop;
@@ -24,17 +27,22 @@ public final class ClientApi {
     /** The most topics that one request may name. */
     static final int MAX_TOPICS = 10_000;
 
-    private final List<Broker> brokers;
-    private final List<Loop> loops;
+    private final List<Reception> receptions;
 
-    private ClientApi(List<Broker> brokers) {
-        this.brokers = brokers;
-        this.loops = brokers.stream().map(Broker::loop).toList();
+    private ClientApi(List<Station> stations) {
+        this.receptions = stations.stream().map(Reception::new).toList();
     }
 
-    public static List<Endpoint<?, ?>> endpoints(List<Broker> brokers) {
-        ClientApi api = new ClientApi(brokers);
+    public static List<Endpoint<?, ?>> endpoints(List<Station> stations) {
+        ClientApi api = new ClientApi(stations);
         List<Endpoint<?, ?>> own = List.of(
+                Reception.endpoint(api.receptions, Route.LOGIN, LoginSession::new),
+                api.unary(Route.ALTER_USERS, (broker, request, reply) -> broker.security().alterUsers(request, reply)),
+                api.unary(Route.ALTER_ACLS, (broker, request, reply) -> broker.security().alterAcls(request, reply)),
+                api.unary(Route.ALTER_QUOTAS, (broker, request, reply) -> broker.security().alterQuotas(request, reply)),
+                api.unary(Route.LIST_USERS, SecurityRequests::listUsers),
+                api.unary(Route.LIST_ACLS, SecurityRequests::listAcls),
+                api.unary(Route.LIST_QUOTAS, SecurityRequests::listQuotas),
                 api.stream(Route.PRODUCE, ProduceSession::new),
                 api.stream(Route.FETCH, FetchSession::new),
                 api.stream(Route.WATCH_METADATA, MetadataSession::new),
@@ -67,7 +75,7 @@ public final class ClientApi {
                 api.unary(
                         Route.ELECT_LEADER,
                         (broker, request, reply) -> broker.cluster().electLeader(request, reply)));
-        return Stream.concat(own.stream(), SimpleApi.endpoints(brokers).stream())
+        return Stream.concat(own.stream(), SimpleApi.endpoints(api.receptions).stream())
                 .toList();
     }
 
@@ -93,7 +101,7 @@ public final class ClientApi {
                 response.setFailure(lookup.staleness().get().toProto());
             } else {
                 Collection<String> topics = request.getAllTopics()
-                        ? cluster.view().image().topicsByName().keySet()
+                        ? cluster.topics().all().stream().map(Topic::name).toList()
                         : request.getTopicsList();
                 response.setMetadata(Descriptions.metadata(cluster, topics, lookup));
             }
@@ -106,7 +114,7 @@ public final class ClientApi {
     }
 
     private <Q, R> Endpoint<Q, R> stream(Route<Q, R> route, BiFunction<Broker, Link<R>, Link.Listener<Q>> session) {
-        return new Endpoint<>(route, loops, (loop, link) -> session.apply(brokers.get(loops.indexOf(loop)), link));
+        return Reception.serve(receptions, route, session);
     }
 
     private <Q, R> Endpoint<Q, R> unary(Route<Q, R> route, Handler<Q, R> handler) {

@@ -1,5 +1,7 @@
 package io.keelson.server.api;
 
+import io.keelson.broker.access.VisibleTopics;
+
 import io.keelson.broker.ClusterCalls;
 import io.keelson.broker.Lookup;
 import io.keelson.model.InternalTopic;
@@ -36,12 +38,12 @@ final class Descriptions {
                 .filter(id -> image.node(id).isEmpty())
                 .forEach(id ->
                         metadata.addNodesBuilder().setId(id).setController(true).setVoter(true));
-        for (String name : new LinkedHashSet<>(topics)) {
+        VisibleTopics visible = new VisibleTopics(cluster.topics().access(), image);
+ for (String name : new LinkedHashSet<>(topics)) {
             TopicInfo.Builder info = metadata.addTopicsBuilder().setName(name);
-            image.topic(name)
-                    .ifPresentOrElse(
-                            topic -> describe(topic, cluster.settingsOf(topic), info),
-                            () -> info.setFailure(lookup.whyAbsent(name).toProto()));
+            visible.named(name).ifPresentOrElse(
+                    topic -> describe(topic, cluster.settingsOf(topic), info),
+                    () -> info.setFailure(visible.objectionTo(name).orElseGet(() -> lookup.whyAbsent(name)).toProto()));
         }
         return metadata.build();
     }

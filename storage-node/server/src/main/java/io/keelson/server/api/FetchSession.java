@@ -1,5 +1,8 @@
 package io.keelson.server.api;
 
+import io.keelson.security.Measure;
+import io.keelson.broker.access.Throttle;
+
 import io.keelson.broker.Broker;
 import io.keelson.broker.MemoryBudget;
 import io.keelson.broker.RecordCalls;
@@ -27,6 +30,7 @@ final class FetchSession implements Link.Listener<FetchRequest> {
 
     private final RecordCalls records;
     private final MemoryBudget memory;
+ private final Throttle throttle;
     private final Link<FetchResponse> link;
     private final FetchOutbox outbox;
     private final Runnable onRoom = this::readNext;
@@ -38,7 +42,8 @@ final class FetchSession implements Link.Listener<FetchRequest> {
     FetchSession(Broker broker, Link<FetchResponse> link) {
         this.records = broker.records();
         this.memory = broker.fetchMemory();
-        this.link = link;
+        this.throttle = broker.throttle();
+ this.link = link;
         this.outbox = new FetchOutbox(
                 broker.loop(),
                 link,
@@ -100,7 +105,7 @@ final class FetchSession implements Link.Listener<FetchRequest> {
         if (closed || reading) {
             return;
         }
-        if (readable.isEmpty() || !link.isReady()) {
+        if (readable.isEmpty() || !link.isReady() || throttle.holds(Measure.CONSUMER_BYTE_RATE, onRoom)) {
             outbox.sendIfDue();
         } else if (!memory.hasRoom()) {
             outbox.sendIfDue();

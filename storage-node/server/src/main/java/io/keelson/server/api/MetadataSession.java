@@ -1,5 +1,8 @@
 package io.keelson.server.api;
 
+import io.keelson.security.Measure;
+import io.keelson.broker.access.Throttle;
+
 import io.keelson.broker.Broker;
 import io.keelson.broker.ClusterCalls;
 import io.keelson.broker.Lookup;
@@ -22,9 +25,11 @@ import org.jspecify.annotations.Nullable;
  */
 final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
     private final ClusterCalls cluster;
-    private final Link<WatchMetadataResponse> link;
+    private final Throttle throttle;
+ private final Link<WatchMetadataResponse> link;
     private final Heartbeat<WatchMetadataResponse> out;
     private final Runnable onChange = this::onChange;
+ private final Runnable onTurn = this::answerNext;
     private final Deque<WatchMetadataRequest> unanswered = new ArrayDeque<>();
     private WatchMetadataRequest watched = WatchMetadataRequest.getDefaultInstance();
     private @Nullable Lookup lookup;
@@ -34,6 +39,7 @@ final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
 
     MetadataSession(Broker broker, Link<WatchMetadataResponse> link) {
         this.cluster = broker.cluster();
+ this.throttle = broker.throttle();
         this.link = link;
         this.out = new Heartbeat<>(
                 broker.loop(), link, WatchMetadataResponse.getDefaultInstance(), this::lookAgainIfUnsure);
@@ -64,14 +70,15 @@ final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
     }
 
     private void answerNext() {
-        if (closed || lookingUp || !link.isReady()) {
+        if (closed || lookingUp || !link.isReady() || (lookup != null && throttle.holds(Measure.REQUEST_RATE, onTurn))) {
             return;
         }
         WatchMetadataRequest request = unanswered.poll();
         if (request == null) {
             link.resume();
         } else {
-            lookUp(request, true);
+            throttle.charge(Measure.REQUEST_RATE, 1);
+ lookUp(request, true);
         }
     }
 
@@ -125,13 +132,14 @@ final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
     private List<Object> sources(Lookup found) {
         ClusterView view = cluster.view();
         List<Optional<Topic>> topics =
-                watched.getTopicsList().stream().map(view.image()::topic).toList();
+                watched.getTopicsList().stream().map(cluster.topics()::named).toList();
         return List.of(
                 view.controllerId(),
                 view.voters(),
                 view.reachable(),
                 view.image().nodes(),
-                topics,
+ view.image().security().permissions(),
+ topics,
                 found);
     }
 

@@ -1,5 +1,8 @@
 package io.keelson.server.api;
 
+import io.keelson.security.Measure;
+import io.keelson.broker.access.Throttle;
+
 import io.keelson.broker.Broker;
 import io.keelson.broker.MemoryBudget;
 import io.keelson.broker.RecordCalls;
@@ -25,6 +28,7 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
 
     private final RecordCalls records;
     private final MemoryBudget memory;
+ private final Throttle throttle;
     private final Link<ProduceResponse> link;
     private final Heartbeat<ProduceResponse> out;
     private final Deferred flush;
@@ -36,7 +40,8 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
     ProduceSession(Broker broker, Link<ProduceResponse> link) {
         this.records = broker.records();
         this.memory = broker.produceMemory();
-        this.link = link;
+        this.throttle = broker.throttle();
+ this.link = link;
         this.out = new Heartbeat<>(broker.loop(), link, ProduceResponse.getDefaultInstance(), () -> {});
         this.flush = new Deferred(broker.loop(), this::flush);
         regulate();
@@ -50,7 +55,8 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
             end();
             return;
         }
-        for (ProduceBatch batch : request.getBatchesList()) {
+        throttle.charge(Measure.REQUEST_RATE, 1);
+ for (ProduceBatch batch : request.getBatchesList()) {
             produce(batch, request.getAcks(), request.getTransactionalId());
         }
         regulate();
@@ -105,7 +111,7 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
         if (closed) {
             return;
         }
-        if (!link.isReady() || heldBytes >= memory.limitBytes() / 2) {
+        if (!link.isReady() || heldBytes >= memory.limitBytes() / 2 || throttle.holds(Measure.PRODUCER_BYTE_RATE, onRoom) || throttle.holds(Measure.REQUEST_RATE, onRoom)) {
             link.pause();
         } else if (memory.hasRoom()) {
             link.resume();

@@ -1,5 +1,12 @@
 package io.keelson.server.api;
 
+import com.google.protobuf.ByteString;
+import io.keelson.security.sasl.Conversation;
+import io.keelson.wire.Endpoint;
+import io.keelson.proto.v1.LoginRequest;
+import io.keelson.proto.v1.LoginResponse;
+
+
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelson.batch.Batches;
@@ -21,23 +28,56 @@ import java.util.Map;
 
 /** A running node in memory that serves the client API. */
 final class TestNode extends MemoryNode {
-    TestNode(Map<String, String> settings) {
+    /** The connection that new links are on. */
+ TestLine line = new TestLine();
+
+ TestNode(Map<String, String> settings) {
         super(settings);
         start();
     }
 
-    private TestNode(TestNode first) {
-        super(2, first, Map.of());
+    private TestNode(TestNode first, Map<String, String> settings) {
+ super(2, first, settings);
         start();
     }
 
     TestNode startSecondNode() {
-        return new TestNode(this);
-    }
+        return startSecondNode(Map.of());
+ }
+
+ TestNode startSecondNode(Map<String, String> settings) {
+ return new TestNode(this, settings);
+ }
 
     @Override
     protected void serveClients() {
-        network.listen(config.listener(ListenerAddress.Name.CLIENT), ClientApi.endpoints(node.brokers()));
+        network.listen(config.listener(ListenerAddress.Name.CLIENT), ClientApi.endpoints(node.stations()).stream().<Endpoint<?, ?>>map(this::onTheLine).toList());
+    }
+
+    private <Q, R> Endpoint<Q, R> onTheLine(Endpoint<Q, R> endpoint) {
+        return new Endpoint<>(endpoint.route(), endpoint.loops(), (owner, link) -> endpoint.acceptor().accept(owner, line.carry(link)));
+    }
+
+    /** Opens a new connection, and tries to log it in. Returns the call of Login. */
+    Client<LoginRequest, LoginResponse> logIn(String user, String password) {
+        line = new TestLine();
+        Conversation proof = proofOf(user, password);
+        Client<LoginRequest, LoginResponse> login = dial(Route.LOGIN);
+        for (LoginResponse last = LoginResponse.getDefaultInstance(); login.closure == null && line.ticket.isEmpty(); ) {
+            int heard = login.received.size();
+            login.link.send(LoginRequest.newBuilder().setMechanism("SCRAM-SHA-256").setToken(ByteString.copyFrom(proof.answer(last.getToken().toByteArray()))).build());
+            await("a step of the login", () -> login.received.size() > heard || login.closure != null);
+            last = login.received.size() > heard ? login.received.get(heard) : last;
+            line.ticket = last.getTicket();
+        }
+        return login;
+    }
+
+    /** Leaves the user these rights, and makes it the one who calls. */
+    void become(String user, String... rights) {
+        addUser(user, List.of(rights));
+        logIn(user, PASSWORD);
+        assertThat(line.ticket).isNotEmpty();
     }
 
     <Q, R> Client<Q, R> dial(Route<Q, R> route) {

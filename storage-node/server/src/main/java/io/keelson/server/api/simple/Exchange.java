@@ -147,13 +147,11 @@ final class Exchange<R> {
         cluster.lookUp(
                 List.of(name),
                 createsMissing,
-                lookup -> cluster.view()
-                        .image()
-                        .topic(name)
+                lookup -> cluster.topics().named(name)
                         .ifPresentOrElse(
                                 topic -> guarded(() -> task.accept(topic)),
                                 () -> retries.after(
-                                        lookup.whyAbsent(name), () -> lookUp(name, createsMissing, retries, task))));
+                                        cluster.topics().objectionTo(name).orElseGet(() -> lookup.whyAbsent(name)), () -> lookUp(name, createsMissing, retries, task))));
     }
 
     private void end() {

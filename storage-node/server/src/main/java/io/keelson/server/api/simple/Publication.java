@@ -1,5 +1,7 @@
 package io.keelson.server.api.simple;
 
+import io.keelson.security.Measure;
+
 import io.keelson.batch.BatchBuilder;
 import io.keelson.batch.Compression;
 import io.keelson.batch.RecordBatch;
@@ -29,6 +31,7 @@ final class Publication {
     private final Exchange<PublishResponse> exchange;
     private final Broker broker;
     private final Retries retries;
+ private final Runnable resume;
     private long heldBytes;
     private boolean isAttempting;
     private boolean isInDoubt;
@@ -36,19 +39,28 @@ final class Publication {
     private Publication(Exchange<PublishResponse> exchange) {
         this.exchange = exchange;
         this.broker = exchange.broker();
-        this.retries = new Retries(exchange, this::giveUp);
+        this.resume = exchange.link()::resume;
+ this.retries = new Retries(exchange, this::giveUp);
     }
 
-    /** Leaves the request unread until the node has memory for it. */
+    /** Leaves the request unread until its tenant has paid for the earlier ones, and the node has memory for it. */
     static Consumer<PublishRequest> admit(Exchange<PublishResponse> exchange) {
-        MemoryBudget memory = exchange.broker().publishMemory();
-        if (!memory.hasRoom()) {
-            Runnable resume = exchange.link()::resume;
-            exchange.link().pause();
-            memory.await(resume);
-            exchange.atEnd(() -> memory.stopWaiting(resume));
+        Publication publication = new Publication(exchange);
+        exchange.link().pause();
+        exchange.atEnd(() -> publication.broker.publishMemory().stopWaiting(publication.resume));
+        publication.awaitTurn();
+        return publication::start;
+    }
+
+    private void awaitTurn() {
+        if (exchange.hasEnded() || broker.throttle().holds(Measure.PRODUCER_BYTE_RATE, this::awaitTurn)) {
+            return;
         }
-        return new Publication(exchange)::start;
+        if (broker.publishMemory().hasRoom()) {
+            resume.run();
+        } else {
+            broker.publishMemory().await(resume);
+        }
     }
 
     private void start(PublishRequest request) {
@@ -63,9 +75,7 @@ final class Publication {
 
         // Asking the quorum takes a round trip, which a topic that this node knows can do without.
         broker.cluster()
-                .view()
-                .image()
-                .topic(request.getTopic())
+                .topics().named(request.getTopic())
                 .filter(topic -> request.getPartition() < topic.partitions().size())
                 .ifPresentOrElse(
                         topic -> send(request, topic),

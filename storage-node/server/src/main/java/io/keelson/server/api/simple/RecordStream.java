@@ -1,5 +1,7 @@
 package io.keelson.server.api.simple;
 
+import io.keelson.security.Measure;
+
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.batch.Compression;
@@ -173,6 +175,9 @@ final class RecordStream {
     }
 
     private void readNext() {
+ if (exchange.broker().throttle().holds(Measure.CONSUMER_BYTE_RATE, onRoom)) {
+ return;
+ }
         if (!memory.hasRoom()) {
             memory.await(onRoom);
             return;

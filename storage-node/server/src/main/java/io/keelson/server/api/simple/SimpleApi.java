@@ -1,5 +1,7 @@
 package io.keelson.server.api.simple;
 
+import io.keelson.server.api.Reception;
+
 import io.keelson.broker.Broker;
 import io.keelson.loop.Loop;
 import io.keelson.model.KeyPlacement;
@@ -21,16 +23,14 @@ import java.util.function.Function;
 
 /** The routes of {@code keelson.simple.v1.Topics}. */
 public final class SimpleApi {
-    private final List<Broker> brokers;
-    private final List<Loop> loops;
+    private final List<Reception> receptions;
 
-    private SimpleApi(List<Broker> brokers) {
-        this.brokers = brokers;
-        this.loops = brokers.stream().map(Broker::loop).toList();
+    private SimpleApi(List<Reception> receptions) {
+        this.receptions = receptions;
     }
 
-    public static List<Endpoint<?, ?>> endpoints(List<Broker> brokers) {
-        SimpleApi api = new SimpleApi(brokers);
+    public static List<Endpoint<?, ?>> endpoints(List<Reception> receptions) {
+        SimpleApi api = new SimpleApi(receptions);
         Seats seats = new Seats();
         return List.of(
                 api.serve(Route.PUBLISH, Publication::admit),
@@ -70,8 +70,8 @@ public final class SimpleApi {
     }
 
     private <Q, R> Endpoint<Q, R> serve(Route<Q, R> route, Function<Exchange<R>, Consumer<Q>> handler) {
-        return new Endpoint<>(route, loops, (loop, link) -> {
-            Exchange<R> exchange = new Exchange<>(brokers.get(loops.indexOf(loop)), link);
+        return Reception.serve(receptions, route, (broker, link) -> {
+ Exchange<R> exchange = new Exchange<>(broker, link);
             return exchange.listener(handler.apply(exchange));
         });
     }

@@ -1,4 +1,4 @@
-package io.keelson.cli.tls;
+package io.keelson.dev;
 
 import io.keelson.wire.tls.KeyFile;
 import java.io.IOException;

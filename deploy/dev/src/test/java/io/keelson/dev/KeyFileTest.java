@@ -1,4 +1,4 @@
-package io.keelson.cli.tls;
+package io.keelson.dev;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

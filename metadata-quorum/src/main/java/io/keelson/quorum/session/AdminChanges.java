@@ -1,5 +1,7 @@
 package io.keelson.quorum.session;
 
+import io.keelson.quorum.controller.SecurityRules;
+
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
 import io.keelson.model.TopicId;
@@ -19,14 +21,14 @@ import java.util.random.RandomGenerator;
 /**
  * Forwards administrators' changes to the controller. Runs on the control loop.
  *
- * <p>Each change first reads the latest image. That finds the id of its topic, which makes it safe to repeat. It also
+ * <p>Each change first reads the latest image. That finds the id of any topic, which makes it safe to repeat. It also
  * finds out that there is no quorum while the change is still unsent, and so certainly without effect.
  */
-public final class TopicChanges {
+public final class AdminChanges {
     private final ControllerCalls calls;
     private final RandomGenerator random;
 
-    public TopicChanges(ControllerCalls calls, RandomGenerator random) {
+    public AdminChanges(ControllerCalls calls, RandomGenerator random) {
         this.calls = calls;
         this.random = random;
     }
@@ -63,6 +65,11 @@ public final class TopicChanges {
                 image -> idOf(image, request.getTopic()),
                 ControllerCall.newBuilder().setElectLeader(request),
                 reply);
+    }
+
+    /** Takes a change of users, ACLs or quotas. */
+    public void alterSecurity(ControllerCall.Builder call, Consumer<ChangeResponse> reply) {
+        forward(() -> SecurityRules.validate(call.build()), image -> Id.getDefaultInstance(), call, reply);
     }
 
     private void forward(
