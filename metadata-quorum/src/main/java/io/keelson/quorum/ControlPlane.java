@@ -1,7 +1,5 @@
 package io.keelson.quorum;
 
-import io.keelson.proto.peer.v1.ControllerCall;
-
 import static io.keelson.model.Invariant.check;
 
 import com.codahale.metrics.MetricRegistry;
@@ -10,6 +8,7 @@ import io.keelson.loop.Deferred;
 import io.keelson.loop.Loop;
 import io.keelson.model.Answer;
 import io.keelson.proto.peer.v1.ControlMessage;
+import io.keelson.proto.peer.v1.ControllerCall;
 import io.keelson.proto.peer.v1.NodeIdentity;
 import io.keelson.proto.peer.v1.PartitionRequest;
 import io.keelson.proto.peer.v1.QuorumStatus;
@@ -29,13 +28,13 @@ import io.keelson.quorum.raft.RaftConfig;
 import io.keelson.quorum.raft.RaftEnvironment;
 import io.keelson.quorum.raft.RaftListener;
 import io.keelson.quorum.raft.RaftNode;
+import io.keelson.quorum.session.AdminChanges;
 import io.keelson.quorum.session.ControllerCalls;
 import io.keelson.quorum.session.HandOver;
 import io.keelson.quorum.session.HeldRequests;
 import io.keelson.quorum.session.NodeSession;
 import io.keelson.quorum.session.ProducerIds;
 import io.keelson.quorum.session.QuorumContact;
-import io.keelson.quorum.session.AdminChanges;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Role;
 import io.keelson.settings.Settings;

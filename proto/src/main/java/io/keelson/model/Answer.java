@@ -1,8 +1,7 @@
 package io.keelson.model;
 
-import java.util.function.Supplier;
-
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /** What an asynchronous call ends with: a value, or the reason why there is none. */
 public sealed interface Answer<T> {

@@ -1,13 +1,13 @@
 package io.keelson.security;
 
-import java.nio.ByteBuffer;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.keelson.model.Refusal;
+import io.keelson.model.RefusedException;
 import io.keelson.proto.v1.ErrorCode;
 import java.io.IOException;
 import java.io.InputStream;
-import io.keelson.model.Refusal;
-import io.keelson.model.RefusedException;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import java.nio.ByteBuffer;
 import java.nio.charset.CharacterCodingException;
 
 /** The passwords that Keelson sets: those that survive a properties file and every mechanism unchanged. */
@@ -25,7 +25,10 @@ public final class Passwords {
     public static String read(InputStream in) throws IOException {
         byte[] bytes = in.readNBytes(Integer.BYTES * (MAX_CHARS + 1));
         try {
-            return require(UTF_8.newDecoder().decode(ByteBuffer.wrap(bytes)).toString().replaceAll("\\A\uFEFF|[\r\n]+\\z", ""));
+            return require(UTF_8.newDecoder()
+                    .decode(ByteBuffer.wrap(bytes))
+                    .toString()
+                    .replaceAll("\\A\uFEFF|[\r\n]+\\z", ""));
         } catch (CharacterCodingException notUtf8) {
             throw unfit();
         }
@@ -40,7 +43,11 @@ public final class Passwords {
     }
 
     private static RefusedException unfit() {
-        return new RefusedException(Refusal.of(ErrorCode.INVALID_SETTING,
-                "That cannot be a password. Give one line of %d to %d printable characters in UTF-8, with no space at either end.", MIN_CHARS, MAX_CHARS));
+        return new RefusedException(Refusal.of(
+                ErrorCode.INVALID_SETTING,
+                "That cannot be a password. Give one line of %d to %d printable characters"
+                        + " in UTF-8, with no space at either end.",
+                MIN_CHARS,
+                MAX_CHARS));
     }
 }

@@ -1,6 +1,8 @@
 package io.keelson.security;
 
 import io.keelson.proto.v1.AclEntry;
+import io.keelson.proto.v1.AclEntry.Operation;
+import io.keelson.proto.v1.AclEntry.Resource;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -10,9 +12,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
-
-import io.keelson.proto.v1.AclEntry.Operation;
-import io.keelson.proto.v1.AclEntry.Resource;
 
 /** A set of ACLs, and what they allow: whatever one allows and none denies. Immutable. */
 public final class Permissions {
@@ -39,18 +38,40 @@ public final class Permissions {
         all = acls.stream().sorted(ORDER).toList();
         for (AclEntry acl : all) {
             String name = acl.getPrefixed() || acl.getName().equals(ANY) ? "" : acl.getName();
-            shelves.computeIfAbsent(new Shelf(acl.getPrincipal(), acl.getResource(), name), any -> new ArrayList<>()).add(acl);
+            shelves.computeIfAbsent(new Shelf(acl.getPrincipal(), acl.getResource(), name), any -> new ArrayList<>())
+                    .add(acl);
         }
     }
 
     /** Those that mean something for a resource of this kind, without ALL. */
     public static List<Operation> operationsOn(Resource resource) {
         return switch (resource) {
-            case TOPIC -> List.of(Operation.READ, Operation.WRITE, Operation.CREATE, Operation.DELETE, Operation.ALTER,
-                    Operation.DESCRIBE, Operation.DESCRIBE_CONFIGS, Operation.ALTER_CONFIGS);
-            case GROUP -> List.of(Operation.READ, Operation.DELETE, Operation.DESCRIBE, Operation.DESCRIBE_CONFIGS, Operation.ALTER_CONFIGS);
-            case CLUSTER -> List.of(Operation.CREATE, Operation.ALTER, Operation.DESCRIBE, Operation.CLUSTER_ACTION,
-                    Operation.DESCRIBE_CONFIGS, Operation.ALTER_CONFIGS, Operation.IDEMPOTENT_WRITE);
+            case TOPIC ->
+                List.of(
+                        Operation.READ,
+                        Operation.WRITE,
+                        Operation.CREATE,
+                        Operation.DELETE,
+                        Operation.ALTER,
+                        Operation.DESCRIBE,
+                        Operation.DESCRIBE_CONFIGS,
+                        Operation.ALTER_CONFIGS);
+            case GROUP ->
+                List.of(
+                        Operation.READ,
+                        Operation.DELETE,
+                        Operation.DESCRIBE,
+                        Operation.DESCRIBE_CONFIGS,
+                        Operation.ALTER_CONFIGS);
+            case CLUSTER ->
+                List.of(
+                        Operation.CREATE,
+                        Operation.ALTER,
+                        Operation.DESCRIBE,
+                        Operation.CLUSTER_ACTION,
+                        Operation.DESCRIBE_CONFIGS,
+                        Operation.ALTER_CONFIGS,
+                        Operation.IDEMPOTENT_WRITE);
             case TRANSACTIONAL_ID -> List.of(Operation.WRITE, Operation.DESCRIBE);
             case RESOURCE_UNSPECIFIED, UNRECOGNIZED -> List.of();
         };
@@ -62,7 +83,9 @@ public final class Permissions {
     }
 
     public static boolean covers(AclEntry acl, String name) {
-        return acl.getPrefixed() ? name.startsWith(acl.getName()) : acl.getName().equals(name) || acl.getName().equals(ANY);
+        return acl.getPrefixed()
+                ? name.startsWith(acl.getName())
+                : acl.getName().equals(name) || acl.getName().equals(ANY);
     }
 
     /** In {@link #ORDER}. */
@@ -79,7 +102,9 @@ public final class Permissions {
         for (String holder : List.of(principal, Principals.EVERYONE)) {
             for (String shelf : List.of(name, "")) {
                 for (AclEntry acl : shelves.getOrDefault(new Shelf(holder, resource, shelf), List.of())) {
-                    if (covers(acl, name) && (acl.getHost().equals(ANY) || acl.getHost().equals(host)) && speaksOf(acl, operation)) {
+                    if (covers(acl, name)
+                            && (acl.getHost().equals(ANY) || acl.getHost().equals(host))
+                            && speaksOf(acl, operation)) {
                         if (acl.getDeny()) {
                             return false;
                         }
@@ -94,7 +119,8 @@ public final class Permissions {
     /** Whether there is any name for which they allow it. */
     public boolean allowSome(String principal, String host, Operation operation, Resource resource) {
         return all.stream()
-                .filter(acl -> acl.getPrincipal().equals(principal) || acl.getPrincipal().equals(Principals.EVERYONE))
+                .filter(acl -> acl.getPrincipal().equals(principal)
+                        || acl.getPrincipal().equals(Principals.EVERYONE))
                 // No ACL has the added character, so with it a prefix stands for the names that none singles out.
                 .map(acl -> acl.getPrefixed() ? acl.getName() + "\0" : acl.getName())
                 .anyMatch(name -> allow(principal, host, operation, resource, name));
@@ -106,11 +132,12 @@ public final class Permissions {
         if (given == asked || given == Operation.ALL) {
             return true;
         }
-        return !acl.getDeny() && switch (given) {
-            case READ, WRITE, DELETE, ALTER -> asked == Operation.DESCRIBE;
-            case ALTER_CONFIGS -> asked == Operation.DESCRIBE_CONFIGS;
-            default -> false;
-        };
+        return !acl.getDeny()
+                && switch (given) {
+                    case READ, WRITE, DELETE, ALTER -> asked == Operation.DESCRIBE;
+                    case ALTER_CONFIGS -> asked == Operation.DESCRIBE_CONFIGS;
+                    default -> false;
+                };
     }
 
     @Override

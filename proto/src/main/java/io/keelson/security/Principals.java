@@ -29,6 +29,8 @@ public final class Principals {
 
     /** Whether it is one printable line within the limit, with no space at either end that a reader would miss. */
     public static boolean isName(String text, int maxChars) {
-        return !text.isEmpty() && text.length() <= maxChars && UserText.escape(text).strip().equals(text);
+        return !text.isEmpty()
+                && text.length() <= maxChars
+                && UserText.escape(text).strip().equals(text);
     }
 }

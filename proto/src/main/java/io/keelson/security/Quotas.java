@@ -1,14 +1,14 @@
 package io.keelson.security;
 
+import io.keelson.proto.v1.QuotaEntry;
+import io.keelson.proto.v1.Tenant;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.keelson.proto.v1.QuotaEntry;
 import java.util.SortedMap;
-import io.keelson.proto.v1.Tenant;
 import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
 
 /** A set of quotas, and which of them binds a client. Immutable. */
 public record Quotas(SortedMap<Tenant, QuotaEntry> byTenant) {

@@ -18,7 +18,10 @@ public final class ClientSettings {
             "Required. Where to find the cluster. The client learns of the other nodes from the first"
                     + " that answers.");
     public static final Setting<String> CLIENT_ID = CATALOG.declare(
-            "client.id", text("one line of text"), null, "A name for the client in its thread names and its warnings, and for quotas.");
+            "client.id",
+            text("one line of text"),
+            null,
+            "A name for the client in its thread names and its warnings, and for quotas.");
     public static final Setting<Integer> REQUEST_TIMEOUT_MS = CATALOG.declare(
             "request.timeout.ms",
             ints(1, Integer.MAX_VALUE),
@@ -41,7 +44,8 @@ public final class ClientSettings {
             "security.protocol",
             SettingType.oneOf(List.of(SecurityProtocol.values())),
             "PLAINTEXT",
-            "With SSL, the client speaks TLS, and checks each node's certificate and host name. With SASL, it logs in.");
+            "With SSL, the client speaks TLS, and checks each node's certificate"
+                    + " and host name. With SASL, it logs in.");
 
     static {
         CATALOG.including(TlsSettings.FILES).including(SaslSettings.OF_CLIENTS).including(SaslSettings.KERBEROS);

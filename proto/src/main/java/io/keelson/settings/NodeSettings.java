@@ -370,7 +370,10 @@ public final class NodeSettings {
             "A Kafka connection is closed after this long with no request.");
 
     static {
-        CATALOG.including(TlsSettings.OF_NODES).including(TlsSettings.FILES).including(AccessSettings.CATALOG).including(SaslSettings.KERBEROS);
+        CATALOG.including(TlsSettings.OF_NODES)
+                .including(TlsSettings.FILES)
+                .including(AccessSettings.CATALOG)
+                .including(SaslSettings.KERBEROS);
     }
 
     private NodeSettings() {}

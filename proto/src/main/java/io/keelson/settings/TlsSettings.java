@@ -47,7 +47,9 @@ public final class TlsSettings {
                                             .count()
                                     == pairs.size()),
                     null,
-                    "What each listener speaks: PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL. One that is left out speaks PLAINTEXT. PEER takes the first two, and must be the same on every node.");
+                    "What each listener speaks: PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL. One that is"
+                            + " left out speaks PLAINTEXT. PEER takes the first two, and must be the same on every"
+                            + " node.");
     public static final Setting<String> CLIENT_AUTH = OF_NODES.declare(
             "ssl.client.auth",
             SettingType.oneOf(List.of("none", "requested", "required")),

@@ -1,7 +1,7 @@
 package io.keelson.wire;
 
-import java.util.Optional;
 import io.keelson.model.UserText;
+import java.util.Optional;
 
 /**
  * Where an accepted link comes from.
@@ -13,31 +13,34 @@ public record CallOrigin(Line line, String authorization, String clientId) {
     public static final String BEARER = "Bearer ";
 
     /** Of every link that stays within one process. */
-    static final CallOrigin LOCAL = new CallOrigin(new Line() {
-        @Override
-        public String host() {
-            return "127.0.0.1";
-        }
+    static final CallOrigin LOCAL = new CallOrigin(
+            new Line() {
+                @Override
+                public String host() {
+                    return "127.0.0.1";
+                }
 
-        @Override
-        public boolean isEncrypted() {
-            return false;
-        }
+                @Override
+                public boolean isEncrypted() {
+                    return false;
+                }
 
-        @Override
-        public Optional<String> subject() {
-            return Optional.empty();
-        }
+                @Override
+                public Optional<String> subject() {
+                    return Optional.empty();
+                }
 
-        @Override
-        public void trust() {}
+                @Override
+                public void trust() {}
 
-        @Override
-        public void whenEnded(Runnable task) {}
+                @Override
+                public void whenEnded(Runnable task) {}
 
-        @Override
-        public void cut(String cause) {}
-    }, "", "");
+                @Override
+                public void cut(String cause) {}
+            },
+            "",
+            "");
 
     /** Leaves the secret out. */
     @Override

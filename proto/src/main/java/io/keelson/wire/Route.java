@@ -1,18 +1,5 @@
 package io.keelson.wire;
 
-import io.keelson.proto.v1.AlterAclsRequest;
-import io.keelson.proto.v1.AlterQuotasRequest;
-import io.keelson.proto.v1.AlterUsersRequest;
-import io.keelson.proto.v1.ListAclsRequest;
-import io.keelson.proto.v1.ListAclsResponse;
-import io.keelson.proto.v1.ListQuotasRequest;
-import io.keelson.proto.v1.ListQuotasResponse;
-import io.keelson.proto.v1.ListUsersRequest;
-import io.keelson.proto.v1.ListUsersResponse;
-import io.keelson.proto.v1.LoginRequest;
-import io.keelson.proto.v1.LoginResponse;
-import io.keelson.proto.v1.SecurityGrpc;
-
 import io.grpc.MethodDescriptor;
 import io.keelson.proto.peer.v1.ControlGrpc;
 import io.keelson.proto.peer.v1.ControlMessage;
@@ -37,7 +24,10 @@ import io.keelson.proto.simple.v1.ReadResponse;
 import io.keelson.proto.simple.v1.TopicsGrpc;
 import io.keelson.proto.v1.AbortTransactionRequest;
 import io.keelson.proto.v1.AbortTransactionResponse;
+import io.keelson.proto.v1.AlterAclsRequest;
+import io.keelson.proto.v1.AlterQuotasRequest;
 import io.keelson.proto.v1.AlterTopicRequest;
+import io.keelson.proto.v1.AlterUsersRequest;
 import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.ClusterGrpc;
 import io.keelson.proto.v1.CommitOffsetsRequest;
@@ -66,17 +56,26 @@ import io.keelson.proto.v1.HeartbeatRequest;
 import io.keelson.proto.v1.HeartbeatResponse;
 import io.keelson.proto.v1.InitTransactionsRequest;
 import io.keelson.proto.v1.InitTransactionsResponse;
+import io.keelson.proto.v1.ListAclsRequest;
+import io.keelson.proto.v1.ListAclsResponse;
 import io.keelson.proto.v1.ListGroupsRequest;
 import io.keelson.proto.v1.ListGroupsResponse;
 import io.keelson.proto.v1.ListOffsetsRequest;
 import io.keelson.proto.v1.ListOffsetsResponse;
+import io.keelson.proto.v1.ListQuotasRequest;
+import io.keelson.proto.v1.ListQuotasResponse;
 import io.keelson.proto.v1.ListTransactionsRequest;
 import io.keelson.proto.v1.ListTransactionsResponse;
+import io.keelson.proto.v1.ListUsersRequest;
+import io.keelson.proto.v1.ListUsersResponse;
+import io.keelson.proto.v1.LoginRequest;
+import io.keelson.proto.v1.LoginResponse;
 import io.keelson.proto.v1.NewProducerIdRequest;
 import io.keelson.proto.v1.NewProducerIdResponse;
 import io.keelson.proto.v1.ProduceRequest;
 import io.keelson.proto.v1.ProduceResponse;
 import io.keelson.proto.v1.RecordsGrpc;
+import io.keelson.proto.v1.SecurityGrpc;
 import io.keelson.proto.v1.StorageGrpc;
 import io.keelson.proto.v1.StorageResponse;
 import io.keelson.proto.v1.TransactionsGrpc;
@@ -141,12 +140,18 @@ public record Route<Q, R>(MethodDescriptor<Q, R> method) {
             new Route<>(TransactionsGrpc.getAbortTransactionMethod());
 
     public static final Route<LoginRequest, LoginResponse> LOGIN = new Route<>(SecurityGrpc.getLoginMethod());
-    public static final Route<AlterUsersRequest, ChangeResponse> ALTER_USERS = new Route<>(SecurityGrpc.getAlterUsersMethod());
-    public static final Route<ListUsersRequest, ListUsersResponse> LIST_USERS = new Route<>(SecurityGrpc.getListUsersMethod());
-    public static final Route<AlterAclsRequest, ChangeResponse> ALTER_ACLS = new Route<>(SecurityGrpc.getAlterAclsMethod());
-    public static final Route<ListAclsRequest, ListAclsResponse> LIST_ACLS = new Route<>(SecurityGrpc.getListAclsMethod());
-    public static final Route<AlterQuotasRequest, ChangeResponse> ALTER_QUOTAS = new Route<>(SecurityGrpc.getAlterQuotasMethod());
-    public static final Route<ListQuotasRequest, ListQuotasResponse> LIST_QUOTAS = new Route<>(SecurityGrpc.getListQuotasMethod());
+    public static final Route<AlterUsersRequest, ChangeResponse> ALTER_USERS =
+            new Route<>(SecurityGrpc.getAlterUsersMethod());
+    public static final Route<ListUsersRequest, ListUsersResponse> LIST_USERS =
+            new Route<>(SecurityGrpc.getListUsersMethod());
+    public static final Route<AlterAclsRequest, ChangeResponse> ALTER_ACLS =
+            new Route<>(SecurityGrpc.getAlterAclsMethod());
+    public static final Route<ListAclsRequest, ListAclsResponse> LIST_ACLS =
+            new Route<>(SecurityGrpc.getListAclsMethod());
+    public static final Route<AlterQuotasRequest, ChangeResponse> ALTER_QUOTAS =
+            new Route<>(SecurityGrpc.getAlterQuotasMethod());
+    public static final Route<ListQuotasRequest, ListQuotasResponse> LIST_QUOTAS =
+            new Route<>(SecurityGrpc.getListQuotasMethod());
 
     public static final Route<PublishRequest, PublishResponse> PUBLISH = new Route<>(TopicsGrpc.getPublishMethod());
     public static final Route<ReadRequest, ReadResponse> READ = new Route<>(TopicsGrpc.getReadMethod());

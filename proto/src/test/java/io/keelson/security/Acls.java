@@ -7,7 +7,10 @@ import java.util.List;
 public final class Acls {
     private Acls() {}
 
-    /** Reads such as {@code READ TOPIC orders}, with {@code !} first for a denial, and a name that ends in {@code ...} for a prefix. */
+    /**
+     * Reads such as {@code READ TOPIC orders}, with {@code !} first for a denial, and a name that ends in {@code ...}
+     * for a prefix.
+     */
     public static AclEntry of(String user, String text) {
         String[] words = (text + " *").replace("!", "").split(" ");
         return AclEntry.newBuilder()

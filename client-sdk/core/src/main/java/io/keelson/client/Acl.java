@@ -9,7 +9,14 @@ package io.keelson.client;
  * @param name the resource's, or {@link #ANY}, which is also the cluster's
  * @param isPrefixed whether it covers every name that begins with that one
  */
-public record Acl(String principal, boolean isDenial, Operation operation, Resource resource, String name, boolean isPrefixed, String host) {
+public record Acl(
+        String principal,
+        boolean isDenial,
+        Operation operation,
+        Resource resource,
+        String name,
+        boolean isPrefixed,
+        String host) {
     /** Every name, or every host. */
     public static final String ANY = "*";
 

@@ -118,8 +118,8 @@ public interface Admin extends AutoCloseable {
     void abortHangingTransaction(HangingTransaction transaction);
 
     /**
-     * Creates a user, or replaces its password, which never leaves this process. A new user has no rights until ACLs name
-     * {@code User:} and its name. Connections that are open stay.
+     * Creates a user, or replaces its password, which never leaves this process. A new user has no rights until ACLs
+     * name {@code User:} and its name. Connections that are open stay.
      */
     ChangeResult setPassword(String user, String password);
 
@@ -132,7 +132,10 @@ public interface Admin extends AutoCloseable {
     /** Adds all of them or none. Adding one that exists does nothing. */
     ChangeResult addAcls(Collection<Acl> acls);
 
-    /** Removes exactly these, as {@link #listAcls} gives them, and passes over any that does not exist. Open streams are affected too. */
+    /**
+     * Removes exactly these, as {@link #listAcls} gives them, and passes over any that does not exist. Open streams are
+     * affected too.
+     */
     ChangeResult removeAcls(Collection<Acl> acls);
 
     /** Lists every ACL, by principal. */

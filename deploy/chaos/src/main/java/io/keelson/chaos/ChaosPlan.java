@@ -16,7 +16,8 @@ import java.util.stream.Stream;
  *
  * @param durationSeconds no fault begins later than this; with 0, {@code rounds} ends the run instead
  */
-public record ChaosPlan(long seed, List<FaultKind> faults, int nodeCount, int durationSeconds, int rounds, boolean isSecure) {
+public record ChaosPlan(
+        long seed, List<FaultKind> faults, int nodeCount, int durationSeconds, int rounds, boolean isSecure) {
     public static final int MIN_NODES = 3;
     public static final int MAX_NODES = 7;
 
@@ -36,7 +37,7 @@ public record ChaosPlan(long seed, List<FaultKind> faults, int nodeCount, int du
         return "keelson chaos --seed " + seed
                 + (rounds > 0 ? " --rounds " + rounds : " --duration " + durationSeconds)
                 + (isSecure ? " --secure" : "")
-+ (nodeCount == MIN_NODES ? "" : " --nodes " + nodeCount)
+                + (nodeCount == MIN_NODES ? "" : " --nodes " + nodeCount)
                 + (faults.size() == FaultKind.values().length
                         ? ""
                         : faults.stream().map(FaultKind::toString).collect(Collectors.joining(",", " --faults ", "")));

@@ -1,7 +1,5 @@
 package io.keelson.chaos;
 
-import io.keelson.dev.DevSecurity;
-
 import io.keelson.chaos.bank.Audit;
 import io.keelson.chaos.bank.BankTopics;
 import io.keelson.chaos.bank.ReplicaStatement;
@@ -17,6 +15,7 @@ import io.keelson.client.PartitionDescription;
 import io.keelson.client.TopicPartition;
 import io.keelson.dev.DevLayout;
 import io.keelson.dev.DevNode;
+import io.keelson.dev.DevSecurity;
 import io.keelson.log.disk.FileDisk;
 import io.keelson.model.CannotRunException;
 import io.keelson.model.InternalTopic;
@@ -96,7 +95,8 @@ public final class ChaosRun {
     public static Verdict run(ChaosPlan plan, Path folder, Path launcher, Consumer<String> progress)
             throws IOException, InterruptedException {
         try (Journal journal = new Journal(folder);
-                LocalCluster cluster = new LocalCluster(folder, plan.nodeCount(), launcher, NODE_SETTINGS, plan.isSecure())) {
+                LocalCluster cluster =
+                        new LocalCluster(folder, plan.nodeCount(), launcher, NODE_SETTINGS, plan.isSecure())) {
             journal.note(plan.command());
             cluster.heal();
             try (Lookout lookout = new Lookout(cluster)) {
@@ -123,7 +123,7 @@ public final class ChaosRun {
             NodeDisk.erase(node.folder());
         }
         NodeDisk.erase(DevSecurity.in(folder).folder());
- Files.deleteIfExists(folder.resolve(Journal.FILE_NAME));
+        Files.deleteIfExists(folder.resolve(Journal.FILE_NAME));
     }
 
     private static void setUp(LocalCluster cluster, Lookout lookout) throws InterruptedException {

@@ -1,8 +1,5 @@
 package io.keelson.chaos;
 
-import io.keelson.wire.grpc.Dialling;
-import io.keelson.wire.tls.Tls;
-
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.chaos.bank.Bank;
@@ -22,7 +19,9 @@ import io.keelson.settings.ClientSettings;
 import io.keelson.settings.ConsumerSettings;
 import io.keelson.settings.ProducerSettings;
 import io.keelson.settings.Settings;
+import io.keelson.wire.grpc.Dialling;
 import io.keelson.wire.grpc.EventLoops;
+import io.keelson.wire.tls.Tls;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -55,9 +54,9 @@ final class Clients implements AutoCloseable {
 
     private final CompletableFuture<Boolean> broken = new CompletableFuture<>();
     private final Dialling dialling;
- private final EventLoops loops;
- private final Loop loop;
- private final long startNanos;
+    private final EventLoops loops;
+    private final Loop loop;
+    private final long startNanos;
     private final History history = new History();
     private final Books books = new Books(history);
     private final Activity activity = new Activity();
@@ -70,12 +69,16 @@ final class Clients implements AutoCloseable {
     private Alarm seeks = Alarm.NONE;
     private @Nullable Bank bank;
 
-    Clients(Map<String, String> shared, List<TopicPartition> partitions, SplittableRandom random, Consumer<String> troubles) {
+    Clients(
+            Map<String, String> shared,
+            List<TopicPartition> partitions,
+            SplittableRandom random,
+            Consumer<String> troubles) {
         this.shared = shared;
- this.dialling = Dialling.ofClient(ClientSettings.CATALOG.parse(shared));
- this.loops = EventLoops.start("chaos-clients", 1, true, dialling, broken::completeExceptionally);
- this.loop = loops.loops().get(0);
- this.startNanos = loop.nowNanos();
+        this.dialling = Dialling.ofClient(ClientSettings.CATALOG.parse(shared));
+        this.loops = EventLoops.start("chaos-clients", 1, true, dialling, broken::completeExceptionally);
+        this.loop = loops.loops().get(0);
+        this.startNanos = loop.nowNanos();
         this.partitions = partitions;
         this.random = random;
         this.troubles = troubles;
@@ -151,7 +154,7 @@ final class Clients implements AutoCloseable {
     @Override
     public void close() {
         loops.close();
- dialling.tls().ifPresent(Tls::close);
+        dialling.tls().ifPresent(Tls::close);
     }
 
     private void addWriter(Map<String, String> given) {

@@ -30,7 +30,8 @@ final class Lookout implements AutoCloseable {
 
     Lookout(LocalCluster cluster) {
         this.cluster = cluster;
-        this.admin = Admin.builder(cluster.bootstrap()).setAll(cluster.clientSettings())
+        this.admin = Admin.builder(cluster.bootstrap())
+                .setAll(cluster.clientSettings())
                 .apiTimeout(TIMEOUT)
                 .onTrouble(trouble -> {})
                 .build();

@@ -1,24 +1,24 @@
 package io.keelson.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import io.keelson.client.Acl;
-import java.util.ArrayList;
-import java.util.stream.Collectors;
-import picocli.CommandLine.Model.CommandSpec;
-import java.util.List;
-import java.util.Locale;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.ParameterException;
-import picocli.CommandLine.Parameters;
+import io.keelson.client.Acl.Operation;
+import io.keelson.client.Acl.Resource;
 import io.keelson.security.Permissions;
 import io.keelson.security.Principals;
 import io.keelson.settings.SettingType;
-import picocli.CommandLine.Spec;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import static java.util.Objects.requireNonNull;
-
-import io.keelson.client.Acl.Operation;
-import io.keelson.client.Acl.Resource;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Model.CommandSpec;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.Parameters;
+import picocli.CommandLine.Spec;
 
 /** The arguments that name some ACLs: each operation on each resource, or those that a producer or a consumer needs. */
 final class AclChoice {
@@ -28,7 +28,11 @@ final class AclChoice {
     @Parameters(paramLabel = "PRINCIPAL", description = "Such as ann, CN=ann or ann@EXAMPLE.COM, or '*' for everyone.")
     private String principal = "";
 
-    @Option(names = "--operation", paramLabel = "OP,...", split = ",", converter = Operations.class,
+    @Option(
+            names = "--operation",
+            paramLabel = "OP,...",
+            split = ",",
+            converter = Operations.class,
             description = "all, read, write, create, delete, alter, describe, describe-configs or alter-configs.")
     private List<Operation> operations = new ArrayList<>();
 
@@ -38,7 +42,10 @@ final class AclChoice {
     @Option(names = "--consumer", description = "Short for read, on the topics and the groups.")
     private boolean isConsumer;
 
-    @Option(names = "--topic", paramLabel = "NAME", description = "Or '*' for all. This and the next two may be repeated.")
+    @Option(
+            names = "--topic",
+            paramLabel = "NAME",
+            description = "Or '*' for all. This and the next two may be repeated.")
     private List<String> topics = new ArrayList<>();
 
     @Option(names = "--group", paramLabel = "NAME", description = "A consumer group.")
@@ -62,7 +69,10 @@ final class AclChoice {
     static final class Operations extends Within<Operation> {
         Operations() {
             super(SettingType.parsedBy(
-                    "one of " + Stream.of(Operation.values()).map(Permissions::wordFor).collect(Collectors.joining(", ")),
+                    "one of "
+                            + Stream.of(Operation.values())
+                                    .map(Permissions::wordFor)
+                                    .collect(Collectors.joining(", ")),
                     word -> Operation.valueOf(word.toUpperCase(Locale.ROOT).replace('-', '_'))));
         }
     }
@@ -96,10 +106,19 @@ final class AclChoice {
             all.add(Operation.READ);
         }
         if (all.isEmpty() && !names.isEmpty()) {
-            throw wrong("Nothing says what may be done to the %s. Give --operation.".formatted(Permissions.wordFor(resource)));
+            throw wrong("Nothing says what may be done to the %s. Give --operation."
+                    .formatted(Permissions.wordFor(resource)));
         }
         return names.stream()
-                .flatMap(name -> all.stream().map(operation -> new Acl(principalOf(principal), isDenial, operation, resource, name, isPrefixed && resource != Resource.CLUSTER, host)))
+                .flatMap(name -> all.stream()
+                        .map(operation -> new Acl(
+                                principalOf(principal),
+                                isDenial,
+                                operation,
+                                resource,
+                                name,
+                                isPrefixed && resource != Resource.CLUSTER,
+                                host)))
                 .toList();
     }
 

@@ -1,18 +1,18 @@
 package io.keelson.cli;
 
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.keelson.client.Acl;
 import io.keelson.client.Admin;
-import com.fasterxml.jackson.databind.node.ArrayNode;
-import picocli.CommandLine.Command;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
-import java.util.List;
-import picocli.CommandLine.Mixin;
-import org.jspecify.annotations.Nullable;
-import picocli.CommandLine.Option;
-import picocli.CommandLine.Parameters;
 import io.keelson.security.Permissions;
 import io.keelson.security.Principals;
+import java.util.List;
 import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
 
 /** The acl subcommands. */
 @Command(name = "acl", description = "Grants and revokes rights.")
@@ -37,9 +37,12 @@ final class AclCommand {
         List<Acl> acls = choice.acls();
         try (Admin admin = connection.admin(terminal)) {
             Set<Acl> existing = Set.copyOf(admin.listAcls());
-            List<Acl> absent = acls.stream().filter(acl -> !existing.contains(acl)).toList();
+            List<Acl> absent =
+                    acls.stream().filter(acl -> !existing.contains(acl)).toList();
             if (!absent.isEmpty()) {
-                throw new CommandFailedException("These do not exist, so nothing was removed. Compare them with `keelson acl list`.\n" + text(absent));
+                throw new CommandFailedException(
+                        "These do not exist, so nothing was removed. Compare them with `keelson acl list`.\n"
+                                + text(absent));
             }
             terminal.report(admin.removeAcls(acls), "Removed " + Amounts.count(acls.size(), "ACL") + ".");
             terminal.print(text(acls));
@@ -48,12 +51,16 @@ final class AclCommand {
 
     @Command(description = "Lists the ACLs.")
     void list(
-            @Parameters(paramLabel = "PRINCIPAL", arity = "0..1", description = "Only its own, and those for everyone.") @Nullable String principal,
+            @Parameters(paramLabel = "PRINCIPAL", arity = "0..1", description = "Only its own, and those for everyone.")
+                    @Nullable
+                    String principal,
             @Option(names = "--json", description = "Prints a JSON array.") boolean asJson,
             @Mixin Connection connection) {
         try (Admin admin = connection.admin(terminal)) {
             List<Acl> acls = admin.listAcls().stream()
-                    .filter(acl -> principal == null || List.of(AclChoice.principalOf(principal), Principals.EVERYONE).contains(acl.principal()))
+                    .filter(acl -> principal == null
+                            || List.of(AclChoice.principalOf(principal), Principals.EVERYONE)
+                                    .contains(acl.principal()))
                     .toList();
             terminal.print(asJson ? json(acls) : text(acls));
         }
@@ -61,8 +68,14 @@ final class AclCommand {
 
     private static String text(List<Acl> acls) {
         Table table = new Table("PRINCIPAL", "PERMISSION", "OPERATION", "RESOURCE", "NAME", "PATTERN", "HOST");
-        acls.forEach(acl -> table.add(acl.principal(), acl.isDenial() ? "deny" : "allow", Permissions.wordFor(acl.operation()),
-                Permissions.wordFor(acl.resource()), acl.name(), acl.isPrefixed() ? "prefixed" : "literal", acl.host()));
+        acls.forEach(acl -> table.add(
+                acl.principal(),
+                acl.isDenial() ? "deny" : "allow",
+                Permissions.wordFor(acl.operation()),
+                Permissions.wordFor(acl.resource()),
+                acl.name(),
+                acl.isPrefixed() ? "prefixed" : "literal",
+                acl.host()));
         return table.toString();
     }
 

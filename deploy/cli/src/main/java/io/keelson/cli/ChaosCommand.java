@@ -81,9 +81,9 @@ final class ChaosCommand implements Callable<Integer> {
     private @Nullable Path givenFolder;
 
     @Option(names = "--secure", description = "With TLS on every listener, logins and ACLs.")
- private boolean isSecure;
+    private boolean isSecure;
 
- ChaosCommand(Terminal terminal) {
+    ChaosCommand(Terminal terminal) {
         this.terminal = terminal;
     }
 
@@ -139,7 +139,8 @@ final class ChaosCommand implements Callable<Integer> {
             throw wrongUsage("--faults names no fault. Name at least one, or leave it out for all.");
         }
         int seconds = durationSeconds == 0 && rounds == 0 ? DEFAULT_SECONDS : durationSeconds;
-        return new ChaosPlan(seed, faults == null ? List.of(FaultKind.values()) : faults, nodeCount, seconds, rounds, isSecure);
+        return new ChaosPlan(
+                seed, faults == null ? List.of(FaultKind.values()) : faults, nodeCount, seconds, rounds, isSecure);
     }
 
     private ParameterException wrongUsage(String message) {

@@ -1,15 +1,13 @@
 package io.keelson.cli;
 
-import java.util.Optional;
-import io.keelson.settings.SaslSettings;
-import io.keelson.settings.SecurityProtocol;
-
 import io.keelson.client.Admin;
 import io.keelson.client.ClientBuilder;
 import io.keelson.model.RefusedException;
 import io.keelson.model.UserText;
 import io.keelson.settings.ClientSettings;
 import io.keelson.settings.PropertiesFile;
+import io.keelson.settings.SaslSettings;
+import io.keelson.settings.SecurityProtocol;
 import io.keelson.settings.Setting;
 import io.keelson.settings.TlsSettings;
 import java.nio.file.InvalidPathException;
@@ -17,6 +15,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import picocli.CommandLine.Option;
 
@@ -33,7 +32,8 @@ final class Connection {
     @Option(
             names = "--profile",
             paramLabel = "FILE",
-            description = "A properties file of client settings, such as credentials. Default: $KEELSON_PROFILE. $KEELSON_USER and $KEELSON_PASSWORD come before it.")
+            description = "A properties file of client settings, such as credentials. Default:"
+                    + " $KEELSON_PROFILE. $KEELSON_USER and $KEELSON_PASSWORD come before it.")
     private String profile = System.getenv().getOrDefault("KEELSON_PROFILE", "");
 
     String bootstrap() {
@@ -46,11 +46,15 @@ final class Connection {
     Map<String, String> settings() {
         Map<String, String> settings = profile();
         settings.put(ClientSettings.BOOTSTRAP_SERVERS.name(), bootstrap());
-        Map.of("KEELSON_USER", SaslSettings.USERNAME, "KEELSON_PASSWORD", SaslSettings.PASSWORD).forEach((variable, setting) ->
-                Optional.ofNullable(System.getenv(variable)).filter(value -> !value.isEmpty()).ifPresent(value -> settings.put(setting.name(), value)));
+        Map.of("KEELSON_USER", SaslSettings.USERNAME, "KEELSON_PASSWORD", SaslSettings.PASSWORD)
+                .forEach((variable, setting) -> Optional.ofNullable(System.getenv(variable))
+                        .filter(value -> !value.isEmpty())
+                        .ifPresent(value -> settings.put(setting.name(), value)));
         if (settings.containsKey(SaslSettings.USERNAME.name())) {
             // One profile then serves both those who log in and those who have a certificate.
-            settings.compute(ClientSettings.SECURITY_PROTOCOL.name(), (name, given) -> "SSL".equalsIgnoreCase(given) ? SecurityProtocol.SASL_SSL.name() : given);
+            settings.compute(
+                    ClientSettings.SECURITY_PROTOCOL.name(),
+                    (name, given) -> "SSL".equalsIgnoreCase(given) ? SecurityProtocol.SASL_SSL.name() : given);
         }
         return settings;
     }
@@ -74,7 +78,8 @@ final class Connection {
             Map<String, String> given =
                     new TreeMap<>(PropertiesFile.read(file, ClientSettings.CATALOG, "a file of client settings")
                             .given());
-            for (Setting<String> location : List.of(TlsSettings.KEYSTORE_LOCATION, TlsSettings.TRUSTSTORE_LOCATION, SaslSettings.KEYTAB)) {
+            for (Setting<String> location :
+                    List.of(TlsSettings.KEYSTORE_LOCATION, TlsSettings.TRUSTSTORE_LOCATION, SaslSettings.KEYTAB)) {
                 given.computeIfPresent(
                         location.name(),
                         (name, path) -> file.resolveSibling(path).toString());

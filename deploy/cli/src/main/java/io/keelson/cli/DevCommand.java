@@ -1,17 +1,16 @@
 package io.keelson.cli;
 
-import io.keelson.dev.DevSecurity;
-import io.keelson.settings.TlsSettings;
-import io.keelson.model.UserText;
-
 import io.keelson.client.Admin;
 import io.keelson.client.ClusterDescription;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.NodeDescription;
 import io.keelson.dev.DevLayout;
 import io.keelson.dev.DevNode;
+import io.keelson.dev.DevSecurity;
 import io.keelson.dev.NodeProcesses;
+import io.keelson.model.UserText;
 import io.keelson.settings.NodeSettings;
+import io.keelson.settings.TlsSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -58,7 +57,9 @@ final class DevCommand implements Callable<Integer> {
     @Option(names = "--set", paramLabel = "key=value", description = "A setting for every node.")
     private Map<String, String> settings = new LinkedHashMap<>();
 
-    @Option(names = "--secure", description = "Turns on TLS, logins and ACLs, with an administrator's profile in the folder.")
+    @Option(
+            names = "--secure",
+            description = "Turns on TLS, logins and ACLs, with an administrator's profile in the folder.")
     private boolean isSecure;
 
     DevCommand(Terminal terminal) {
@@ -79,7 +80,9 @@ final class DevCommand implements Callable<Integer> {
         nodeSettings.put(NodeSettings.LOG_RETENTION_CHECK_INTERVAL_MS.name(), CLEANUP_CHECK_MILLIS);
         nodeSettings.put(NodeSettings.LOG_CLEANER_BACKOFF_MS.name(), CLEANUP_CHECK_MILLIS);
         if (settings.containsKey(TlsSettings.PROTOCOL_MAP.name())) {
-            throw new CommandFailedException("Cannot --set %s. Give --secure, or write your own properties files for `keelson server`.".formatted(TlsSettings.PROTOCOL_MAP));
+            throw new CommandFailedException(
+                    "Cannot --set %s. Give --secure, or write your own properties files for `keelson server`."
+                            .formatted(TlsSettings.PROTOCOL_MAP));
         }
         DevSecurity security = DevSecurity.in(folder);
         nodeSettings.putAll(isSecure ? security.prepare().nodeSettings() : Map.of());
@@ -104,9 +107,10 @@ final class DevCommand implements Callable<Integer> {
                 terminal.say("For the other commands: export KEELSON_BOOTSTRAP=" + layout.bootstrap());
             }
             if (isSecure) {
- terminal.say("To be its administrator: export KEELSON_PROFILE=" + UserText.quote(security.profile().toString()));
- }
- while (true) {
+                terminal.say("To be its administrator: export KEELSON_PROFILE="
+                        + UserText.quote(security.profile().toString()));
+            }
+            while (true) {
                 Thread.sleep(WATCH_INTERVAL_MILLIS);
                 processes.reportChanges();
             }
@@ -134,10 +138,12 @@ final class DevCommand implements Callable<Integer> {
         return NodeSettings.CATALOG.parse(settings).get(NodeSettings.KAFKA_LISTENER_ENABLE);
     }
 
-    private void awaitReady(DevLayout layout, NodeProcesses processes, Map<String, String> credentials) throws IOException, InterruptedException {
- Logging.forClient();
+    private void awaitReady(DevLayout layout, NodeProcesses processes, Map<String, String> credentials)
+            throws IOException, InterruptedException {
+        Logging.forClient();
         long noticeAtNanos = System.nanoTime() + SLOW_START_NANOS;
-        try (Admin admin = Admin.builder(layout.bootstrap()).setAll(credentials)
+        try (Admin admin = Admin.builder(layout.bootstrap())
+                .setAll(credentials)
                 .apiTimeout(Duration.ofSeconds(1))
                 .build()) {
             while (!layout.nodes().stream().allMatch(DevNode::isRunning)

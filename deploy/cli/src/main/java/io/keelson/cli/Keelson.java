@@ -1,10 +1,5 @@
 package io.keelson.cli;
 
-import io.keelson.settings.ClientSettings;
-import java.util.Optional;
-import io.keelson.settings.Setting;
-import java.util.stream.Stream;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
@@ -13,6 +8,8 @@ import io.keelson.client.KeelsonException;
 import io.keelson.model.CannotRunException;
 import io.keelson.model.RefusedException;
 import io.keelson.model.UserText;
+import io.keelson.settings.ClientSettings;
+import io.keelson.settings.Setting;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -22,6 +19,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.FileSystemException;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
+import java.util.stream.Stream;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
@@ -49,7 +48,9 @@ public final class Keelson {
     static int run(Terminal terminal, String... arguments) {
         Optional<Setting<?>> secret = secretIn(arguments);
         if (secret.isPresent()) {
-            terminal.say("%s cannot be an argument, which every user of the machine can see. Put it in a file, and give --profile.".formatted(secret.get()));
+            terminal.say(("%s cannot be an argument, which every user of the machine can see."
+                            + " Put it in a file, and give --profile.")
+                    .formatted(secret.get()));
             return ExitCode.USAGE;
         }
         CommandLine keelson = new CommandLine(new Keelson());
@@ -64,9 +65,9 @@ public final class Keelson {
                 new TransactionCommand(terminal),
                 new ClusterCommand(terminal),
                 new UserCommand(terminal),
- new AclCommand(terminal),
- new QuotaCommand(terminal),
- new TlsCommand(terminal),
+                new AclCommand(terminal),
+                new QuotaCommand(terminal),
+                new TlsCommand(terminal),
                 new LogCommand(terminal),
                 new BenchCommand(terminal),
                 new ChaosCommand(terminal));
@@ -93,7 +94,10 @@ public final class Keelson {
 
     private static Optional<Setting<?>> secretIn(String... arguments) {
         return ClientSettings.CATALOG.all().stream()
-                .filter(setting -> setting.isSecret() && Stream.of(arguments).anyMatch(argument -> argument.replaceFirst("^--set=", "").startsWith(setting.name() + "=")))
+                .filter(setting -> setting.isSecret()
+                        && Stream.of(arguments)
+                                .anyMatch(argument ->
+                                        argument.replaceFirst("^--set=", "").startsWith(setting.name() + "=")))
                 .findFirst();
     }
 

@@ -1,9 +1,8 @@
 package io.keelson.cli;
 
-import io.keelson.client.ChangeResult;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.keelson.client.ChangeResult;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -57,7 +56,7 @@ final class Terminal {
     /** Says what was done, and any warnings about it. */
     void report(ChangeResult result, String done) {
         say(done);
- result.warnings().forEach(warning -> say("Warning: " + warning));
+        result.warnings().forEach(warning -> say("Warning: " + warning));
     }
 
     /** Shows a line that the next status or message replaces. */

@@ -1,19 +1,18 @@
 package io.keelson.cli;
 
-import io.keelson.client.Admin;
 import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import io.keelson.client.Admin;
+import io.keelson.client.UserDescription;
+import io.keelson.model.UserText;
+import io.keelson.security.Passwords;
+import java.io.Console;
+import java.io.IOException;
 import java.util.Arrays;
 import picocli.CommandLine.Command;
-import java.io.IOException;
-import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
-import io.keelson.security.Passwords;
-import io.keelson.client.UserDescription;
-import io.keelson.model.UserText;
-
-import java.io.Console;
 
 /** The user subcommands. A password is never an argument, since other users of the machine could see that. */
 @Command(name = "user", description = "Creates and deletes the users that log in with a password.")
@@ -28,9 +27,13 @@ final class UserCommand {
     void create(@Parameters(paramLabel = "NAME") String name, @Mixin Connection connection) throws IOException {
         try (Admin admin = connection.admin(terminal)) {
             if (exists(admin, name)) {
-                throw new CommandFailedException("There is a user %s already. `keelson user password` gives it a new password.".formatted(UserText.quote(name)));
+                throw new CommandFailedException(
+                        "There is a user %s already. `keelson user password` gives it a new password."
+                                .formatted(UserText.quote(name)));
             }
-            terminal.report(admin.setPassword(name, readPassword()), "Created user %s. `keelson acl add` gives it rights.".formatted(UserText.quote(name)));
+            terminal.report(
+                    admin.setPassword(name, readPassword()),
+                    "Created user %s. `keelson acl add` gives it rights.".formatted(UserText.quote(name)));
         }
     }
 
@@ -38,9 +41,12 @@ final class UserCommand {
     void password(@Parameters(paramLabel = "NAME") String name, @Mixin Connection connection) throws IOException {
         try (Admin admin = connection.admin(terminal)) {
             if (!exists(admin, name)) {
-                throw new CommandFailedException("There is no user %s. Check the name with `keelson user list`.".formatted(UserText.quote(name)));
+                throw new CommandFailedException("There is no user %s. Check the name with `keelson user list`."
+                        .formatted(UserText.quote(name)));
             }
-            terminal.report(admin.setPassword(name, readPassword()), "Changed the password of %s.".formatted(UserText.quote(name)));
+            terminal.report(
+                    admin.setPassword(name, readPassword()),
+                    "Changed the password of %s.".formatted(UserText.quote(name)));
         }
     }
 
@@ -52,13 +58,16 @@ final class UserCommand {
     }
 
     @Command(description = "Lists the users.")
-    void list(@Option(names = "--json", description = "Prints a JSON array.") boolean asJson, @Mixin Connection connection) {
+    void list(
+            @Option(names = "--json", description = "Prints a JSON array.") boolean asJson,
+            @Mixin Connection connection) {
         Table table = new Table("USER", "MECHANISMS");
         ArrayNode json = JsonNodeFactory.instance.arrayNode();
         try (Admin admin = connection.admin(terminal)) {
             for (UserDescription user : admin.listUsers()) {
                 table.add(user.name(), user.mechanisms());
-                user.mechanisms().forEach(json.addObject().put("name", user.name()).putArray("mechanisms")::add);
+                user.mechanisms()
+                        .forEach(json.addObject().put("name", user.name()).putArray("mechanisms")::add);
             }
         }
         terminal.print(asJson ? Json.text(json) : table.toString());
@@ -74,7 +83,8 @@ final class UserCommand {
         }
         Console console = System.console();
         if (console == null) {
-            throw new CommandFailedException("The password would be shown as you type it. Leave the output unredirected, or pipe the password in.");
+            throw new CommandFailedException("The password would be shown as you type it. Leave the output"
+                    + " unredirected, or pipe the password in.");
         }
         char[] first = console.readPassword("Password: ");
         if (first == null || !Arrays.equals(first, console.readPassword("Once more: "))) {

@@ -3,7 +3,6 @@ package io.keelson.dev;
 import io.keelson.model.CannotRunException;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
-import io.keelson.settings.TlsSettings;
 import io.keelson.settings.VoterAddress;
 import java.io.IOException;
 import java.io.Reader;
@@ -136,7 +135,6 @@ public record DevLayout(List<DevNode> nodes, int voterCount) {
         for (String name : extra.given().keySet()) {
             if (identity.contains(name)
                     || name.equals(NodeSettings.ADVERTISED_LISTENERS.name())
-                    
                     || name.equals(NodeSettings.PROCESS_ROLES.name())) {
                 throw new CannotRunException(
                         ("Cannot --set %s: dev chooses it for each node. Use --nodes, --dir and --port-offset, or"

@@ -1,24 +1,23 @@
 package io.keelson.dev;
 
-import io.keelson.settings.AccessSettings;
 import io.keelson.model.CannotRunException;
+import io.keelson.security.sasl.Scram;
+import io.keelson.settings.AccessSettings;
 import io.keelson.settings.ClientSettings;
-import java.nio.file.Files;
-import java.security.GeneralSecurityException;
+import io.keelson.settings.SaslSettings;
+import io.keelson.settings.SecurityProtocol;
+import io.keelson.settings.TlsSettings;
 import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.PosixFilePermissions;
+import java.security.GeneralSecurityException;
+import java.security.SecureRandom;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
 import java.util.Map;
-import java.nio.file.Path;
-import io.keelson.settings.SaslSettings;
-import io.keelson.security.sasl.Scram;
-import java.security.SecureRandom;
-import io.keelson.settings.SecurityProtocol;
-import io.keelson.settings.TlsSettings;
 import java.util.TreeMap;
-
-import java.nio.file.attribute.PosixFilePermissions;
-import java.time.Duration;
 
 /**
  * The files that give a cluster on loopback TLS on every listener, logins and an administrator. Its nodes share one
@@ -41,15 +40,26 @@ public record DevSecurity(Path folder) {
         Files.setPosixFilePermissions(folder, PosixFilePermissions.fromString("rwx------"));
         try {
             Authority authority = Authority.create(Instant.now());
-            Files.writeString(authority(), Authority.pemOf(authority.own().chain().get(0)));
-            Files.writeString(nodeKeys(), Authority.pemOf(authority.issue(Authority.NODE_PREFIX + 0, List.of("127.0.0.1", "localhost"), Instant.now(), LIFE)));
+            Files.writeString(
+                    authority(), Authority.pemOf(authority.own().chain().get(0)));
+            Files.writeString(
+                    nodeKeys(),
+                    Authority.pemOf(authority.issue(
+                            Authority.NODE_PREFIX + 0, List.of("127.0.0.1", "localhost"), Instant.now(), LIFE)));
         } catch (GeneralSecurityException cause) {
-            throw new CannotRunException("This JDK cannot make a certificate. Use one with the standard security providers.", cause);
+            throw new CannotRunException(
+                    "This JDK cannot make a certificate. Use one with the standard security providers.", cause);
         }
         Files.writeString(passwordFile(), Scram.secret(new SecureRandom()));
         Map<String, String> profile = adminSettings();
-        profile.put(TlsSettings.TRUSTSTORE_LOCATION.name(), authority().getFileName().toString());
-        Files.write(profile(), profile.entrySet().stream().map(entry -> entry.getKey() + "=" + entry.getValue()).toList());
+        profile.put(
+                TlsSettings.TRUSTSTORE_LOCATION.name(),
+                authority().getFileName().toString());
+        Files.write(
+                profile(),
+                profile.entrySet().stream()
+                        .map(entry -> entry.getKey() + "=" + entry.getValue())
+                        .toList());
         return this;
     }
 

@@ -60,10 +60,10 @@ class ProcessorFailoverTest extends WithCounting {
             await("the election")
                     .ignoreExceptionsInstanceOf(KeelsonException.class)
                     .untilAsserted(() -> {
-    // Until the dead leader is fenced, the call finds no need for an election.
-    cluster.admin().electUncleanLeader(changelog());
-    assertThat(cluster.describe(changelog()).leader()).hasValue(follower);
-});
+                        // Until the dead leader is fenced, the call finds no need for an election.
+                        cluster.admin().electUncleanLeader(changelog());
+                        assertThat(cluster.describe(changelog()).leader()).hasValue(follower);
+                    });
             cluster.startAll();
 
             writeKeyed(input, "b=x", "a=x");

@@ -9,12 +9,12 @@ import io.grpc.health.v1.HealthCheckRequest;
 import io.grpc.health.v1.HealthGrpc;
 import io.grpc.netty.GrpcSslContexts;
 import io.grpc.netty.NettyChannelBuilder;
-import io.keelson.dev.Authority;
 import io.keelson.client.Admin;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.NewTopic;
 import io.keelson.client.Reason;
 import io.keelson.client.TopicPartition;
+import io.keelson.dev.Authority;
 import io.keelson.model.Address;
 import io.keelson.wire.grpc.EventLoops;
 import io.keelson.wire.grpc.GrpcListener;
@@ -63,7 +63,10 @@ class TlsTest {
                 SANDBOX,
                 3,
                 Map.of(
-                        "ssl.client.auth", "required", "super.users", "User:CN=ann",
+                        "ssl.client.auth",
+                        "required",
+                        "super.users",
+                        "User:CN=ann",
                         "ssl.truststore.location",
                         file("ca.pem"),
                         "ssl.truststore.password",

@@ -1,13 +1,11 @@
 package io.keelson.simulation;
 
-import io.keelson.broker.access.AccessEnvironment;
-import java.util.Random;
-
 import com.codahale.metrics.Counting;
 import com.codahale.metrics.MetricRegistry;
 import io.keelson.broker.Node;
 import io.keelson.broker.NodeConfig;
 import io.keelson.broker.NodeEnvironment;
+import io.keelson.broker.access.AccessEnvironment;
 import io.keelson.log.disk.MemoryDisk;
 import io.keelson.loop.Loop;
 import io.keelson.model.Address;
@@ -26,6 +24,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Random;
 import java.util.SplittableRandom;
 import java.util.stream.Stream;
 
@@ -209,8 +208,8 @@ public final class Machine {
                         () -> random.nextLong(random.nextInt(20) == 0 ? 20 * HEALTHY_DISK_NANOS : HEALTHY_DISK_NANOS)),
                 (folder, raft) -> raftStore,
                 random.split(),
- AccessEnvironment.bare(Runnable::run, new Random(0)),
- metricsOfEachRun.get(metricsOfEachRun.size() - 1));
+                AccessEnvironment.bare(Runnable::run, new Random(0)),
+                metricsOfEachRun.get(metricsOfEachRun.size() - 1));
     }
 
     private NodeEnvironment.Lane newLane() {

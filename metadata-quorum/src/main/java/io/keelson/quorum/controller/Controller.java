@@ -112,8 +112,9 @@ public final class Controller {
                         case ALTER_TOPIC -> topics.alter(decision, topic, call.getAlterTopic());
                         case DELETE_TOPIC -> topics.delete(decision, topic, call.getDeleteTopic());
                         case ELECT_LEADER -> requestedElections.hold(decision, topic, call.getElectLeader());
-                        case ALTER_USERS, ALTER_ACLS, ALTER_QUOTAS, FIRST_ADMIN -> SecurityChanges.decide(decision, call);
- case RESERVE_PRODUCER_IDS -> {
+                        case ALTER_USERS, ALTER_ACLS, ALTER_QUOTAS, FIRST_ADMIN ->
+                            SecurityChanges.decide(decision, call);
+                        case RESERVE_PRODUCER_IDS -> {
                             reserveProducerIds(decision, reply);
                             yield ChangeResponse.getDefaultInstance();
                         }

@@ -1,30 +1,29 @@
 package io.keelson.quorum.controller;
 
-import io.keelson.proto.v1.AclEntry;
-import io.keelson.proto.v1.AlterAclsRequest;
-import java.util.stream.Collectors;
-import io.keelson.proto.peer.v1.ControllerCall;
-import io.keelson.proto.v1.ErrorCode;
 import com.google.errorprone.annotations.FormatMethod;
 import io.keelson.model.Limits;
-import java.util.List;
+import io.keelson.model.Refusal;
+import io.keelson.model.RefusedException;
+import io.keelson.model.TopicName;
+import io.keelson.model.UserText;
+import io.keelson.proto.peer.v1.ControllerCall;
+import io.keelson.proto.v1.AclEntry;
+import io.keelson.proto.v1.AclEntry.Operation;
+import io.keelson.proto.v1.AclEntry.Resource;
+import io.keelson.proto.v1.AlterAclsRequest;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.QuotaChange;
+import io.keelson.proto.v1.Tenant;
+import io.keelson.proto.v1.UserChange;
+import io.keelson.proto.v1.Verifier;
 import io.keelson.security.Measure;
 import io.keelson.security.Permissions;
 import io.keelson.security.Principals;
-import io.keelson.proto.v1.QuotaChange;
-import io.keelson.model.Refusal;
-import io.keelson.model.RefusedException;
 import io.keelson.security.sasl.Scram;
-import java.util.stream.Stream;
-import io.keelson.proto.v1.Tenant;
-import io.keelson.model.TopicName;
-import io.keelson.proto.v1.UserChange;
-import io.keelson.model.UserText;
-import io.keelson.proto.v1.Verifier;
-
-import io.keelson.proto.v1.AclEntry.Operation;
-import io.keelson.proto.v1.AclEntry.Resource;
+import java.util.List;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** What can be said of a change to users, ACLs or quotas without the metadata. Each method throws a refusal. */
 public final class SecurityRules {
@@ -45,10 +44,16 @@ public final class SecurityRules {
         AlterAclsRequest acls = call.getAlterAcls();
         if (users.size() + quotas.size() + acls.getAddCount() + acls.getRemoveCount() > Limits.MAX_SECURITY_CHANGES
                 || call.getSerializedSize() > Limits.MAX_COORDINATOR_REQUEST_BYTES) {
-            throw invalid("A request may make at most %d changes, of 1 MiB in all. Split it up.", Limits.MAX_SECURITY_CHANGES);
+            throw invalid(
+                    "A request may make at most %d changes, of 1 MiB in all. Split it up.",
+                    Limits.MAX_SECURITY_CHANGES);
         }
         if (users.stream().map(UserChange::getName).distinct().count() < users.size()
-                || quotas.stream().map(quota -> SecurityChanges.known(quota.getTenant())).distinct().count() < quotas.size()) {
+                || quotas.stream()
+                                .map(quota -> SecurityChanges.known(quota.getTenant()))
+                                .distinct()
+                                .count()
+                        < quotas.size()) {
             throw invalid("The request has two changes of the same thing. Make them one.");
         }
         users.forEach(SecurityRules::validate);
@@ -62,7 +67,10 @@ public final class SecurityRules {
         if (!Principals.isName(name, Limits.MAX_ID_CHARS)
                 || name.matches("\\*|.*[=@:].*")
                 || Principals.named(name).equals(Principals.ANONYMOUS)) {
-            throw invalid("A user cannot be named %s. Use up to %d printable characters without = @ or :, and neither * nor ANONYMOUS.", UserText.quote(name), Limits.MAX_ID_CHARS);
+            throw invalid(
+                    "A user cannot be named %s. Use up to %d printable characters without ="
+                            + " @ or :, and neither * nor ANONYMOUS.",
+                    UserText.quote(name), Limits.MAX_ID_CHARS);
         }
         for (Verifier verifier : change.getSetList()) {
             int keyBytes = Scram.of(verifier.getHash()).map(Scram::keyBytes).orElse(-1);
@@ -72,7 +80,9 @@ public final class SecurityRules {
                     || verifier.getSalt().size() > MAX_SALT_BYTES
                     || verifier.getIterations() < Scram.MIN_ITERATIONS
                     || verifier.getIterations() > Scram.MAX_ITERATIONS) {
-                throw invalid("A verifier needs SHA-256 or SHA-512, keys of that size, a salt of up to %d bytes, and from %d to %d iterations.",
+                throw invalid(
+                        "A verifier needs SHA-256 or SHA-512, keys of that size, a salt of up to %d"
+                                + " bytes, and from %d to %d iterations.",
                         MAX_SALT_BYTES, Scram.MIN_ITERATIONS, Scram.MAX_ITERATIONS);
             }
         }
@@ -80,22 +90,32 @@ public final class SecurityRules {
 
     private static void validate(AclEntry acl) {
         if (!Principals.isValid(acl.getPrincipal())) {
-            throw invalid("%s is no principal. Write User: and a name, or User:* for everyone.", UserText.quote(acl.getPrincipal()));
+            throw invalid(
+                    "%s is no principal. Write User: and a name, or User:* for everyone.",
+                    UserText.quote(acl.getPrincipal()));
         }
         if (!HOST.matcher(acl.getHost()).matches()) {
-            throw invalid("%s is no host. Give * or an IP address, written as 10.0.0.1 or 2001:db8:0:0:0:0:0:1 is.", UserText.quote(acl.getHost()));
+            throw invalid(
+                    "%s is no host. Give * or an IP address, written as 10.0.0.1 or 2001:db8:0:0:0:0:0:1 is.",
+                    UserText.quote(acl.getHost()));
         }
         List<Operation> operations = Permissions.operationsOn(acl.getResource());
         if (operations.isEmpty()) {
             throw invalid("An ACL is for a topic, a group, a transactional id or the cluster. Give one of those.");
         }
         if (acl.getOperation() != Operation.ALL && !operations.contains(acl.getOperation())) {
-            throw invalid("A %s has no operation %s. Give all, %s.", Permissions.wordFor(acl.getResource()), Permissions.wordFor(acl.getOperation()),
+            throw invalid(
+                    "A %s has no operation %s. Give all, %s.",
+                    Permissions.wordFor(acl.getResource()),
+                    Permissions.wordFor(acl.getOperation()),
                     operations.stream().map(Permissions::wordFor).collect(Collectors.joining(", ")));
         }
         if (!hasFittingName(acl)) {
-            throw invalid("No %s has %s for its %s. Give a whole name, the start of some as a prefix, or * alone for all.",
-                    Permissions.wordFor(acl.getResource()), UserText.quote(acl.getName()), acl.getPrefixed() ? "prefix" : "name");
+            throw invalid(
+                    "No %s has %s for its %s. Give a whole name, the start of some as a prefix, or * alone for all.",
+                    Permissions.wordFor(acl.getResource()),
+                    UserText.quote(acl.getName()),
+                    acl.getPrefixed() ? "prefix" : "name");
         }
     }
 
@@ -113,15 +133,21 @@ public final class SecurityRules {
         if ((!tenant.hasUser() && !tenant.hasClientId())
                 || !(tenant.getUser().isEmpty() || Principals.isValid(Principals.named(tenant.getUser())))
                 || !(tenant.getClientId().isEmpty() || Principals.isName(tenant.getClientId(), Limits.MAX_ID_CHARS))) {
-            throw invalid("A quota is for a user, a client id or both. Give each as one printable line, or as the default.");
+            throw invalid(
+                    "A quota is for a user, a client id or both. Give each as one printable line, or as the default.");
         }
-        for (String key : Stream.concat(change.getSetMap().keySet().stream(), change.getRemoveList().stream()).toList()) {
+        for (String key : Stream.concat(change.getSetMap().keySet().stream(), change.getRemoveList().stream())
+                .toList()) {
             if (Measure.withKey(key).isEmpty()) {
-                throw invalid("There is no quota %s. Use %s.", UserText.quote(key), Stream.of(Measure.values()).map(Measure::key).collect(Collectors.joining(", ")));
+                throw invalid(
+                        "There is no quota %s. Use %s.",
+                        UserText.quote(key),
+                        Stream.of(Measure.values()).map(Measure::key).collect(Collectors.joining(", ")));
             }
         }
         if (change.getSetMap().values().stream().anyMatch(limit -> limit < 1 || limit > MAX_LIMIT)) {
-            throw invalid("A quota is a whole number from 1 to %d. To shut a user out, take its rights away.", MAX_LIMIT);
+            throw invalid(
+                    "A quota is a whole number from 1 to %d. To shut a user out, take its rights away.", MAX_LIMIT);
         }
         if (tenant.hasClientId() && change.containsSet(Measure.MAX_CONNECTIONS.key())) {
             throw invalid("max_connections is for a user as a whole. Leave the client id out.");

@@ -1,7 +1,5 @@
 package io.keelson.quorum.image;
 
-import io.keelson.proto.peer.v1.SecurityChanged;
-
 import static io.keelson.model.Invariant.check;
 import static io.keelson.model.Invariant.checkAtMost;
 
@@ -12,6 +10,7 @@ import io.keelson.proto.peer.v1.NodeFencing;
 import io.keelson.proto.peer.v1.NodeRegistered;
 import io.keelson.proto.peer.v1.NodeSnapshot;
 import io.keelson.proto.peer.v1.PartitionChanged;
+import io.keelson.proto.peer.v1.SecurityChanged;
 import io.keelson.proto.peer.v1.TopicCreated;
 import io.keelson.settings.Settings;
 import java.util.ArrayList;
@@ -37,8 +36,8 @@ public final class ImageDraft {
     private Set<TopicId> remembered;
 
     private final List<SecurityChanged> securityChanges = new ArrayList<>();
- private long index;
- private long nextProducerId;
+    private long index;
+    private long nextProducerId;
 
     /** Starts the image of the entry at that index. */
     public ImageDraft(MetadataImage base, long index) {
@@ -72,7 +71,7 @@ public final class ImageDraft {
             case PRODUCER_IDS_RESERVED ->
                 reserve(record.getProducerIdsReserved().getNextProducerId());
             case SECURITY_CHANGED -> securityChanges.add(record.getSecurityChanged());
- case KIND_NOT_SET ->
+            case KIND_NOT_SET ->
                 throw MetadataFormat.tooNew("Entry " + index + " of the metadata log has a record of an unknown kind");
         }
     }
@@ -99,9 +98,15 @@ public final class ImageDraft {
             nodes = Collections.unmodifiableSortedMap(nodes);
         }
         SecurityImage security = base.security().after(securityChanges);
- if (changedTopics.isEmpty() && deleted.isEmpty()) {
+        if (changedTopics.isEmpty() && deleted.isEmpty()) {
             return new MetadataImage(
-                    index, nodes, base.topicsById(), base.topicsByName(), base.deletedTopics(), nextProducerId, security);
+                    index,
+                    nodes,
+                    base.topicsById(),
+                    base.topicsByName(),
+                    base.deletedTopics(),
+                    nextProducerId,
+                    security);
         }
         SortedMap<TopicId, Topic> byId = new TreeMap<>(base.topicsById());
         SortedMap<String, Topic> byName = new TreeMap<>(base.topicsByName());
@@ -123,7 +128,9 @@ public final class ImageDraft {
                 nodes,
                 Collections.unmodifiableSortedMap(byId),
                 Collections.unmodifiableSortedMap(byName),
-                deletedTopics(), nextProducerId, security);
+                deletedTopics(),
+                nextProducerId,
+                security);
     }
 
     private Set<TopicId> deletedTopics() {

@@ -50,7 +50,7 @@ public final class MetadataFormat {
                 .setVersion(VERSION)
                 .setOffset(image.offset())
                 .setNextProducerId(image.nextProducerId())
-.setSecurity(image.security().toProto());
+                .setSecurity(image.security().toProto());
         image.nodes().values().forEach(node -> snapshot.addNodes(MetadataRecords.toProto(node)));
         for (Topic topic : image.topicsById().values()) {
             snapshot.addTopics(TopicSnapshot.newBuilder()
@@ -83,14 +83,14 @@ public final class MetadataFormat {
         Set<TopicId> deleted = new LinkedHashSet<>();
         snapshot.getDeletedTopicsList().forEach(id -> deleted.add(TopicId.from(id)));
         SecurityImage security = SecurityImage.EMPTY.after(List.of(snapshot.getSecurity()));
- return new MetadataImage(
+        return new MetadataImage(
                 snapshot.getOffset(),
                 Collections.unmodifiableSortedMap(nodes),
                 Collections.unmodifiableSortedMap(byId),
                 Collections.unmodifiableSortedMap(byName),
                 Collections.unmodifiableSet(deleted),
                 snapshot.getNextProducerId(),
- security.equals(previous.security()) ? previous.security() : security);
+                security.equals(previous.security()) ? previous.security() : security);
     }
 
     static CannotRunException tooNew(String cause) {

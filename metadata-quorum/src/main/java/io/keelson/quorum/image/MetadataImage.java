@@ -25,11 +25,17 @@ public record MetadataImage(
         SortedMap<String, Topic> topicsByName,
         Set<TopicId> deletedTopics,
         long nextProducerId,
- SecurityImage security) {
+        SecurityImage security) {
     public static final int MAX_DELETED_TOPICS = 10_000;
 
     public static final MetadataImage EMPTY = new MetadataImage(
-            0, Collections.emptySortedMap(), Collections.emptySortedMap(), Collections.emptySortedMap(), Set.of(), 0, SecurityImage.EMPTY);
+            0,
+            Collections.emptySortedMap(),
+            Collections.emptySortedMap(),
+            Collections.emptySortedMap(),
+            Set.of(),
+            0,
+            SecurityImage.EMPTY);
 
     public Optional<NodeRegistration> node(int id) {
         return Optional.ofNullable(nodes.get(id));

@@ -1,7 +1,5 @@
 package io.keelson.quorum.session;
 
-import io.keelson.quorum.controller.SecurityRules;
-
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
 import io.keelson.model.TopicId;
@@ -12,6 +10,7 @@ import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.DeleteTopicRequest;
 import io.keelson.proto.v1.ElectLeaderRequest;
 import io.keelson.proto.v1.Id;
+import io.keelson.quorum.controller.SecurityRules;
 import io.keelson.quorum.controller.TopicRules;
 import io.keelson.quorum.image.MetadataImage;
 import java.util.function.Consumer;

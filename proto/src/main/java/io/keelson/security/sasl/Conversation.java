@@ -1,8 +1,8 @@
 package io.keelson.security.sasl;
 
-import io.keelson.proto.v1.ErrorCode;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
+import io.keelson.proto.v1.ErrorCode;
 
 /** One end of one login. One thread uses it at a time. */
 public interface Conversation {

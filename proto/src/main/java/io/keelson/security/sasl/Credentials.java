@@ -1,33 +1,39 @@
 package io.keelson.security.sasl;
 
-import io.keelson.settings.ClientSettings;
-import io.keelson.proto.v1.ErrorCode;
-import java.util.function.Function;
-import java.util.HashMap;
-import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.Objects;
-import java.util.Optional;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.settings.ClientSettings;
 import io.keelson.settings.SaslSettings;
-import java.security.SecureRandom;
 import io.keelson.settings.SecurityProtocol;
 import io.keelson.settings.Setting;
 import io.keelson.settings.Settings;
+import java.security.SecureRandom;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.SortedMap;
-import java.util.stream.Stream;
 import java.util.TreeMap;
-
+import java.util.function.Function;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** What a client logs in with. Thread-safe. */
 public final class Credentials {
-    private static final Pattern JAAS_OPTION = Pattern.compile("(\\w++)\\s*+=\\s*+(?:\"((?:[^\"\\\\]|\\\\.)*+)\"|'([^']*+)'|([^\\s;]++))");
+    private static final Pattern JAAS_OPTION =
+            Pattern.compile("(\\w++)\\s*+=\\s*+(?:\"((?:[^\"\\\\]|\\\\.)*+)\"|'([^']*+)'|([^\\s;]++))");
     private static final Map<String, Setting<String>> BY_JAAS_OPTION = Map.of(
-            "username", SaslSettings.USERNAME, "password", SaslSettings.PASSWORD,
-            "keyTab", SaslSettings.KEYTAB, "principal", SaslSettings.PRINCIPAL);
+            "username",
+            SaslSettings.USERNAME,
+            "password",
+            SaslSettings.PASSWORD,
+            "keyTab",
+            SaslSettings.KEYTAB,
+            "principal",
+            SaslSettings.PRINCIPAL);
 
     private final Mechanism mechanism;
     private final Function<String, Conversation> proofs;
@@ -47,7 +53,8 @@ public final class Credentials {
         SecurityProtocol protocol = settings.get(ClientSettings.SECURITY_PROTOCOL);
         if (!protocol.hasLogins()) {
             if (settings.isSet(SaslSettings.USERNAME) || settings.isSet(SaslSettings.KEYTAB)) {
-                throw invalid("There are credentials, and yet the client would not log in. Set security.protocol to SASL_SSL or SASL_PLAINTEXT.");
+                throw invalid("There are credentials, and yet the client would not log in. Set"
+                        + " security.protocol to SASL_SSL or SASL_PLAINTEXT.");
             }
             return Optional.empty();
         }
@@ -55,11 +62,23 @@ public final class Credentials {
         if (mechanism == Mechanism.PLAIN && !protocol.hasTls()) {
             throw invalid("PLAIN would send the password unencrypted. Use security.protocol=SASL_SSL, or SCRAM.");
         }
-        return Optional.of(new Credentials(mechanism, switch (mechanism) {
-            case GSSAPI -> new Kerberos(settings.get(SaslSettings.SERVICE_NAME), settings.find(SaslSettings.PRINCIPAL), settings.find(SaslSettings.KEYTAB))::proofFor;
-            case PLAIN -> plain(PlainExamination.tokenOf(settings.get(SaslSettings.USERNAME), settings.get(SaslSettings.PASSWORD)));
-            case SCRAM_SHA_256, SCRAM_SHA_512 -> scram(Scram.of(mechanism), settings.get(SaslSettings.USERNAME), settings.get(SaslSettings.PASSWORD));
-        }));
+        return Optional.of(new Credentials(
+                mechanism,
+                switch (mechanism) {
+                    case GSSAPI ->
+                        new Kerberos(
+                                settings.get(SaslSettings.SERVICE_NAME),
+                                settings.find(SaslSettings.PRINCIPAL),
+                                settings.find(SaslSettings.KEYTAB))::proofFor;
+                    case PLAIN ->
+                        plain(PlainExamination.tokenOf(
+                                settings.get(SaslSettings.USERNAME), settings.get(SaslSettings.PASSWORD)));
+                    case SCRAM_SHA_256, SCRAM_SHA_512 ->
+                        scram(
+                                Scram.of(mechanism),
+                                settings.get(SaslSettings.USERNAME),
+                                settings.get(SaslSettings.PASSWORD));
+                }));
     }
 
     public Mechanism mechanism() {
@@ -101,9 +120,14 @@ public final class Credentials {
 
     private static Settings withJaasOptions(Settings given) {
         SortedMap<String, String> all = new TreeMap<>(given.given());
-        for (Matcher option = JAAS_OPTION.matcher(given.find(SaslSettings.JAAS_CONFIG).orElse("")); option.find(); ) {
+        for (Matcher option =
+                        JAAS_OPTION.matcher(given.find(SaslSettings.JAAS_CONFIG).orElse(""));
+                option.find(); ) {
             Setting<String> setting = BY_JAAS_OPTION.get(option.group(1));
-            String value = Stream.of(option.group(2), option.group(3), option.group(4)).filter(Objects::nonNull).findFirst().orElseThrow();
+            String value = Stream.of(option.group(2), option.group(3), option.group(4))
+                    .filter(Objects::nonNull)
+                    .findFirst()
+                    .orElseThrow();
             if (setting != null) {
                 all.putIfAbsent(setting.name(), value.replaceAll("\\\\(.)", "$1"));
             }

@@ -1,16 +1,15 @@
 package io.keelson.security.sasl;
 
-import java.util.HashMap;
-import java.util.Map;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
+import static java.util.Objects.requireNonNull;
+
+import io.keelson.model.UserText;
 import java.nio.file.Path;
 import java.security.PrivilegedActionException;
 import java.security.PrivilegedExceptionAction;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import io.keelson.model.UserText;
-import static java.util.Objects.requireNonNull;
-
 import javax.security.auth.Subject;
 import javax.security.auth.callback.Callback;
 import javax.security.auth.kerberos.KerberosTicket;
@@ -23,6 +22,7 @@ import javax.security.sasl.AuthorizeCallback;
 import javax.security.sasl.Sasl;
 import javax.security.sasl.SaslClient;
 import javax.security.sasl.SaslServer;
+import org.jspecify.annotations.Nullable;
 
 /** Both ends of GSSAPI (RFC 4752), by the JDK. It proves who they are, and leaves encryption to TLS. */
 public final class Kerberos {
@@ -49,7 +49,10 @@ public final class Kerberos {
     /** A client's end, for the node that it knows by this name. */
     public Conversation proofFor(String host) {
         Subject own = loggedIn();
-        SaslClient client = as(own, () -> Sasl.createSaslClient(new String[] {MECHANISM}, null, service, host, Map.of(Sasl.SERVER_AUTH, "true"), null));
+        SaslClient client = as(
+                own,
+                () -> Sasl.createSaslClient(
+                        new String[] {MECHANISM}, null, service, host, Map.of(Sasl.SERVER_AUTH, "true"), null));
         return new Conversation() {
             @Override
             public byte[] answer(byte[] token) {
@@ -66,7 +69,10 @@ public final class Kerberos {
     private synchronized Subject loggedIn() {
         long soonMillis = System.currentTimeMillis() + RENEWAL_MILLIS;
         Set<KerberosTicket> tickets = subject.getPrivateCredentials(KerberosTicket.class);
-        if (tickets.isEmpty() || tickets.stream().anyMatch(ticket -> !ticket.isCurrent() || ticket.getEndTime().toInstant().toEpochMilli() < soonMillis)) {
+        if (tickets.isEmpty()
+                || tickets.stream()
+                        .anyMatch(ticket -> !ticket.isCurrent()
+                                || ticket.getEndTime().toInstant().toEpochMilli() < soonMillis)) {
             subject = logIn();
         }
         return subject;
@@ -78,15 +84,20 @@ public final class Kerberos {
                 @Override
                 public AppConfigurationEntry[] getAppConfigurationEntry(String name) {
                     return new AppConfigurationEntry[] {
-                        new AppConfigurationEntry("com.sun.security.auth.module.Krb5LoginModule", AppConfigurationEntry.LoginModuleControlFlag.REQUIRED, options)
+                        new AppConfigurationEntry(
+                                "com.sun.security.auth.module.Krb5LoginModule",
+                                AppConfigurationEntry.LoginModuleControlFlag.REQUIRED,
+                                options)
                     };
                 }
             });
             login.login();
             return login.getSubject();
         } catch (LoginException refused) {
-            throw Conversation.failure("Kerberos gave this client no ticket: %s. Check sasl.kerberos.keytab and sasl.kerberos.principal, or run kinit."
-                    .formatted(UserText.quote(String.valueOf(refused.getMessage()).strip())));
+            throw Conversation.failure(("Kerberos gave this client no ticket: %s. Check sasl.kerberos.keytab and"
+                            + " sasl.kerberos.principal, or run kinit.")
+                    .formatted(
+                            UserText.quote(String.valueOf(refused.getMessage()).strip())));
         }
     }
 
@@ -99,8 +110,9 @@ public final class Kerberos {
             while (cause.getCause() != null) {
                 cause = cause.getCause();
             }
-            throw Conversation.failure("Kerberos failed with %s. Check sasl.kerberos.service.name, the node's keytab and the clocks."
-                    .formatted(UserText.quote(String.valueOf(cause.getMessage()))));
+            throw Conversation.failure(
+                    "Kerberos failed with %s. Check sasl.kerberos.service.name, the node's keytab and the clocks."
+                            .formatted(UserText.quote(String.valueOf(cause.getMessage()))));
         }
     }
 

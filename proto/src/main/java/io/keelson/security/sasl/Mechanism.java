@@ -13,7 +13,9 @@ public enum Mechanism {
     GSSAPI;
 
     public static Optional<Mechanism> named(String name) {
-        return Stream.of(values()).filter(mechanism -> mechanism.toString().equals(name)).findFirst();
+        return Stream.of(values())
+                .filter(mechanism -> mechanism.toString().equals(name))
+                .findFirst();
     }
 
     /** Its name in SASL. */

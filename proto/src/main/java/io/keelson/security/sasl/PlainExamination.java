@@ -1,10 +1,10 @@
 package io.keelson.security.sasl;
 
-import java.util.function.Function;
-import java.util.List;
-import io.keelson.proto.v1.Verifier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.keelson.proto.v1.Verifier;
+import java.util.List;
+import java.util.function.Function;
 import java.util.regex.Pattern;
 
 /** A node's end of PLAIN (RFC 4616). It checks the password against one of the user's SCRAM verifiers. */

@@ -1,27 +1,27 @@
 package io.keelson.security.sasl;
 
-import java.util.Base64;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.protobuf.ByteString;
+import io.keelson.model.RefusedException;
+import io.keelson.proto.v1.UserChange;
+import io.keelson.proto.v1.Verifier;
+import java.math.BigInteger;
 import java.security.GeneralSecurityException;
-import java.util.stream.IntStream;
-import java.util.List;
-import javax.crypto.Mac;
-import java.util.regex.Matcher;
 import java.security.MessageDigest;
+import java.util.Base64;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.random.RandomGenerator;
-import io.keelson.model.RefusedException;
-import javax.crypto.spec.SecretKeySpec;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import io.keelson.proto.v1.UserChange;
-import io.keelson.proto.v1.Verifier;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
-import java.math.BigInteger;
+import javax.crypto.Mac;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
-import java.util.regex.Pattern;
+import javax.crypto.spec.SecretKeySpec;
 
 /** The arithmetic of RFC 5802, for each hash. */
 public enum Scram {
@@ -51,7 +51,10 @@ public enum Scram {
     }
 
     public static Scram of(Mechanism mechanism) {
-        return Stream.of(values()).filter(scram -> scram.mechanism == mechanism).findFirst().orElseThrow();
+        return Stream.of(values())
+                .filter(scram -> scram.mechanism == mechanism)
+                .findFirst()
+                .orElseThrow();
     }
 
     /** Gives the user this password for every hash. The generator must be a secure one. */
@@ -149,7 +152,9 @@ public enum Scram {
         if (!parts.matches()) {
             throw malformed();
         }
-        return IntStream.rangeClosed(1, parts.groupCount()).mapToObj(group -> Objects.requireNonNullElse(parts.group(group), "")).toList();
+        return IntStream.rangeClosed(1, parts.groupCount())
+                .mapToObj(group -> Objects.requireNonNullElse(parts.group(group), ""))
+                .toList();
     }
 
     static byte[] fromBase64(String text) {
@@ -161,7 +166,8 @@ public enum Scram {
     }
 
     static RefusedException malformed() {
-        return Conversation.failure("A message of the login is malformed. Check that both ends use the same mechanism.");
+        return Conversation.failure(
+                "A message of the login is malformed. Check that both ends use the same mechanism.");
     }
 
     private byte[] hmac(byte[] key, String text) {

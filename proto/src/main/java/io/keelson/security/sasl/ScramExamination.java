@@ -1,12 +1,12 @@
 package io.keelson.security.sasl;
 
-import java.util.function.Function;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import io.keelson.proto.v1.Verifier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import io.keelson.proto.v1.Verifier;
+import java.util.List;
+import java.util.function.Function;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A node's end of SCRAM. It ignores extensions, and offers no channel binding. */
 public final class ScramExamination implements Conversation.Examination {
@@ -51,7 +51,8 @@ public final class ScramExamination implements Conversation.Examination {
         binding = Scram.base64(parts.get(0).getBytes(UTF_8));
         nonce = parts.get(4) + nonce;
         verifier = verifiers.apply(name);
-        String challenge = "r=" + nonce + ",s=" + Scram.base64(verifier.getSalt().toByteArray()) + ",i=" + verifier.getIterations();
+        String challenge = "r=" + nonce + ",s="
+                + Scram.base64(verifier.getSalt().toByteArray()) + ",i=" + verifier.getIterations();
         transcript = parts.get(2) + "," + challenge + ",";
         return challenge.getBytes(UTF_8);
     }

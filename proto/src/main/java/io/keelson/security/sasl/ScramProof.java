@@ -1,13 +1,13 @@
 package io.keelson.security.sasl;
 
-import com.google.protobuf.ByteString;
-import java.util.List;
-import java.security.MessageDigest;
-import org.jspecify.annotations.Nullable;
-import io.keelson.proto.v1.Verifier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.protobuf.ByteString;
+import io.keelson.proto.v1.Verifier;
+import java.security.MessageDigest;
+import java.util.List;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A client's end of SCRAM. It is complete once the node has proved that it knows the verifier. */
 public final class ScramProof implements Conversation {
@@ -44,7 +44,8 @@ public final class ScramProof implements Conversation {
             return prove(token);
         }
         if (!MessageDigest.isEqual(token, expected)) {
-            throw Conversation.failure("The node does not know the password, and may be an impostor. Check the address.");
+            throw Conversation.failure(
+                    "The node does not know the password, and may be an impostor. Check the address.");
         }
         isComplete = true;
         return new byte[0];
@@ -67,6 +68,7 @@ public final class ScramProof implements Conversation {
         String response = "c=" + Scram.base64(NO_CHANNEL_BINDING.getBytes(UTF_8)) + ",r=" + parts.get(0);
         String transcript = String.join(",", greeting, new String(challenge, UTF_8), response);
         expected = scram.signature(verifier, transcript);
-        return (response + ",p=" + Scram.base64(scram.masked(scram.clientKey(salted), verifier, transcript))).getBytes(UTF_8);
+        return (response + ",p=" + Scram.base64(scram.masked(scram.clientKey(salted), verifier, transcript)))
+                .getBytes(UTF_8);
     }
 }

@@ -1,15 +1,12 @@
 package io.keelson.wire.grpc;
 
-import io.keelson.wire.CallOrigin;
-
-
-import io.grpc.Grpc;
 import io.grpc.Metadata;
 import io.grpc.ServerCall;
 import io.grpc.Status;
 import io.keelson.loop.Loop;
 import io.keelson.model.Answer;
 import io.keelson.model.Refusal;
+import io.keelson.wire.CallOrigin;
 import io.keelson.wire.Closure;
 import io.keelson.wire.Endpoint;
 

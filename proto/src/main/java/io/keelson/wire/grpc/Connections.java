@@ -1,24 +1,23 @@
 package io.keelson.wire.grpc;
 
+import io.grpc.Grpc;
+import io.grpc.Metadata;
+import io.grpc.ServerCall;
 import io.keelson.wire.CallOrigin;
-import java.net.SocketAddress;
-
+import io.keelson.wire.Line;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
-import java.util.concurrent.ConcurrentHashMap;
-import io.grpc.Grpc;
-import io.keelson.wire.Line;
+import java.net.SocketAddress;
 import java.util.Map;
-import org.jspecify.annotations.Nullable;
 import java.util.Optional;
-import io.grpc.ServerCall;
-
-import io.grpc.Metadata;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
 
 /** The sockets that a listener has accepted. gRPC gives a server no way to learn of one's end, or to close it. */
 final class Connections extends ChannelInboundHandlerAdapter {
-    private record Ends(@Nullable SocketAddress local, @Nullable SocketAddress remote) {}
+    private record Ends(
+            @Nullable SocketAddress local, @Nullable SocketAddress remote) {}
 
     private final Map<Ends, Line> lines = new ConcurrentHashMap<>();
     private final boolean speaksTls;
@@ -44,7 +43,9 @@ final class Connections extends ChannelInboundHandlerAdapter {
 
     /** Empty if the socket has closed. */
     Optional<CallOrigin> originOf(ServerCall<?, ?> call, Metadata headers) {
-        Ends ends = new Ends(call.getAttributes().get(Grpc.TRANSPORT_ATTR_LOCAL_ADDR), call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR));
+        Ends ends = new Ends(
+                call.getAttributes().get(Grpc.TRANSPORT_ATTR_LOCAL_ADDR),
+                call.getAttributes().get(Grpc.TRANSPORT_ATTR_REMOTE_ADDR));
         return Optional.ofNullable(lines.get(ends)).map(line -> Headers.read(headers, line));
     }
 }

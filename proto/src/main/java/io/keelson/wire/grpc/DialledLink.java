@@ -1,8 +1,5 @@
 package io.keelson.wire.grpc;
 
-import java.util.ArrayList;
-import java.util.List;
-
 import io.grpc.ClientCall;
 import io.grpc.Metadata;
 import io.grpc.Status;
@@ -11,6 +8,8 @@ import io.keelson.model.UserText;
 import io.keelson.wire.Closure;
 import io.keelson.wire.tls.Handshakes;
 import java.net.ConnectException;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 
 /** The dialling end of a gRPC call. */
@@ -52,9 +51,9 @@ final class DialledLink<Q, R> extends GrpcLink<Q, R> {
     @Override
     public void send(Q message) {
         if (isOpen() && !hasBegun) {
- unsent.add(message);
- } else if (isOpen()) {
- call.sendMessage(message);
+            unsent.add(message);
+        } else if (isOpen()) {
+            call.sendMessage(message);
             if (unary) {
                 call.halfClose();
             }
@@ -83,12 +82,12 @@ final class DialledLink<Q, R> extends GrpcLink<Q, R> {
 
     @Override
     void requestMessage() {
- if (hasBegun) {
- call.request(1);
- } else {
- wantsMessage = true;
- }
- }
+        if (hasBegun) {
+            call.request(1);
+        } else {
+            wantsMessage = true;
+        }
+    }
 
     @Override
     void released() {
@@ -111,7 +110,7 @@ final class DialledLink<Q, R> extends GrpcLink<Q, R> {
         Closure.Kind kind = switch (status.getCode()) {
             case OK -> Closure.Kind.FINISHED;
             case ABORTED -> Closure.Kind.ABORTED;
- case UNAUTHENTICATED -> Closure.Kind.DENIED;
+            case UNAUTHENTICATED -> Closure.Kind.DENIED;
             default -> Closure.Kind.BROKEN;
         };
         return new Closure(

@@ -1,15 +1,15 @@
 package io.keelson.wire.grpc;
 
-import io.keelson.settings.ClientSettings;
-import io.keelson.security.sasl.Credentials;
-import io.keelson.proto.v1.ErrorCode;
-import java.util.Optional;
-import java.nio.file.Path;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.security.sasl.Credentials;
+import io.keelson.settings.ClientSettings;
 import io.keelson.settings.Settings;
-import io.keelson.wire.tls.Tls;
 import io.keelson.settings.TlsSettings;
+import io.keelson.wire.tls.Tls;
+import java.nio.file.Path;
+import java.util.Optional;
 
 /**
  * How one end presents itself to those that it dials.
@@ -29,10 +29,13 @@ public record Dialling(Optional<Tls> tls, Optional<Credentials> credentials, Str
         if (settings.isSet(TlsSettings.TRUSTSTORE_LOCATION) && !settings.isSet(ClientSettings.SECURITY_PROTOCOL)) {
             throw new RefusedException(new Refusal(
                     ErrorCode.INVALID_SETTING,
-                    "ssl.truststore.location is set, and yet nothing would be encrypted. Set security.protocol to SSL, or to PLAINTEXT."));
+                    "ssl.truststore.location is set, and yet nothing would be encrypted. Set"
+                            + " security.protocol to SSL, or to PLAINTEXT."));
         }
         return new Dialling(
-                settings.get(ClientSettings.SECURITY_PROTOCOL).hasTls() ? Optional.of(new Tls(Tls.Use.CLIENT, settings, Path.of(""))) : Optional.empty(),
+                settings.get(ClientSettings.SECURITY_PROTOCOL).hasTls()
+                        ? Optional.of(new Tls(Tls.Use.CLIENT, settings, Path.of("")))
+                        : Optional.empty(),
                 credentials,
                 settings.find(ClientSettings.CLIENT_ID).orElse(""));
     }

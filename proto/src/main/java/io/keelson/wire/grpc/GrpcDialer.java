@@ -8,7 +8,6 @@ import io.keelson.model.Limits;
 import io.keelson.wire.Dialer;
 import io.keelson.wire.Link;
 import io.keelson.wire.Route;
-import io.keelson.wire.tls.Tls;
 import io.netty.channel.ChannelOption;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -32,10 +31,10 @@ final class GrpcDialer implements Dialer {
 
     private final Map<Address, Connection> shared = new HashMap<>();
 
- private record Connection(ManagedChannel channel, Optional<Login> login) {}
+    private record Connection(ManagedChannel channel, Optional<Login> login) {}
 
     GrpcDialer(NettyLoop loop, Dialling self) {
- this.self = self;
+        this.self = self;
         this.loop = loop;
     }
 
@@ -50,8 +49,10 @@ final class GrpcDialer implements Dialer {
                 channel.shutdown();
             }
         };
-        var link = new DialledLink<>(loop, channel.newCall(route.method(), CallOptions.DEFAULT), route.isUnary(), release, listener);
-        connection.login.ifPresentOrElse(login -> login.escort(link), () -> link.begin(Headers.of("", self.clientId())));
+        var link = new DialledLink<>(
+                loop, channel.newCall(route.method(), CallOptions.DEFAULT), route.isUnary(), release, listener);
+        connection.login.ifPresentOrElse(
+                login -> login.escort(link), () -> link.begin(Headers.of("", self.clientId())));
         return link;
     }
 
@@ -75,9 +76,12 @@ final class GrpcDialer implements Dialer {
                 .disableRetry()
                 .flowControlWindow(WINDOW_BYTES)
                 .maxInboundMessageSize(Limits.MAX_NODE_MESSAGE_BYTES);
-        ManagedChannel channel =
-                self.tls().map(tls -> builder.sslContext(tls.dialling(address))).orElseGet(builder::usePlaintext).build();
+        ManagedChannel channel = self.tls()
+                .map(tls -> builder.sslContext(tls.dialling(address)))
+                .orElseGet(builder::usePlaintext)
+                .build();
         channels.add(channel);
-        return new Connection(channel, self.credentials().map(own -> new Login(loop, channel, own, address.host(), self.clientId())));
- }
+        return new Connection(
+                channel, self.credentials().map(own -> new Login(loop, channel, own, address.host(), self.clientId())));
+    }
 }

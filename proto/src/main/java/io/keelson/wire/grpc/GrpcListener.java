@@ -1,8 +1,5 @@
 package io.keelson.wire.grpc;
 
-import io.keelson.wire.CallOrigin;
-
-
 import static java.util.Objects.requireNonNull;
 
 import io.grpc.BindableService;
@@ -23,6 +20,7 @@ import io.grpc.netty.NettyServerBuilder;
 import io.keelson.loop.Loop;
 import io.keelson.model.Address;
 import io.keelson.model.Answer;
+import io.keelson.wire.CallOrigin;
 import io.keelson.wire.Endpoint;
 import io.keelson.wire.Route;
 import io.keelson.wire.tls.Tls;
@@ -59,7 +57,13 @@ public final class GrpcListener implements AutoCloseable {
      * @param maxFields how many objects one message may be parsed into
      * @param strangerBytes how much a connection may send before it is {@linkplain Line#trust trusted}
      */
-    public record Bounds(int maxLinks, int maxMessageBytes, int windowBytes, int maxLinksPerConnection, int maxFields, long strangerBytes) {
+    public record Bounds(
+            int maxLinks,
+            int maxMessageBytes,
+            int windowBytes,
+            int maxLinksPerConnection,
+            int maxFields,
+            long strangerBytes) {
         /** For ends that are trusted not to abuse a connection. */
         public Bounds(int maxLinks, int maxMessageBytes, int windowBytes) {
             this(maxLinks, maxMessageBytes, windowBytes, Integer.MAX_VALUE, Integer.MAX_VALUE, Long.MAX_VALUE);
@@ -155,7 +159,8 @@ public final class GrpcListener implements AutoCloseable {
                                 new WaryMarshaller<>(method.getRequestMarshaller(), maxFields),
                                 method.getResponseMarshaller())
                         .build(),
-                (call, headers) -> connections.originOf(call, headers)
+                (call, headers) -> connections
+                        .originOf(call, headers)
                         .map(origin -> admit(call, () -> accept(endpoint, call, origin)))
                         .orElseGet(() -> turnAway(call, Status.UNAVAILABLE)));
     }
@@ -184,8 +189,9 @@ public final class GrpcListener implements AutoCloseable {
         return start.get();
     }
 
-    private <Q, R> ServerCall.Listener<Answer<Q>> accept(Endpoint<Q, R> endpoint, ServerCall<Answer<Q>, R> call, CallOrigin origin) {
- Loop loop = ownerAmong(endpoint.loops());
+    private <Q, R> ServerCall.Listener<Answer<Q>> accept(
+            Endpoint<Q, R> endpoint, ServerCall<Answer<Q>, R> call, CallOrigin origin) {
+        Loop loop = ownerAmong(endpoint.loops());
         return new AcceptedLink<>(loop, call, origin, openLinks::decrementAndGet).start(endpoint.acceptor());
     }
 

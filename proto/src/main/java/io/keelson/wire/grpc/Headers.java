@@ -1,17 +1,18 @@
 package io.keelson.wire.grpc;
 
-import io.keelson.wire.CallOrigin;
-
-import io.keelson.wire.Line;
-import java.util.Objects;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.grpc.Metadata;
+import io.keelson.wire.CallOrigin;
+import io.keelson.wire.Line;
+import java.util.Objects;
 
 /** What a call says about its caller. */
 final class Headers {
-    private static final Metadata.Key<String> AUTHORIZATION = Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
-    private static final Metadata.Key<byte[]> CLIENT_ID = Metadata.Key.of("keelson-client-id-bin", Metadata.BINARY_BYTE_MARSHALLER);
+    private static final Metadata.Key<String> AUTHORIZATION =
+            Metadata.Key.of("authorization", Metadata.ASCII_STRING_MARSHALLER);
+    private static final Metadata.Key<byte[]> CLIENT_ID =
+            Metadata.Key.of("keelson-client-id-bin", Metadata.BINARY_BYTE_MARSHALLER);
 
     private Headers() {}
 
@@ -29,6 +30,9 @@ final class Headers {
 
     static CallOrigin read(Metadata headers, Line line) {
         byte[] clientId = headers.get(CLIENT_ID);
-        return new CallOrigin(line, Objects.requireNonNullElse(headers.get(AUTHORIZATION), ""), clientId == null ? "" : new String(clientId, UTF_8));
+        return new CallOrigin(
+                line,
+                Objects.requireNonNullElse(headers.get(AUTHORIZATION), ""),
+                clientId == null ? "" : new String(clientId, UTF_8));
     }
 }

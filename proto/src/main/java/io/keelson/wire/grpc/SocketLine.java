@@ -1,15 +1,14 @@
 package io.keelson.wire.grpc;
 
+import io.keelson.wire.Line;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
+import io.netty.handler.ssl.SslHandler;
 import java.net.InetSocketAddress;
-import io.keelson.wire.Line;
 import java.util.Optional;
 import javax.net.ssl.SSLPeerUnverifiedException;
-
-import io.netty.handler.ssl.SslHandler;
 
 /** An accepted socket as a {@link Line}. Until it is trusted, it is cut once it has sent more than a stranger needs. */
 public class SocketLine implements Line {
@@ -39,7 +38,9 @@ public class SocketLine implements Line {
     public Optional<String> subject() {
         SslHandler tls = socket.pipeline().get(SslHandler.class);
         try {
-            return tls == null ? Optional.empty() : Optional.of(tls.engine().getSession().getPeerPrincipal().getName());
+            return tls == null
+                    ? Optional.empty()
+                    : Optional.of(tls.engine().getSession().getPeerPrincipal().getName());
         } catch (SSLPeerUnverifiedException none) {
             return Optional.empty();
         }

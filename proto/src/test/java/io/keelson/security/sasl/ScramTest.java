@@ -1,17 +1,18 @@
 package io.keelson.security.sasl;
 
-import java.util.Base64;
-import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.util.List;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.util.Random;
-import io.keelson.model.RefusedException;
-import org.junit.jupiter.api.Test;
-import io.keelson.proto.v1.Verifier;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keelson.model.RefusedException;
+import io.keelson.proto.v1.Verifier;
+import java.util.Base64;
+import java.util.List;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.EnumSource;
 
 class ScramTest {
     // The exchange of RFC 7677, section 3.
@@ -22,7 +23,8 @@ class ScramTest {
     private static final String SIGNATURE = "v=6rriTRBi23WpRR/wtup+mMhUZUn/dB5nLTJRsjl95G4=";
 
     private static final byte[] SALT = Base64.getDecoder().decode("W22ZaJ0SNY7soEsUEjb6gQ==");
-    private static final Verifier PENCIL = Scram.SHA_256.verifier(Scram.SHA_256.salted("pencil", SALT, 4096), SALT, 4096);
+    private static final Verifier PENCIL =
+            Scram.SHA_256.verifier(Scram.SHA_256.salted("pencil", SALT, 4096), SALT, 4096);
 
     private final ScramProof client = proofOf(Scram.SHA_256, "user", "pencil");
     private final ScramExamination node = new ScramExamination(Scram.SHA_256, name -> PENCIL, NONCE.substring(20));
@@ -46,11 +48,14 @@ class ScramTest {
     }
 
     @ParameterizedTest
-    @CsvSource(delimiter = '|', value = {"p=dHzb|p=eHzb", "c=biws|c=eSws", "$k0|$k1", "ndVQ=|", ",p=|,q="})
+    @CsvSource(
+            delimiter = '|',
+            value = {"p=dHzb|p=eHzb", "c=biws|c=eSws", "$k0|$k1", "ndVQ=|", ",p=|,q="})
     void aResponseThatDiffersAnywhereIsRefused(String part, String other) {
         say(node, GREETING);
 
-        assertThatThrownBy(() -> say(node, RESPONSE.replace(part, other == null ? "" : other))).isInstanceOf(RefusedException.class);
+        assertThatThrownBy(() -> say(node, RESPONSE.replace(part, other == null ? "" : other)))
+                .isInstanceOf(RefusedException.class);
         assertThat(node.isComplete()).isFalse();
     }
 
@@ -77,11 +82,16 @@ class ScramTest {
 
         assertThat(List.of(proof, examination, plain)).allMatch(Conversation::isComplete);
         assertThat(List.of(examination.name(), plain.name())).containsOnly(user);
-        assertThatThrownBy(() -> new PlainExamination(name -> verifier).answer(PlainExamination.tokenOf(user, "other"))).hasMessageContaining("is wrong");
+        assertThatThrownBy(() -> new PlainExamination(name -> verifier).answer(PlainExamination.tokenOf(user, "other")))
+                .hasMessageContaining("is wrong");
     }
 
     private static ScramProof proofOf(Scram scram, String user, String password) {
-        return new ScramProof(scram, user, (salt, iterations) -> scram.salted(password, salt.toByteArray(), iterations), NONCE.substring(0, 20));
+        return new ScramProof(
+                scram,
+                user,
+                (salt, iterations) -> scram.salted(password, salt.toByteArray(), iterations),
+                NONCE.substring(0, 20));
     }
 
     private static String say(Conversation end, String token) {

@@ -1,22 +1,18 @@
 package io.keelson.broker;
 
-import io.keelson.broker.access.Access;
-import java.util.function.BiConsumer;
-import io.keelson.proto.v1.ChangeResponse;
-import java.util.function.Consumer;
-import io.keelson.quorum.ControlPlane;
-import io.keelson.model.Limits;
-import java.util.List;
-import java.util.Optional;
-import io.keelson.model.Refusal;
-import java.util.function.Supplier;
-
-import io.keelson.proto.v1.AclEntry.Operation;
-import io.keelson.proto.v1.AclEntry.Resource;
-
-
 import com.google.protobuf.Message;
 import com.google.protobuf.TextFormat;
+import io.keelson.broker.access.Access;
+import io.keelson.model.Limits;
+import io.keelson.model.Refusal;
+import io.keelson.proto.v1.AclEntry.Resource;
+import io.keelson.proto.v1.ChangeResponse;
+import io.keelson.quorum.ControlPlane;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiConsumer;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
 
 /**
  * One change of the metadata on a client's behalf: what rights it takes, and what the audit log hears of it.
@@ -24,11 +20,15 @@ import com.google.protobuf.TextFormat;
  * @param objection why the client may not make it, by the view at the time
  * @param details one for each line of the audit log. They hold no secret
  */
-record Amendment(String action, Resource resource, String name, List<String> details, Supplier<Optional<Refusal>> objection) {
+record Amendment(
+        String action, Resource resource, String name, List<String> details, Supplier<Optional<Refusal>> objection) {
 
     /** The text of a request that holds no secret, on one line. */
     static List<String> detailsOf(Message request) {
-        return List.of(TextFormat.printer().emittingSingleLine(true).printToString(request).strip());
+        return List.of(TextFormat.printer()
+                .emittingSingleLine(true)
+                .printToString(request)
+                .strip());
     }
 
     static ChangeResponse refusing(Refusal refusal) {
@@ -39,17 +39,24 @@ record Amendment(String action, Resource resource, String name, List<String> det
      * A node that has been cut off would pass a change on as soon as it is back. So a client that ACLs bind is checked
      * again once the view is up to date.
      */
-    void make(Station station, Access access, BiConsumer<ControlPlane, Consumer<ChangeResponse>> call, Consumer<ChangeResponse> done) {
+    void make(
+            Station station,
+            Access access,
+            BiConsumer<ControlPlane, Consumer<ChangeResponse>> call,
+            Consumer<ChangeResponse> done) {
         Consumer<ChangeResponse> finish = response -> {
-            Optional<Refusal> failure = Optional.of(Refusal.from(response.getFailure())).filter(any -> response.hasFailure());
-            details.stream().limit(Limits.MAX_SECURITY_CHANGES)
+            Optional<Refusal> failure =
+                    Optional.of(Refusal.from(response.getFailure())).filter(any -> response.hasFailure());
+            details.stream()
+                    .limit(Limits.MAX_SECURITY_CHANGES)
                     .forEach(detail -> access.reportChange(action, resource, name, detail, failure));
             done.accept(response);
         };
         Consumer<Refusal> refuse = refusal -> station.loop().execute(() -> finish.accept(refusing(refusal)));
         Runnable send = () -> station.control.ask(station.loop(), call, finish);
         Runnable checkAgain = () -> station.control.sync(
-                station.loop(), synced -> synced.handle(image -> objection.get().ifPresentOrElse(refuse, send), refuse));
+                station.loop(),
+                synced -> synced.handle(image -> objection.get().ifPresentOrElse(refuse, send), refuse));
         objection.get().ifPresentOrElse(refuse, access.isBound() ? checkAgain : send);
     }
 }

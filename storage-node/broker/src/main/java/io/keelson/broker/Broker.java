@@ -1,13 +1,14 @@
 package io.keelson.broker;
 
 import io.keelson.broker.access.Access;
+import io.keelson.broker.access.Throttle;
 import io.keelson.loop.Loop;
 import java.util.random.RandomGenerator;
-import io.keelson.broker.access.Throttle;
 
 /**
  * What a node does for one client, whose connection is on one data loop. Every wire is a translation onto these calls,
- * and each call checks the client's rights. Make them on that loop. They call back there, and never from inside the call.
+ * and each call checks the client's rights. Make them on that loop. They call back there, and never from inside the
+ * call.
  */
 public final class Broker {
     private final Station station;

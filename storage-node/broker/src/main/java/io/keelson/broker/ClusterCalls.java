@@ -1,21 +1,16 @@
 package io.keelson.broker;
 
 import io.keelson.broker.access.Access;
-import io.keelson.security.Permissions;
-import java.util.function.Supplier;
-import io.keelson.model.TopicId;
 import io.keelson.broker.access.VisibleTopics;
-
-import io.keelson.proto.v1.AclEntry.Operation;
-import io.keelson.proto.v1.AclEntry.Resource;
-
-
 import io.keelson.loop.Loop;
 import io.keelson.model.Answer;
 import io.keelson.model.InternalTopic;
 import io.keelson.model.Refusal;
+import io.keelson.model.TopicId;
 import io.keelson.model.TopicName;
 import io.keelson.proto.peer.v1.QuorumStatus;
+import io.keelson.proto.v1.AclEntry.Operation;
+import io.keelson.proto.v1.AclEntry.Resource;
 import io.keelson.proto.v1.AlterTopicRequest;
 import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.CreateTopicRequest;
@@ -25,15 +20,14 @@ import io.keelson.proto.v1.ErrorCode;
 import io.keelson.quorum.ClusterView;
 import io.keelson.quorum.ControlPlane;
 import io.keelson.quorum.controller.SettingEdits;
-import io.keelson.quorum.image.MetadataImage;
 import io.keelson.quorum.image.Topic;
+import io.keelson.security.Permissions;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
 import io.keelson.settings.TopicSettings;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,6 +35,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 import java.util.function.Consumer;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
 /**
@@ -52,7 +47,8 @@ public final class ClusterCalls {
             ErrorCode.UNAVAILABLE, "The topic was created, but this node is behind. Try again, or ask another.");
 
     /** What the SDK needs to write to a topic and to keep state in it. */
-    private static final Set<String> PUBLIC_SETTINGS = Set.of(TopicSettings.MAX_MESSAGE_BYTES.name(), TopicSettings.CLEANUP_POLICY.name());
+    private static final Set<String> PUBLIC_SETTINGS =
+            Set.of(TopicSettings.MAX_MESSAGE_BYTES.name(), TopicSettings.CLEANUP_POLICY.name());
 
     private final Station station;
     private final Access access;
@@ -75,7 +71,9 @@ public final class ClusterCalls {
         return new VisibleTopics(access, view().image());
     }
 
-    /** For saying where a topic's value comes from. Ask {@link #objectionToNodeSettings} before showing them as such. */
+    /**
+     * For saying where a topic's value comes from. Ask {@link #objectionToNodeSettings} before showing them as such.
+     */
     public Settings nodeSettings() {
         return station.settings;
     }
@@ -96,9 +94,12 @@ public final class ClusterCalls {
         return access.may(Operation.DESCRIBE_CONFIGS, Resource.TOPIC, topic);
     }
 
-    /** Every setting of the topic that has an effect or is set, as it applies on this node, and that the client may see. */
+    /**
+     * Every setting of the topic that has an effect or is set, as it applies on this node, and that the client may see.
+     */
     public Settings settingsOf(Topic topic) {
-        SortedMap<String, String> values = new TreeMap<>(settingsOf(topic.settings(), topic.minInSync()).given());
+        SortedMap<String, String> values =
+                new TreeMap<>(settingsOf(topic.settings(), topic.minInSync()).given());
         if (!showsSettingsOf(topic.name())) {
             values.keySet().retainAll(PUBLIC_SETTINGS);
         }
@@ -129,16 +130,19 @@ public final class ClusterCalls {
      * @param createMissing whether the client would have topics created; the node's settings decide
      */
     public void lookUp(List<String> topics, boolean createMissing, Consumer<Lookup> done) {
-        boolean knowsThemAll = !topics.isEmpty()
-                && topics.stream().map(topics()::named).allMatch(Optional::isPresent);
-        if (knowsThemAll && view().controllerId().isEmpty() && view().nodeEpoch().isPresent()) {
+        boolean knowsThemAll =
+                !topics.isEmpty() && topics.stream().map(topics()::named).allMatch(Optional::isPresent);
+        if (knowsThemAll
+                && view().controllerId().isEmpty()
+                && view().nodeEpoch().isPresent()) {
             // Leaders go on serving without a quorum, and their clients should not have to wait for one.
             Refusal stale =
                     new Refusal(ErrorCode.NO_QUORUM, "There is no quorum in reach. Bring back the other voters.");
             loop.execute(() -> done.accept(new Lookup(Optional.of(stale), Map.of())));
             return;
         }
-        control.sync(loop,
+        control.sync(
+                loop,
                 synced -> synced.handle(
                         image -> createEach(
                                 createMissing ? creatable(topics) : new ArrayDeque<>(), new HashMap<>(), done),
@@ -147,32 +151,59 @@ public final class ClusterCalls {
 
     public void createTopic(CreateTopicRequest request, Consumer<ChangeResponse> done) {
         String name = request.getName();
-        Supplier<Optional<Refusal>> objection = () -> (access.may(Operation.CREATE, Resource.CLUSTER, Permissions.ANY) ? Optional.<Refusal>empty() : onTopic(Operation.CREATE, name))
+        Supplier<Optional<Refusal>> objection = () -> (access.may(Operation.CREATE, Resource.CLUSTER, Permissions.ANY)
+                        ? Optional.<Refusal>empty()
+                        : onTopic(Operation.CREATE, name))
                 .or(() -> ifInternal(name, "created by a client"));
-        new Amendment("create-topic", Resource.TOPIC, name, Amendment.detailsOf(request.toBuilder().clearId().build()), objection)
+        new Amendment(
+                        "create-topic",
+                        Resource.TOPIC,
+                        name,
+                        Amendment.detailsOf(request.toBuilder().clearId().build()),
+                        objection)
                 .make(station, access, (plane, reply) -> plane.createTopic(request, reply), done);
     }
 
     public void alterTopic(AlterTopicRequest request, Consumer<ChangeResponse> done) {
         String name = request.getName();
-        boolean configures = !request.hasPartitions() || request.getResetOthers() || !SettingEdits.namesIn(request).isEmpty();
-        boolean reshapes = request.hasPartitions() || request.getResetOthers() || SettingEdits.namesIn(request).contains(TopicSettings.CLEANUP_POLICY.name());
-        Supplier<Optional<Refusal>> objection = () -> (request.hasPartitions() ? onTopic(Operation.ALTER, name) : Optional.<Refusal>empty())
-                .or(() -> configures ? onTopic(Operation.ALTER_CONFIGS, name) : Optional.empty())
-                .or(() -> reshapes ? ifInternal(name, "given more partitions or another cleanup.policy") : Optional.empty());
+        boolean configures = !request.hasPartitions()
+                || request.getResetOthers()
+                || !SettingEdits.namesIn(request).isEmpty();
+        boolean reshapes = request.hasPartitions()
+                || request.getResetOthers()
+                || SettingEdits.namesIn(request).contains(TopicSettings.CLEANUP_POLICY.name());
+        Supplier<Optional<Refusal>> objection =
+                () -> (request.hasPartitions() ? onTopic(Operation.ALTER, name) : Optional.<Refusal>empty())
+                        .or(() -> configures ? onTopic(Operation.ALTER_CONFIGS, name) : Optional.empty())
+                        .or(() -> reshapes
+                                ? ifInternal(name, "given more partitions or another cleanup.policy")
+                                : Optional.empty());
         new Amendment("alter-topic", Resource.TOPIC, name, Amendment.detailsOf(request), objection)
                 .make(station, access, (plane, reply) -> plane.alterTopic(request, reply), done);
     }
 
     /** An id decides which topic goes, so it is that one's name which counts. */
     public void deleteTopic(DeleteTopicRequest request, Consumer<ChangeResponse> done) {
-        Supplier<String> name = () -> view().image().topic(TopicId.from(request.getId())).map(Topic::name).orElse(request.getName());
-        new Amendment("delete-topic", Resource.TOPIC, name.get(), List.of(""), () -> onTopic(Operation.DELETE, name.get()).or(() -> ifInternal(name.get(), "deleted")))
+        Supplier<String> name = () -> view().image()
+                .topic(TopicId.from(request.getId()))
+                .map(Topic::name)
+                .orElse(request.getName());
+        new Amendment(
+                        "delete-topic",
+                        Resource.TOPIC,
+                        name.get(),
+                        List.of(""),
+                        () -> onTopic(Operation.DELETE, name.get()).or(() -> ifInternal(name.get(), "deleted")))
                 .make(station, access, (plane, reply) -> plane.deleteTopic(request, reply), done);
     }
 
     public void electLeader(ElectLeaderRequest request, Consumer<ChangeResponse> done) {
-        new Amendment("elect-leader", Resource.TOPIC, request.getTopic(), Amendment.detailsOf(request), this::objectionToElections)
+        new Amendment(
+                        "elect-leader",
+                        Resource.TOPIC,
+                        request.getTopic(),
+                        Amendment.detailsOf(request),
+                        this::objectionToElections)
                 .make(station, access, (plane, reply) -> plane.electLeader(request, reply), done);
     }
 
@@ -182,8 +213,10 @@ public final class ClusterCalls {
 
     /** Asks Raft's leader how far each node has got with the metadata log. */
     public void describeQuorum(Consumer<Answer<QuorumStatus>> done) {
-        access.objectionOnCluster(Operation.DESCRIBE).ifPresentOrElse(
-                denial -> loop.execute(() -> done.accept(Answer.refused(denial))), () -> control.ask(loop, ControlPlane::describeQuorum, done));
+        access.objectionOnCluster(Operation.DESCRIBE)
+                .ifPresentOrElse(
+                        denial -> loop.execute(() -> done.accept(Answer.refused(denial))),
+                        () -> control.ask(loop, ControlPlane::describeQuorum, done));
     }
 
     private Optional<Refusal> onTopic(Operation operation, String name) {
@@ -196,7 +229,9 @@ public final class ClusterCalls {
 
     private Deque<String> creatable(List<String> topics) {
         boolean autoCreates = station.settings.get(NodeSettings.AUTO_CREATE_TOPICS_ENABLE);
- return topics.stream().filter(name -> autoCreates && access.may(Operation.DESCRIBE, Resource.TOPIC, name)
+        return topics.stream()
+                .filter(name -> autoCreates
+                        && access.may(Operation.DESCRIBE, Resource.TOPIC, name)
                         && view().image().topic(name).isEmpty()
                         && TopicName.problemWith(name).isEmpty())
                 .collect(Collectors.toCollection(ArrayDeque::new));

@@ -1,11 +1,10 @@
 package io.keelson.broker;
 
-import io.keelson.model.Answer;
-import io.keelson.quorum.image.MetadataImage;
-
 import io.keelson.loop.Loop;
+import io.keelson.model.Answer;
 import io.keelson.proto.peer.v1.PartitionRequest;
 import io.keelson.quorum.ControlPlane;
+import io.keelson.quorum.image.MetadataImage;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;

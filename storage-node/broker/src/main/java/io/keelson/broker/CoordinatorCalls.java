@@ -2,12 +2,6 @@ package io.keelson.broker;
 
 import io.keelson.broker.access.Access;
 import io.keelson.broker.access.LeaderRights;
-import io.keelson.model.TopicId;
-
-import io.keelson.proto.v1.AclEntry.Operation;
-import io.keelson.proto.v1.AclEntry.Resource;
-
-
 import io.keelson.coordinator.CallRules;
 import io.keelson.coordinator.journal.Replies;
 import io.keelson.loop.Loop;
@@ -16,10 +10,13 @@ import io.keelson.model.InternalTopic;
 import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
+import io.keelson.model.TopicId;
 import io.keelson.model.UserText;
 import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.peer.v1.LeaderReply;
 import io.keelson.proto.peer.v1.Verdict;
+import io.keelson.proto.v1.AclEntry.Operation;
+import io.keelson.proto.v1.AclEntry.Resource;
 import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.ErrorCode;
@@ -68,7 +65,9 @@ public final class CoordinatorCalls {
     public void ask(InternalTopic topic, String id, LeaderCall.Builder call, Consumer<LeaderReply> caller) {
         Consumer<LeaderReply> done = guarded(id, call, caller);
         if (passes(() -> validate(topic, id, call), done)) {
-            locate(topic, id,
+            locate(
+                    topic,
+                    id,
                     found -> found.handle(
                             partition -> router.ask(
                                     call.setPartition(partition.toProto()).build(), done),
@@ -78,7 +77,7 @@ public final class CoordinatorCalls {
 
     /** The same, for a client that finds its coordinators itself. It fails with NOT_LEADER unless that is this node. */
     public void askHere(InternalTopic topic, String id, LeaderCall.Builder call, Consumer<LeaderReply> caller) {
- Consumer<LeaderReply> done = guarded(id, call, caller);
+        Consumer<LeaderReply> done = guarded(id, call, caller);
         if (passes(() -> validate(topic, id, call), done)) {
             router.topics()
                     .coordinatorOf(topic, id)
@@ -92,13 +91,15 @@ public final class CoordinatorCalls {
 
     /** Why the client may not be told where the id's coordinator is. */
     public Optional<Refusal> objectionToFinding(InternalTopic topic, String id) {
-        return access.objectionTo(Operation.DESCRIBE, topic == InternalTopic.GROUPS ? Resource.GROUP : Resource.TRANSACTIONAL_ID, id);
+        return access.objectionTo(
+                Operation.DESCRIBE, topic == InternalTopic.GROUPS ? Resource.GROUP : Resource.TRANSACTIONAL_ID, id);
     }
 
     /** Finds the partition that a transaction must enlist to commit the group's offsets, as {@link #locate} does. */
     public void locateOffsets(String group, Consumer<Answer<PartitionId>> done) {
         access.objectionTo(Operation.READ, Resource.GROUP, group)
-                .ifPresentOrElse(denial -> done.accept(Answer.refused(denial)), () -> locate(InternalTopic.GROUPS, group, done));
+                .ifPresentOrElse(
+                        denial -> done.accept(Answer.refused(denial)), () -> locate(InternalTopic.GROUPS, group, done));
     }
 
     /** Finds the partition whose leader coordinates the id. The answer may come from inside this call. */
@@ -142,7 +143,12 @@ public final class CoordinatorCalls {
     /** Aborts a transaction in one partition, once every coordinator has said that it will never end it. */
     public void abortHanging(HangingTransaction hanging, Consumer<LeaderReply> caller) {
         Consumer<LeaderReply> done = reply -> {
-            access.reportChange("abort-hanging", Resource.TOPIC, router.topics().nameOf(TopicId.from(hanging.getPartition().getTopicId())), Amendment.detailsOf(hanging).get(0), Replies.refusalIn(reply));
+            access.reportChange(
+                    "abort-hanging",
+                    Resource.TOPIC,
+                    router.topics().nameOf(TopicId.from(hanging.getPartition().getTopicId())),
+                    Amendment.detailsOf(hanging).get(0),
+                    Replies.refusalIn(reply));
             caller.accept(reply);
         };
         Runnable checks = () -> {
@@ -159,7 +165,8 @@ public final class CoordinatorCalls {
                         .setProducerEpoch(hanging.getProducerEpoch())
                         .setCoordinatorEpoch(-1))
                 .build();
-        askAllUnscreened(InternalTopic.TRANSACTIONS,
+        askAllUnscreened(
+                InternalTopic.TRANSACTIONS,
                 LeaderCall.newBuilder()
                         .setListTransactions(ListTransactionsRequest.getDefaultInstance())
                         .setNeedsProof(true),
@@ -208,8 +215,15 @@ public final class CoordinatorCalls {
 
     /** Screens the reply, and reports what an administrator would do. A commit by no member is how a group is moved. */
     private Consumer<LeaderReply> guarded(String id, LeaderCall.Builder call, Consumer<LeaderReply> done) {
-        boolean movesGroup = (call.hasCommitOffsets() && call.getCommitOffsets().getMemberId().isEmpty() && !call.getCommitOffsets().getDryRun())
-                || (call.getKafkaGroup().hasCommit() && call.getKafkaGroup().getCommit().getClaim().getMemberId().isEmpty());
+        boolean movesGroup = (call.hasCommitOffsets()
+                        && call.getCommitOffsets().getMemberId().isEmpty()
+                        && !call.getCommitOffsets().getDryRun())
+                || (call.getKafkaGroup().hasCommit()
+                        && call.getKafkaGroup()
+                                .getCommit()
+                                .getClaim()
+                                .getMemberId()
+                                .isEmpty());
         String action = switch (call.getKindCase()) {
             case DELETE_GROUP -> "delete-group";
             case ABORT_TRANSACTION -> "abort-transaction";

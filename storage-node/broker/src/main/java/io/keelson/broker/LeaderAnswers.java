@@ -1,11 +1,9 @@
 package io.keelson.broker;
 
 import com.google.protobuf.ByteString;
-import io.keelson.batch.RecordBatch;
 import io.keelson.coordinator.journal.Replies;
 import io.keelson.loop.Alarm;
 import io.keelson.loop.Loop;
-import io.keelson.model.Answer;
 import io.keelson.model.Authorship;
 import io.keelson.model.Limits;
 import io.keelson.model.PartitionId;
@@ -21,11 +19,12 @@ import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
-import java.util.function.Function;
 
-/** Answers the calls that are meant for a leader on this node, whichever node they come from. Owned by one data loop. */
+/**
+ * Answers the calls that are meant for a leader on this node, whichever node they come from. Owned by one data loop.
+ */
 final class LeaderAnswers {
-private static final Authorship NO_TRANSACTION = new Authorship("", false);
+    private static final Authorship NO_TRANSACTION = new Authorship("", false);
 
     private static final Refusal DEPOSED = new Refusal(
             ErrorCode.NOT_LEADER, "The partition's leader is cut off, and may have been replaced. Ask another node.");

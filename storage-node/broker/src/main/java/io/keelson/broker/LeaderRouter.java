@@ -68,7 +68,7 @@ final class LeaderRouter implements CoordinatorHost {
                                     topic.id(), topic.name(), topic.partitions().size()))
                             .toList(),
                     image.deletedTopics(),
- image.security().permissions());
+                    image.security().permissions());
             topics = latest.isSameAs(topics) ? topics : latest;
         }
         return topics;
@@ -166,9 +166,7 @@ final class LeaderRouter implements CoordinatorHost {
         }
 
         private void onFailure(Closure closure) {
-            fail(
-                    "is led by node " + state.leader() + ", which does not answer",
-                    closure.mayHaveArrived());
+            fail("is led by node " + state.leader() + ", which does not answer", closure.mayHaveArrived());
         }
 
         private void fail(String cause, boolean mayHaveArrived) {

@@ -1,7 +1,6 @@
 package io.keelson.broker;
 
 import io.keelson.broker.access.Gate;
-
 import io.keelson.log.DataFolder;
 import io.keelson.log.LogStore;
 import io.keelson.loop.Loop;
@@ -60,8 +59,8 @@ public final class Node {
         ControlCalls control = new ControlCalls(controlLoop, controlPlane);
         this.shards = new Shards(config, environment, logs, control);
         Gate.Shared shared = new Gate.Shared(config.settings(), environment.access(), environment.metrics());
- for (NodeEnvironment.Lane lane : environment.data()) {
- stations.add(new Station(lane.loop(), shared, environment, shards, control));
+        for (NodeEnvironment.Lane lane : environment.data()) {
+            stations.add(new Station(lane.loop(), shared, environment, shards, control));
         }
         ClusterGauges.register(environment.metrics(), config.nodeId(), () -> view);
     }
@@ -72,14 +71,13 @@ public final class Node {
         Endpoint<LeaderCall, LeaderReply> leaders = new Endpoint<>(
                 Route.ASK_LEADER,
                 loops,
-                (loop, link) ->
-                        new SingleCall<>(link, stations.get(loops.indexOf(loop))::answerPeer));
+                (loop, link) -> new SingleCall<>(link, stations.get(loops.indexOf(loop))::answerPeer));
         return List.of(controlPlane.endpoint(), shards.replicationEndpoint(), leaders);
     }
 
     /** What the client listeners translate to: one for each data loop. */
     public List<Station> stations() {
- return List.copyOf(stations);
+        return List.copyOf(stations);
     }
 
     /** The cluster as this node last saw it. Any thread may ask. */
@@ -91,7 +89,11 @@ public final class Node {
         shards.start();
         controlLoop.execute(controlPlane::start);
         Station first = stations.get(0);
-        environment.access().firstAdmin().ifPresent(admin -> first.loop().execute(() -> new SecurityCalls(first, first.gate().own()).seat(admin)));
+        environment
+                .access()
+                .firstAdmin()
+                .ifPresent(admin -> first.loop()
+                        .execute(() -> new SecurityCalls(first, first.gate().own()).seat(admin)));
     }
 
     /** Hands over what the node leads, syncs everything and unlocks the folder. The loops must run until it is done. */

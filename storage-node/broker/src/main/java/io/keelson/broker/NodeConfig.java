@@ -1,18 +1,17 @@
 package io.keelson.broker;
 
-import io.keelson.settings.AccessSettings;
-import io.keelson.security.sasl.Mechanism;
-import io.keelson.settings.SaslSettings;
-import io.keelson.settings.SecurityProtocol;
-
 import io.keelson.model.Address;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
 import io.keelson.model.UserText;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.security.sasl.Mechanism;
+import io.keelson.settings.AccessSettings;
 import io.keelson.settings.ListenerAddress;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Role;
+import io.keelson.settings.SaslSettings;
+import io.keelson.settings.SecurityProtocol;
 import io.keelson.settings.Setting;
 import io.keelson.settings.Settings;
 import io.keelson.settings.TlsSettings;
@@ -79,7 +78,7 @@ public final class NodeConfig {
                     + " listener.security.protocol.map, such as CLIENT:SSL,PEER:SSL,KAFKA:SSL.");
         }
         requireSoundLogins();
- settings.get(NodeSettings.CONTROLLER_QUORUM_VOTERS).forEach(this::requireInReach);
+        settings.get(NodeSettings.CONTROLLER_QUORUM_VOTERS).forEach(this::requireInReach);
         asVoter.ifPresent(this::requireAbleToVote);
     }
 
@@ -127,18 +126,25 @@ public final class NodeConfig {
 
     private void requireSoundLogins() {
         if (TlsSettings.protocolOf(ListenerAddress.Name.PEER, settings).hasLogins()) {
-            throw invalid("Nodes know each other by their certificates, and never log in. In listener.security.protocol.map, write PEER:SSL.");
+            throw invalid("Nodes know each other by their certificates, and never log in. In"
+                    + " listener.security.protocol.map, write PEER:SSL.");
         }
         List<Mechanism> mechanisms = settings.get(AccessSettings.MECHANISMS);
         if (mechanisms.contains(Mechanism.GSSAPI) != settings.isSet(SaslSettings.KEYTAB)) {
-            throw invalid("Kerberos takes both GSSAPI in sasl.enabled.mechanisms and sasl.kerberos.keytab. Give both, or neither.");
+            throw invalid("Kerberos takes both GSSAPI in sasl.enabled.mechanisms and"
+                    + " sasl.kerberos.keytab. Give both, or neither.");
         }
         if (mechanisms.equals(List.of(Mechanism.PLAIN))
-                && Stream.of(ListenerAddress.Name.values()).anyMatch(name -> TlsSettings.protocolOf(name, settings) == SecurityProtocol.SASL_PLAINTEXT)) {
-            throw invalid("PLAIN is offered only over TLS, so nobody could log in. Use SASL_SSL, or add SCRAM to sasl.enabled.mechanisms.");
+                && Stream.of(ListenerAddress.Name.values())
+                        .anyMatch(name -> TlsSettings.protocolOf(name, settings) == SecurityProtocol.SASL_PLAINTEXT)) {
+            throw invalid("PLAIN is offered only over TLS, so nobody could log in. Use SASL_SSL, or"
+                    + " add SCRAM to sasl.enabled.mechanisms.");
         }
-        if (!AccessSettings.authenticatesClients(settings) && (settings.isSet(AccessSettings.SUPER_USERS) || settings.isSet(AccessSettings.FIRST_ADMIN_PASSWORD_FILE))) {
-            throw invalid("There is an administrator, and yet no listener would ask who a client is. Use SASL_SSL in listener.security.protocol.map, or set ssl.client.auth.");
+        if (!AccessSettings.authenticatesClients(settings)
+                && (settings.isSet(AccessSettings.SUPER_USERS)
+                        || settings.isSet(AccessSettings.FIRST_ADMIN_PASSWORD_FILE))) {
+            throw invalid("There is an administrator, and yet no listener would ask who a client is. Use"
+                    + " SASL_SSL in listener.security.protocol.map, or set ssl.client.auth.");
         }
     }
 
@@ -173,7 +179,7 @@ public final class NodeConfig {
     }
 
     /** The path that a setting gives, which is refused if it was written for a shell. */
- public static Path resolve(Path baseFolder, Setting<String> setting, String path) {
+    public static Path resolve(Path baseFolder, Setting<String> setting, String path) {
         if (SHELL_SYNTAX.matcher(path).find()) {
             throw invalid(("%s is %s, which would be taken literally. Write the bare path, with no quotes, ~,"
                             + " variable or comment.")

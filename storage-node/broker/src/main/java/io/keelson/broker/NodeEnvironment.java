@@ -1,8 +1,7 @@
 package io.keelson.broker;
 
-import io.keelson.broker.access.AccessEnvironment;
-
 import com.codahale.metrics.MetricRegistry;
+import io.keelson.broker.access.AccessEnvironment;
 import io.keelson.log.disk.Disk;
 import io.keelson.loop.Loop;
 import io.keelson.quorum.raft.RaftConfig;
@@ -30,8 +29,8 @@ public record NodeEnvironment(
         Executor quorumThread,
         RaftStores raftStores,
         RandomGenerator random,
- AccessEnvironment access,
- MetricRegistry metrics) {
+        AccessEnvironment access,
+        MetricRegistry metrics) {
     /** A loop, and the dialer whose links belong to it. */
     public record Lane(Loop loop, Dialer dialer) {}
 

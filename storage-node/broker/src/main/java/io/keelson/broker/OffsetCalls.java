@@ -1,14 +1,10 @@
 package io.keelson.broker;
 
 import io.keelson.broker.access.Access;
-import io.keelson.model.Refusal;
-
-import io.keelson.proto.v1.AclEntry.Operation;
-import io.keelson.proto.v1.AclEntry.Resource;
-
-
 import io.keelson.loop.Loop;
 import io.keelson.model.PartitionId;
+import io.keelson.model.Refusal;
+import io.keelson.proto.v1.AclEntry.Operation;
 import io.keelson.proto.v1.Isolation;
 import io.keelson.replication.CommittedLog;
 import java.util.function.BiConsumer;
@@ -20,8 +16,8 @@ public final class OffsetCalls {
     private final Shards shards;
     private final Access access;
 
- OffsetCalls(Loop loop, Shards shards, Access access) {
- this.access = access;
+    OffsetCalls(Loop loop, Shards shards, Access access) {
+        this.access = access;
         this.loop = loop;
         this.shards = shards;
     }
@@ -126,7 +122,10 @@ public final class OffsetCalls {
             Consumer<OffsetFound> done) {
         Consumer<OffsetFound> reply = found -> loop.execute(() -> done.accept(found));
         Consumer<Refusal> refuse = refusal -> reply.accept(OffsetFound.refused(refusal));
-        access.objectionTo(Operation.DESCRIBE, partition.topic()).ifPresentOrElse(
-                refuse, () -> shards.onLeader(partition, leader -> query.accept(leader.committed(isolation), reply), refuse));
+        access.objectionTo(Operation.DESCRIBE, partition.topic())
+                .ifPresentOrElse(
+                        refuse,
+                        () -> shards.onLeader(
+                                partition, leader -> query.accept(leader.committed(isolation), reply), refuse));
     }
 }

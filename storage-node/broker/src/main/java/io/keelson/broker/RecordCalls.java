@@ -1,17 +1,10 @@
 package io.keelson.broker;
 
-import io.keelson.broker.access.Access;
-import io.keelson.security.Measure;
-import java.util.Optional;
-
-import io.keelson.proto.v1.AclEntry.Operation;
-import io.keelson.proto.v1.AclEntry.Resource;
-
-
 import com.codahale.metrics.Counter;
 import com.codahale.metrics.Meter;
 import com.codahale.metrics.MetricRegistry;
 import io.keelson.batch.RecordBatch;
+import io.keelson.broker.access.Access;
 import io.keelson.loop.Alarm;
 import io.keelson.loop.Loop;
 import io.keelson.model.Answer;
@@ -19,14 +12,18 @@ import io.keelson.model.Authorship;
 import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
 import io.keelson.proto.v1.Acks;
+import io.keelson.proto.v1.AclEntry.Operation;
+import io.keelson.proto.v1.AclEntry.Resource;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.Isolation;
 import io.keelson.quorum.ControlPlane;
 import io.keelson.replication.CommittedLog;
 import io.keelson.replication.Fetched;
 import io.keelson.replication.log.ProducerStatus;
+import io.keelson.security.Measure;
 import java.nio.ByteBuffer;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.function.Consumer;
 
@@ -50,8 +47,12 @@ public final class RecordCalls {
     /** What all of a node's clients have moved. */
     record Meters(Meter bytesIn, Meter recordsIn, Meter bytesOut, Counter reads, Counter refusedWrites) {
         Meters(MetricRegistry metrics) {
-            this(metrics.meter("broker.produce.bytes"), metrics.meter("broker.produce.records"), metrics.meter("broker.fetch.bytes"),
-                    metrics.counter("broker.fetch.reads"), metrics.counter("broker.produce.failures"));
+            this(
+                    metrics.meter("broker.produce.bytes"),
+                    metrics.meter("broker.produce.records"),
+                    metrics.meter("broker.fetch.bytes"),
+                    metrics.counter("broker.fetch.reads"),
+                    metrics.counter("broker.produce.failures"));
         }
     }
 
@@ -82,7 +83,7 @@ public final class RecordCalls {
             done.accept(answer);
         });
         if (objection.isPresent()) {
- reply.accept(Answer.refused(objection.get()));
+            reply.accept(Answer.refused(objection.get()));
             return;
         }
         shards.onOwner(partition, shard -> shard.produce(partition, bytes, acks, author, this::count, reply));
@@ -104,19 +105,27 @@ public final class RecordCalls {
             Consumer<Fetched> done) {
         Consumer<Fetched> reply = onThisLoop(fetched -> {
             meters.reads.inc();
- meters.bytesOut.mark(fetched.slice().sizeBytes());
- access.throttle().charge(Measure.CONSUMER_BYTE_RATE, fetched.slice().sizeBytes());
+            meters.bytesOut.mark(fetched.slice().sizeBytes());
+            access.throttle().charge(Measure.CONSUMER_BYTE_RATE, fetched.slice().sizeBytes());
             done.accept(fetched);
         });
         Consumer<Refusal> refuse = refusal -> reply.accept(Fetched.refused(refusal));
         int portionBytes = access.throttle().portionOf(maxBytes);
-        access.objectionTo(Operation.READ, partition.topic()).ifPresentOrElse(
-                refuse, () -> onCommitted(partition, isolation, log -> log.readAsStored(offset, lastEpoch, portionBytes, reply), refuse));
+        access.objectionTo(Operation.READ, partition.topic())
+                .ifPresentOrElse(
+                        refuse,
+                        () -> onCommitted(
+                                partition,
+                                isolation,
+                                log -> log.readAsStored(offset, lastEpoch, portionBytes, reply),
+                                refuse));
     }
 
     /** Runs the task once a fetch at the offset has something to say. It may still run just after being cancelled. */
     public Alarm whenFetchable(PartitionId partition, Isolation isolation, long offset, Runnable task) {
-        return access.isBound() ? new GuardedWatch(partition, isolation, offset, task) : watch(partition, isolation, offset, task);
+        return access.isBound()
+                ? new GuardedWatch(partition, isolation, offset, task)
+                : watch(partition, isolation, offset, task);
     }
 
     private Alarm watch(PartitionId partition, Isolation isolation, long offset, Runnable task) {
@@ -135,21 +144,31 @@ public final class RecordCalls {
     public void describeProducers(PartitionId partition, Consumer<Answer<List<ProducerStatus>>> done) {
         Consumer<Answer<List<ProducerStatus>>> reply = onThisLoop(done);
         Consumer<Refusal> refuse = refusal -> reply.accept(Answer.refused(refusal));
-        access.objectionTo(Operation.READ, partition.topic()).ifPresentOrElse(
-                refuse, () -> shards.onLeader(partition, leader -> reply.accept(Answer.of(leader.markers().describeProducers())), refuse));
+        access.objectionTo(Operation.READ, partition.topic())
+                .ifPresentOrElse(
+                        refuse,
+                        () -> shards.onLeader(
+                                partition,
+                                leader ->
+                                        reply.accept(Answer.of(leader.markers().describeProducers())),
+                                refuse));
     }
 
     public void newProducerId(Consumer<Answer<Long>> done) {
-        Optional<Refusal> objection = access.mayOnSome(Operation.WRITE, Resource.TOPIC) ? Optional.empty() : access.objectionOnCluster(Operation.IDEMPOTENT_WRITE);
+        Optional<Refusal> objection = access.mayOnSome(Operation.WRITE, Resource.TOPIC)
+                ? Optional.empty()
+                : access.objectionOnCluster(Operation.IDEMPOTENT_WRITE);
         objection.ifPresentOrElse(
-                denial -> onThisLoop(done).accept(Answer.refused(denial)), () -> control.ask(loop, ControlPlane::newProducerId, done));
+                denial -> onThisLoop(done).accept(Answer.refused(denial)),
+                () -> control.ask(loop, ControlPlane::newProducerId, done));
     }
 
     private Optional<Refusal> objectionToWrite(PartitionId partition, Authorship author) {
         Optional<Refusal> objection = author.transactionalId().isEmpty()
                 ? Optional.empty()
                 : access.objectionTo(Operation.WRITE, Resource.TRANSACTIONAL_ID, author.transactionalId());
-        return objection.or(() -> access.objectionTo(Operation.WRITE, partition.topic()))
+        return objection
+                .or(() -> access.objectionTo(Operation.WRITE, partition.topic()))
                 .or(() -> produceMemory.isOverrun() ? Optional.of(OVERRUN) : Optional.empty());
     }
 

@@ -1,26 +1,28 @@
 package io.keelson.broker;
 
+import com.codahale.metrics.MetricRegistry;
 import io.keelson.broker.access.Access;
-import io.keelson.coordinator.CallRules;
-import io.keelson.quorum.ClusterView;
-import java.util.function.Consumer;
 import io.keelson.broker.access.Gate;
+import io.keelson.broker.access.LeaderRights;
+import io.keelson.coordinator.CallRules;
+import io.keelson.coordinator.journal.Replies;
+import io.keelson.loop.Loop;
+import io.keelson.model.Refusal;
 import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.peer.v1.LeaderReply;
-import io.keelson.broker.access.LeaderRights;
+import io.keelson.quorum.ClusterView;
+import io.keelson.settings.NodeSettings;
+import io.keelson.settings.Settings;
 import java.util.LinkedHashSet;
 import java.util.List;
-import io.keelson.loop.Loop;
-import com.codahale.metrics.MetricRegistry;
-import io.keelson.settings.NodeSettings;
-import java.util.random.RandomGenerator;
-import io.keelson.model.Refusal;
-import io.keelson.coordinator.journal.Replies;
 import java.util.Set;
-import io.keelson.settings.Settings;
 import java.util.SplittableRandom;
+import java.util.function.Consumer;
+import java.util.random.RandomGenerator;
 
-/** What the clients of one data loop share. A wire comes here first, and gets a {@link Broker} for each that is let in. */
+/**
+ * What the clients of one data loop share. A wire comes here first, and gets a {@link Broker} for each that is let in.
+ */
 public final class Station {
     private static final long FETCH_MEMORY_BYTES = 32 << 20;
 
@@ -56,9 +58,14 @@ public final class Station {
         this.rules = new CallRules(settings);
         this.meters = new RecordCalls.Meters(metrics);
         this.gate = new Gate(loop, shared, done -> control.sync(loop, synced -> done.run()));
-        this.produceMemory = new MemoryBudget(loop, settings.get(NodeSettings.QUEUED_MAX_REQUEST_BYTES) / loops, metrics.counter("broker.produce.queued.bytes"));
-        this.publishMemory = new MemoryBudget(loop, produceMemory.limitBytes() / 2, metrics.counter("broker.publish.queued.bytes"));
-        this.fetchMemory = new MemoryBudget(loop, FETCH_MEMORY_BYTES / loops, metrics.counter("broker.fetch.queued.bytes"));
+        this.produceMemory = new MemoryBudget(
+                loop,
+                settings.get(NodeSettings.QUEUED_MAX_REQUEST_BYTES) / loops,
+                metrics.counter("broker.produce.queued.bytes"));
+        this.publishMemory =
+                new MemoryBudget(loop, produceMemory.limitBytes() / 2, metrics.counter("broker.publish.queued.bytes"));
+        this.fetchMemory =
+                new MemoryBudget(loop, FETCH_MEMORY_BYTES / loops, metrics.counter("broker.fetch.queued.bytes"));
         Broker own = brokerFor(gate.own());
         this.answers = new LeaderAnswers(loop, router, own.records(), own.offsets(), loops);
     }

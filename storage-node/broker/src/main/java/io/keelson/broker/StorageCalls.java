@@ -1,23 +1,20 @@
 package io.keelson.broker;
 
 import io.keelson.broker.access.Access;
-import java.util.Optional;
-import io.keelson.model.Refusal;
-import io.keelson.quorum.image.Topic;
-
-import io.keelson.proto.v1.AclEntry.Operation;
-import io.keelson.proto.v1.AclEntry.Resource;
-
-
 import io.keelson.loop.Loop;
 import io.keelson.model.Answer;
 import io.keelson.model.PartitionId;
+import io.keelson.model.Refusal;
+import io.keelson.proto.v1.AclEntry.Operation;
+import io.keelson.proto.v1.AclEntry.Resource;
 import io.keelson.proto.v1.Isolation;
 import io.keelson.proto.v1.PartitionStorage;
+import io.keelson.quorum.image.Topic;
 import io.keelson.replication.CommittedLog;
 import io.keelson.replication.Leader;
 import java.nio.file.Path;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -39,26 +36,39 @@ public final class StorageCalls {
 
     /** Deletes the records before the offset. The answer is the log's start, once every in-sync replica has it. */
     public void trim(PartitionId partition, long offset, Consumer<Answer<Long>> done) {
-        ask(Operation.DELETE, partition, (leader, reply) -> leader.steward().trim(offset, reply), reported("trim", partition, " to " + offset, done));
+        ask(
+                Operation.DELETE,
+                partition,
+                (leader, reply) -> leader.steward().trim(offset, reply),
+                reported("trim", partition, " to " + offset, done));
     }
 
     /** The same for all that is committed, up to any open transaction. */
     public void trimToEnd(PartitionId partition, Consumer<Answer<Long>> done) {
-        ask(Operation.DELETE, partition, (leader, reply) -> {
- CommittedLog log = leader.committed(Isolation.READ_COMMITTED);
+        ask(
+                Operation.DELETE,
+                partition,
+                (leader, reply) -> {
+                    CommittedLog log = leader.committed(Isolation.READ_COMMITTED);
                     log.doubtAboutEnd()
                             .ifPresentOrElse(
                                     doubt -> reply.accept(Answer.refused(doubt)),
                                     () -> leader.steward().trim(log.endOffset(), reply));
- }, reported("trim", partition, " to its end", done));
+                },
+                reported("trim", partition, " to its end", done));
     }
 
     /** Starts a compaction on every replica, and answers with its target. */
     public void compact(PartitionId partition, Consumer<Answer<PartitionStorage>> done) {
-        ask(Operation.ALTER, partition, (leader, reply) -> leader.steward().compact()
+        ask(
+                Operation.ALTER,
+                partition,
+                (leader, reply) -> leader.steward()
+                        .compact()
                         .ifPresentOrElse(
                                 refusal -> reply.accept(Answer.refused(refusal)),
-                                () -> reply.accept(Answer.of(storageOf(leader)))), reported("compact", partition, "", done));
+                                () -> reply.accept(Answer.of(storageOf(leader)))),
+                reported("compact", partition, "", done));
     }
 
     public void describe(PartitionId partition, Consumer<Answer<PartitionStorage>> done) {
@@ -93,19 +103,30 @@ public final class StorageCalls {
                 .build();
     }
 
-    private <T> Consumer<Answer<T>> reported(String action, PartitionId partition, String extent, Consumer<Answer<T>> done) {
-        String topic = station.view().image().topic(partition.topic()).map(Topic::name).orElse(partition.topic().toString());
-        Consumer<Optional<Refusal>> report = failure -> access.reportChange(action, Resource.TOPIC, topic, "partition " + partition.index() + extent, failure);
+    private <T> Consumer<Answer<T>> reported(
+            String action, PartitionId partition, String extent, Consumer<Answer<T>> done) {
+        String topic = station.view()
+                .image()
+                .topic(partition.topic())
+                .map(Topic::name)
+                .orElse(partition.topic().toString());
+        Consumer<Optional<Refusal>> report = failure ->
+                access.reportChange(action, Resource.TOPIC, topic, "partition " + partition.index() + extent, failure);
         return answer -> {
             answer.handle(any -> report.accept(Optional.empty()), refusal -> report.accept(Optional.of(refusal)));
             done.accept(answer);
         };
     }
 
-    private <T> void ask(Operation operation, PartitionId partition, BiConsumer<Leader, Consumer<Answer<T>>> call, Consumer<Answer<T>> done) {
+    private <T> void ask(
+            Operation operation,
+            PartitionId partition,
+            BiConsumer<Leader, Consumer<Answer<T>>> call,
+            Consumer<Answer<T>> done) {
         Consumer<Answer<T>> reply = answer -> loop.execute(() -> done.accept(answer));
         Consumer<Refusal> refuse = refusal -> reply.accept(Answer.refused(refusal));
         access.objectionTo(operation, partition.topic())
-                .ifPresentOrElse(refuse, () -> shards.onLeader(partition, leader -> call.accept(leader, reply), refuse));
+                .ifPresentOrElse(
+                        refuse, () -> shards.onLeader(partition, leader -> call.accept(leader, reply), refuse));
     }
 }

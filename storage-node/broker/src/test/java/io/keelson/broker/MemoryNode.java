@@ -1,30 +1,26 @@
 package io.keelson.broker;
 
-import io.keelson.security.Acls;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.codahale.metrics.MetricRegistry;
+import io.keelson.broker.access.AccessEnvironment;
+import io.keelson.log.disk.MemoryDisk;
+import io.keelson.loop.ManualLoop;
+import io.keelson.model.Address;
 import io.keelson.proto.v1.AlterAclsRequest;
 import io.keelson.proto.v1.AlterQuotasRequest;
 import io.keelson.proto.v1.AlterUsersRequest;
 import io.keelson.proto.v1.ChangeResponse;
-import io.keelson.security.sasl.Conversation;
-import java.util.HashMap;
 import io.keelson.proto.v1.QuotaChange;
-import io.keelson.security.Quotas;
-import io.keelson.security.sasl.ScramProof;
 import io.keelson.proto.v1.UserChange;
 import io.keelson.proto.v1.Verifier;
-import static org.assertj.core.api.Assertions.assertThat;
-
-import io.keelson.broker.access.AccessEnvironment;
-import io.keelson.settings.AccessSettings;
-import java.util.function.Consumer;
-import java.util.Optional;
-import io.keelson.security.sasl.Scram;
-
-import com.codahale.metrics.MetricRegistry;
-import io.keelson.log.disk.MemoryDisk;
-import io.keelson.loop.ManualLoop;
-import io.keelson.model.Address;
 import io.keelson.quorum.raft.MemoryRaftStore;
+import io.keelson.security.Acls;
+import io.keelson.security.Quotas;
+import io.keelson.security.sasl.Conversation;
+import io.keelson.security.sasl.Scram;
+import io.keelson.security.sasl.ScramProof;
+import io.keelson.settings.AccessSettings;
 import io.keelson.settings.ListenerAddress;
 import io.keelson.settings.NodeSettings;
 import io.keelson.wire.Dialer;
@@ -34,12 +30,15 @@ import io.keelson.wire.MemoryNetwork;
 import io.keelson.wire.Route;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BooleanSupplier;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 
 /** A whole node with two data loops, on a manual clock and a disk and a network in memory. Node 1 is the only voter. */
@@ -48,7 +47,12 @@ public class MemoryNode {
 
     /** The settings of a node that asks for logins. */
     public static final Map<String, String> SECURED = Map.of(
-            "listener.security.protocol.map", "CLIENT:SASL_PLAINTEXT,KAFKA:SASL_PLAINTEXT", "offsets.topic.num.partitions", "1", "transaction.state.log.num.partitions", "1");
+            "listener.security.protocol.map",
+            "CLIENT:SASL_PLAINTEXT,KAFKA:SASL_PLAINTEXT",
+            "offsets.topic.num.partitions",
+            "1",
+            "transaction.state.log.num.partitions",
+            "1");
 
     /** Of every user that {@link #addUser} makes. */
     public static final String PASSWORD = "correct horse";
@@ -60,7 +64,7 @@ public class MemoryNode {
     public final MemoryDisk disk = new MemoryDisk();
 
     public final List<String> audit = new ArrayList<>();
- protected final MemoryNetwork network;
+    protected final MemoryNetwork network;
     protected final NodeConfig config;
     private final MemoryRaftStore raftStore = new MemoryRaftStore();
     private final Random random;
@@ -106,7 +110,9 @@ public class MemoryNode {
                         this::onDisk,
                         loop,
                         (folder, raft) -> raftStore,
-                        random, access(), metrics));
+                        random,
+                        access(),
+                        metrics));
         network.listen(config.listener(ListenerAddress.Name.PEER), node.peerEndpoints());
         serveClients();
         node.start();
@@ -117,8 +123,14 @@ public class MemoryNode {
     /** The audit log goes to {@link #audit}. A password file is not read: its name is the password. */
     private AccessEnvironment access() {
         Random secrets = new Random(config.nodeId());
-        return new AccessEnvironment(loop, secrets, Optional.of((line, isVital) -> audit.add(line)), Optional.empty(),
-                config.settings().find(AccessSettings.FIRST_ADMIN_PASSWORD_FILE).map(password -> Scram.passwordOf("admin", password, secrets)));
+        return new AccessEnvironment(
+                loop,
+                secrets,
+                Optional.of((line, isVital) -> audit.add(line)),
+                Optional.empty(),
+                config.settings()
+                        .find(AccessSettings.FIRST_ADMIN_PASSWORD_FILE)
+                        .map(password -> Scram.passwordOf("admin", password, secrets)));
     }
 
     /** With every right. */
@@ -129,26 +141,43 @@ public class MemoryNode {
 
     /** Creates or keeps the user, and leaves it exactly these rights. */
     public void addUser(String name, List<String> rights) {
-        change(done -> broker().security().alterUsers(AlterUsersRequest.newBuilder().addChanges(VERIFIERS.toBuilder().setName(name)).build(), done));
+        change(done -> broker().security()
+                .alterUsers(
+                        AlterUsersRequest.newBuilder()
+                                .addChanges(VERIFIERS.toBuilder().setName(name))
+                                .build(),
+                        done));
         AlterAclsRequest.Builder acls = AlterAclsRequest.newBuilder().addAllAdd(Acls.allOf(name, rights));
-        node.view().image().security().permissions().all().stream().filter(acl -> acl.getPrincipal().equals("User:" + name)).forEach(acls::addRemove);
+        node.view().image().security().permissions().all().stream()
+                .filter(acl -> acl.getPrincipal().equals("User:" + name))
+                .forEach(acls::addRemove);
         change(done -> broker().security().alterAcls(acls.build(), done));
     }
 
     public void deleteUser(String name) {
-        UserChange.Builder deletion = UserChange.newBuilder().setName(name).addRemove(Verifier.Hash.SHA_256).addRemove(Verifier.Hash.SHA_512);
-        change(done -> broker().security().alterUsers(AlterUsersRequest.newBuilder().addChanges(deletion).build(), done));
+        UserChange.Builder deletion = UserChange.newBuilder()
+                .setName(name)
+                .addRemove(Verifier.Hash.SHA_256)
+                .addRemove(Verifier.Hash.SHA_512);
+        change(done -> broker().security()
+                .alterUsers(AlterUsersRequest.newBuilder().addChanges(deletion).build(), done));
     }
 
     public void setQuota(String user, String limit, long value) {
-        QuotaChange.Builder quota = QuotaChange.newBuilder().setTenant(Quotas.tenant(user, null)).putSet(limit, value);
-        change(done -> broker().security().alterQuotas(AlterQuotasRequest.newBuilder().addChanges(quota).build(), done));
+        QuotaChange.Builder quota =
+                QuotaChange.newBuilder().setTenant(Quotas.tenant(user, null)).putSet(limit, value);
+        change(done -> broker().security()
+                .alterQuotas(AlterQuotasRequest.newBuilder().addChanges(quota).build(), done));
     }
 
     /** A client's end of SCRAM-SHA-256. */
     public static Conversation proofOf(String user, String password) {
-        return new ScramProof(Scram.SHA_256, user,
-                (salt, iterations) -> SALTED.computeIfAbsent(List.of(salt, password), any -> Scram.SHA_256.salted(password, salt.toByteArray(), iterations)), "nonce");
+        return new ScramProof(
+                Scram.SHA_256,
+                user,
+                (salt, iterations) -> SALTED.computeIfAbsent(
+                        List.of(salt, password), any -> Scram.SHA_256.salted(password, salt.toByteArray(), iterations)),
+                "nonce");
     }
 
     private void change(Consumer<Consumer<ChangeResponse>> call) {

@@ -1,7 +1,5 @@
 package io.keelson.coordinator;
 
-import io.keelson.security.Permissions;
-
 import io.keelson.coordinator.journal.CoordinatorHost;
 import io.keelson.coordinator.journal.Replies;
 import io.keelson.coordinator.journal.Topics;
@@ -13,6 +11,7 @@ import io.keelson.model.TopicId;
 import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.peer.v1.LeaderReply;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.security.Permissions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -1,12 +1,11 @@
 package io.keelson.kafka;
 
-import io.keelson.kafka.protocol.SignIn;
-
 import static io.keelson.model.Invariant.check;
 
 import io.keelson.kafka.admin.AdminApis;
 import io.keelson.kafka.groups.GroupApis;
 import io.keelson.kafka.protocol.Api;
+import io.keelson.kafka.protocol.SignIn;
 import io.keelson.kafka.records.RecordApis;
 import io.keelson.kafka.transactions.TransactionApis;
 import java.util.Collections;
@@ -37,7 +36,12 @@ public final class KafkaApis {
 
     /** By their keys. */
     public static final SortedMap<Integer, Api<?, ?>> ALL = index(Stream.of(
-                    List.<Api<?, ?>>of(API_VERSIONS), SignIn.APIS, RecordApis.ALL, TransactionApis.ALL, GroupApis.ALL, AdminApis.ALL)
+                    List.<Api<?, ?>>of(API_VERSIONS),
+                    SignIn.APIS,
+                    RecordApis.ALL,
+                    TransactionApis.ALL,
+                    GroupApis.ALL,
+                    AdminApis.ALL)
             .flatMap(List::stream));
 
     private KafkaApis() {}

@@ -1,9 +1,7 @@
 package io.keelson.kafka;
 
-import io.keelson.broker.Station;
-
 import com.codahale.metrics.MetricRegistry;
-import io.keelson.broker.Broker;
+import io.keelson.broker.Station;
 import io.keelson.kafka.socket.Switchboard;
 import io.keelson.loop.Loop;
 import io.keelson.model.Address;
@@ -11,13 +9,12 @@ import io.keelson.settings.Settings;
 import io.keelson.wire.grpc.EventLoops;
 import io.keelson.wire.tls.Tls;
 import io.netty.channel.Channel;
+import io.netty.handler.ssl.OptionalSslHandler;
 import java.io.IOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Collectors;
-
-import io.netty.handler.ssl.OptionalSslHandler;
 
 /** The port for Kafka's clients. It binds first and serves later, so that a port in use is found at once. */
 public final class KafkaListener implements AutoCloseable {
@@ -39,7 +36,8 @@ public final class KafkaListener implements AutoCloseable {
     public void serve(List<Station> stations, Settings settings, MetricRegistry metrics) {
         switchboards = stations.stream()
                 .collect(Collectors.toUnmodifiableMap(
-                        Station::loop, station -> new Switchboard(station, KafkaApis.ALL, settings, stations.size(), metrics)));
+                        Station::loop,
+                        station -> new Switchboard(station, KafkaApis.ALL, settings, stations.size(), metrics)));
     }
 
     /** Frees the port. The connections end with their loops. */
@@ -55,7 +53,7 @@ public final class KafkaListener implements AutoCloseable {
             socket.close();
         } else {
             // A client that speaks none gets as far as being told so.
- tls.ifPresent(own -> socket.pipeline().addLast(new OptionalSslHandler(own.accepting())));
+            tls.ifPresent(own -> socket.pipeline().addLast(new OptionalSslHandler(own.accepting())));
             switchboard.accept(socket);
         }
     }

@@ -2,7 +2,6 @@ package io.keelson.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import io.keelson.broker.Broker;
 import io.keelson.broker.MemoryNode;
 import io.keelson.kafka.socket.Switchboard;
 import io.keelson.model.Answer;
@@ -15,7 +14,6 @@ import io.netty.channel.embedded.EmbeddedChannel;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Consumer;
 import java.util.stream.Stream;
 
 /** A running node in memory that serves Kafka's clients. It closes their connections when it stops. */
@@ -89,7 +87,12 @@ public final class KafkaNode extends MemoryNode {
     @Override
     protected void serveClients() {
         switchboards = node.stations().stream()
-                .map(station -> new Switchboard(station, KafkaApis.ALL, config.settings(), node.stations().size(), metrics))
+                .map(station -> new Switchboard(
+                        station,
+                        KafkaApis.ALL,
+                        config.settings(),
+                        node.stations().size(),
+                        metrics))
                 .toList();
     }
 }

@@ -1,39 +1,33 @@
 package io.keelson.kafka;
 
-import org.junit.jupiter.api.AfterEach;
-import java.nio.ByteBuffer;
-import io.keelson.security.sasl.Conversation;
-import org.junit.jupiter.params.provider.CsvSource;
-import io.keelson.kafka.protocol.Directory;
-import java.util.HashMap;
-import io.keelson.model.InternalTopic;
-import io.keelson.kafka.protocol.KafkaError;
-import java.util.List;
-import java.util.Map;
-import io.keelson.broker.MemoryNode;
-import org.junit.jupiter.params.provider.MethodSource;
-import java.util.Optional;
-import org.junit.jupiter.params.ParameterizedTest;
-import io.keelson.kafka.protocol.SignIn;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.Test;
-import io.keelson.model.TopicId;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelson.batch.Batches;
+import io.keelson.broker.MemoryNode;
 import io.keelson.kafka.protocol.Api;
-import org.apache.kafka.common.message.ApiMessageType;
-import org.apache.kafka.common.message.ProduceRequestData;
+import io.keelson.kafka.protocol.Directory;
+import io.keelson.kafka.protocol.KafkaError;
+import io.keelson.kafka.protocol.SignIn;
+import io.keelson.model.InternalTopic;
+import io.keelson.model.TopicId;
+import io.keelson.security.sasl.Conversation;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.apache.kafka.common.message.SaslAuthenticateRequestData;
 import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.apache.kafka.common.message.SaslHandshakeRequestData;
 import org.apache.kafka.common.message.SaslHandshakeResponseData;
 import org.apache.kafka.common.protocol.ApiMessage;
-import org.apache.kafka.common.protocol.ByteBufferAccessor;
-import java.lang.reflect.Field;
-import java.lang.reflect.Method;
-import java.lang.reflect.ParameterizedType;
-import java.util.regex.Pattern;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.MethodSource;
 
 /** Every API of the listener, against the rights that it takes. An API with no rule here fails. */
 class KafkaRightsTest {
@@ -58,17 +52,22 @@ class KafkaRightsTest {
             rule("Metadata", 12, "DESCRIBE TOPIC orders"),
             listing("Metadata", 12, "orders", "DESCRIBE TOPIC orders").with("topics", null),
             rule("FindCoordinator", 3, "DESCRIBE GROUP billing"),
-            rule("FindCoordinator", 3, "DESCRIBE TRANSACTIONAL_ID tx").with("keyType", (byte) 1).with("key", "tx"),
+            rule("FindCoordinator", 3, "DESCRIBE TRANSACTIONAL_ID tx")
+                    .with("keyType", (byte) 1)
+                    .with("key", "tx"),
             rule("OffsetCommit", 9, "READ GROUP billing", "READ TOPIC orders"),
             rule("TxnOffsetCommit", 5, "READ GROUP billing", "READ TOPIC orders", "WRITE TRANSACTIONAL_ID tx"),
             rule("OffsetFetch", 7, "DESCRIBE GROUP billing", "DESCRIBE TOPIC orders"),
-            listing("OffsetFetch", 7, "orders", "DESCRIBE GROUP billing", "DESCRIBE TOPIC orders").with("topics", null),
+            listing("OffsetFetch", 7, "orders", "DESCRIBE GROUP billing", "DESCRIBE TOPIC orders")
+                    .with("topics", null),
             rule("OffsetDelete", 0, "DELETE GROUP billing", "READ TOPIC orders"),
             rule("JoinGroup", 9, "READ GROUP billing"),
             rule("SyncGroup", 5, "READ GROUP billing"),
             rule("Heartbeat", 4, "READ GROUP billing"),
             rule("LeaveGroup", 5, "READ GROUP billing"),
-            rule("ConsumerGroupHeartbeat", 1, "READ GROUP billing", "DESCRIBE TOPIC orders").with("memberId", "m").with("memberEpoch", 1),
+            rule("ConsumerGroupHeartbeat", 1, "READ GROUP billing", "DESCRIBE TOPIC orders")
+                    .with("memberId", "m")
+                    .with("memberEpoch", 1),
             rule("DescribeGroups", 5, "DESCRIBE GROUP billing"),
             rule("ConsumerGroupDescribe", 1, "DESCRIBE GROUP billing"),
             listing("ListGroups", 3, "billing", "DESCRIBE GROUP billing"),
@@ -81,7 +80,9 @@ class KafkaRightsTest {
             rule("WriteTxnMarkers", 1, "ALTER CLUSTER", "DESCRIBE TOPIC orders"),
             rule("DescribeProducers", 0, "READ TOPIC orders"),
             rule("DescribeTransactions", 0, "DESCRIBE TRANSACTIONAL_ID tx"),
-            listing("ListTransactions", 1, "tx", "DESCRIBE TRANSACTIONAL_ID tx").with("stateFilters", List.of()).with("producerIdFilters", List.of()),
+            listing("ListTransactions", 1, "tx", "DESCRIBE TRANSACTIONAL_ID tx")
+                    .with("stateFilters", List.of())
+                    .with("producerIdFilters", List.of()),
             rule("CreateTopics", 7, "CREATE TOPIC orders"),
             rule("CreatePartitions", 3, "ALTER TOPIC orders"),
             rule("DeleteTopics", 5, "DELETE TOPIC orders"),
@@ -111,7 +112,9 @@ class KafkaRightsTest {
     }
 
     static Stream<String> apis() {
-        return KafkaApis.ALL.values().stream().filter(api -> !SignIn.precedesLogin(api.key())).map(Api::name);
+        return KafkaApis.ALL.values().stream()
+                .filter(api -> !SignIn.precedesLogin(api.key()))
+                .map(Api::name);
     }
 
     @ParameterizedTest
@@ -126,11 +129,18 @@ class KafkaRightsTest {
 
             for (String right : rule.rights) {
                 assertRefused(rule, List.of());
-                assertRefused(rule, rule.rights.stream().filter(other -> !other.equals(right)).toList());
+                assertRefused(
+                        rule,
+                        rule.rights.stream()
+                                .filter(other -> !other.equals(right))
+                                .toList());
                 assertRefused(rule, List.of("ALL TOPIC *", "ALL GROUP *", "ALL TRANSACTIONAL_ID *", "!" + right));
             }
 
-            assertThat(replyTo(rule, rule.rights)).as("%s", rule).contains(rule.sign).doesNotContainPattern(DENIAL);
+            assertThat(replyTo(rule, rule.rights))
+                    .as("%s", rule)
+                    .contains(rule.sign)
+                    .doesNotContainPattern(DENIAL);
         }
     }
 
@@ -178,11 +188,16 @@ class KafkaRightsTest {
         client.call(new SaslHandshakeRequestData().setMechanism("SCRAM-SHA-256"), 0);
 
         for (byte[] token = proof.answer(new byte[0]); !proof.isComplete(); ) {
-            client.sendBytes(ByteBuffer.allocate(4 + token.length).putInt(token.length).put(token).array());
+            client.sendBytes(ByteBuffer.allocate(4 + token.length)
+                    .putInt(token.length)
+                    .put(token)
+                    .array());
             token = proof.answer(client.receiveBytes().array());
         }
 
-        assertThat(client.<ApiMessage>call(requestOf(rule("DescribeCluster", 2)), 2).toString()).contains("node1");
+        assertThat(client.<ApiMessage>call(requestOf(rule("DescribeCluster", 2)), 2)
+                        .toString())
+                .contains("node1");
     }
 
     @ParameterizedTest
@@ -197,7 +212,8 @@ class KafkaRightsTest {
 
         int served = 0;
         for (long endMillis = node.loop.nowMillis() + 20_000; node.loop.nowMillis() < endMillis; served++) {
-            String reply = client.<ApiMessage>call(requestOf(rule(api, 12).with("transactionalId", null)), 12).toString();
+            String reply = client.<ApiMessage>call(requestOf(rule(api, 12).with("transactionalId", null)), 12)
+                    .toString();
             assertThat(reply).doesNotContainPattern("errorCode=[^0]");
         }
 
@@ -237,13 +253,18 @@ class KafkaRightsTest {
     private static SaslAuthenticateResponseData logIn(KafkaClient client, String user, String password) {
         Conversation proof = MemoryNode.proofOf(user, password);
         client.call(new SaslHandshakeRequestData().setMechanism("SCRAM-SHA-256"), 1);
-        SaslAuthenticateResponseData challenge = client.call(new SaslAuthenticateRequestData().setAuthBytes(proof.answer(new byte[0])), 2);
+        SaslAuthenticateResponseData challenge =
+                client.call(new SaslAuthenticateRequestData().setAuthBytes(proof.answer(new byte[0])), 2);
         return client.call(new SaslAuthenticateRequestData().setAuthBytes(proof.answer(challenge.authBytes())), 2);
     }
 
     private ApiMessage requestOf(Rule rule) {
-        Api<?, ?> api = KafkaApis.ALL.values().stream().filter(each -> each.name().equals(rule.api)).findFirst().orElseThrow();
-        return new Specimens(Directory.uuidOf(orders), rule.changes).of(api.blank().get(), rule.version);
+        Api<?, ?> api = KafkaApis.ALL.values().stream()
+                .filter(each -> each.name().equals(rule.api))
+                .findFirst()
+                .orElseThrow();
+        return new Specimens(Directory.uuidOf(orders), rule.changes)
+                .of(api.blank().get(), rule.version);
     }
 
     private static Rule rule(String api, int version, String... rights) {

@@ -1,26 +1,26 @@
 package io.keelson.server;
 
-import java.util.ArrayList;
-import io.keelson.broker.access.AuditLine;
-import io.keelson.broker.access.AuditLog;
-import java.nio.ByteBuffer;
-import java.util.concurrent.ExecutorService;
-import java.util.concurrent.Executors;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import org.slf4j.LoggerFactory;
-import java.nio.file.Path;
-import java.util.Set;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
-import java.util.concurrent.TimeUnit;
-import io.keelson.model.UserText;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import org.slf4j.Logger;
+import io.keelson.broker.access.AuditLine;
+import io.keelson.broker.access.AuditLog;
+import io.keelson.model.UserText;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.channels.FileChannel;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.StandardCopyOption;
+import java.nio.file.StandardOpenOption;
 import java.nio.file.attribute.PosixFilePermissions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.TimeUnit;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The audit log's files, written on a thread of their own. What finds no room in its queue, or cannot be written, is
@@ -92,12 +92,16 @@ final class AuditFile implements AuditLog, AutoCloseable {
             lostLines = 0;
         }
         try {
-            String gap = lost == 0 ? "" : new AuditLine(System.currentTimeMillis(), nodeId, "gap").with("lines", lost) + "\n";
+            String gap = lost == 0
+                    ? ""
+                    : new AuditLine(System.currentTimeMillis(), nodeId, "gap").with("lines", lost) + "\n";
             write((isFailing ? "\n" : "") + gap + String.join("\n", lines) + "\n");
             isFailing = false;
         } catch (IOException cause) {
             if (!isFailing) {
-                LOG.error("Cannot write the audit log, so its lines are being lost: {}. Free its disk.", UserText.escape(cause.toString()));
+                LOG.error(
+                        "Cannot write the audit log, so its lines are being lost: {}. Free its disk.",
+                        UserText.escape(cause.toString()));
             }
             isFailing = true;
             synchronized (this) {
@@ -126,8 +130,10 @@ final class AuditFile implements AuditLog, AutoCloseable {
     }
 
     private FileChannel open() throws IOException {
-        Set<StandardOpenOption> options = Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.APPEND);
-        return FileChannel.open(path, options, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-r-----")));
+        Set<StandardOpenOption> options =
+                Set.of(StandardOpenOption.CREATE, StandardOpenOption.WRITE, StandardOpenOption.APPEND);
+        return FileChannel.open(
+                path, options, PosixFilePermissions.asFileAttribute(PosixFilePermissions.fromString("rw-r-----")));
     }
 
     private Path ofAge(int age) {

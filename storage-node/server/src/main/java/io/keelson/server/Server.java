@@ -1,14 +1,13 @@
 package io.keelson.server;
 
-import io.keelson.broker.access.AccessEnvironment;
-import io.keelson.broker.Station;
-
 import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.MetricRegistry;
 import io.keelson.broker.Node;
 import io.keelson.broker.NodeConfig;
 import io.keelson.broker.NodeEnvironment;
+import io.keelson.broker.Station;
+import io.keelson.broker.access.AccessEnvironment;
 import io.keelson.kafka.KafkaListener;
 import io.keelson.log.disk.FileDisk;
 import io.keelson.model.Address;
@@ -47,8 +46,8 @@ public final class Server {
     private static final int CLIENT_LINKS_PER_CONNECTION = 100;
     private static final int CLIENT_FIELDS = 400_000;
 
- /** A call's first window may arrive while its password is being checked. */
- private static final int STRANGER_BYTES = 4 * CLIENT_WINDOW_BYTES;
+    /** A call's first window may arrive while its password is being checked. */
+    private static final int STRANGER_BYTES = 4 * CLIENT_WINDOW_BYTES;
 
     private static final GrpcListener.Bounds PEER_BOUNDS =
             new GrpcListener.Bounds(10_000, Limits.MAX_NODE_MESSAGE_BYTES, 4 << 20);
@@ -73,10 +72,10 @@ public final class Server {
         Server server = new Server(propertiesFile);
         try {
             server.open();
- } catch (RefusedException wrong) {
- server.stop();
- throw NodeFile.refusing(propertiesFile, wrong);
- } catch (RuntimeException failure) {
+        } catch (RefusedException wrong) {
+            server.stop();
+            throw NodeFile.refusing(propertiesFile, wrong);
+        } catch (RuntimeException failure) {
             server.stop();
             throw failure;
         }
@@ -94,8 +93,8 @@ public final class Server {
         AtomicReference<@Nullable RocksRaftStore> raftStore = new AtomicReference<>();
         toClose.push(() -> Optional.ofNullable(raftStore.get()).ifPresent(Server::close));
         Safeguards safeguards = new Safeguards(config, NodeFile.folderOf(propertiesFile));
- safeguards.requireNoOpenDoor();
- Optional<Tls> peerTls = tlsOf(ListenerAddress.Name.PEER, Tls.Use.PEERS);
+        safeguards.requireNoOpenDoor();
+        Optional<Tls> peerTls = tlsOf(ListenerAddress.Name.PEER, Tls.Use.PEERS);
         Optional<Tls> clientTls = tlsOf(ListenerAddress.Name.CLIENT, Tls.Use.GRPC_PORT);
         Optional<Tls> kafkaTls = tlsOf(ListenerAddress.Name.KAFKA, Tls.Use.KAFKA_PORT);
         Threads threads = new Threads(config.settings(), peerTls);
@@ -107,7 +106,9 @@ public final class Server {
                 maxConnections,
                 Limits.MAX_REQUEST_BYTES,
                 CLIENT_WINDOW_BYTES,
-                CLIENT_LINKS_PER_CONNECTION, CLIENT_FIELDS, STRANGER_BYTES);
+                CLIENT_LINKS_PER_CONNECTION,
+                CLIENT_FIELDS,
+                STRANGER_BYTES);
         GrpcListener clients =
                 bind(ListenerAddress.Name.CLIENT, at -> GrpcListener.bind(at, threads.data, clientBounds, clientTls));
         toClose.push(clients::close);
@@ -152,11 +153,19 @@ public final class Server {
         SecureRandom secrets = new SecureRandom();
         Optional<AuditFile> audit = safeguards.auditFile();
         audit.ifPresent(file -> toClose.push(file::close));
-        return new AccessEnvironment(threads.logins, secrets, audit.map(file -> file), safeguards.kerberos(), safeguards.firstAdmin(secrets));
+        return new AccessEnvironment(
+                threads.logins,
+                secrets,
+                audit.map(file -> file),
+                safeguards.kerberos(),
+                safeguards.firstAdmin(secrets));
     }
 
     private static NodeEnvironment environmentOf(
-            Threads threads, AtomicReference<@Nullable RocksRaftStore> raftStore, AccessEnvironment access, MetricRegistry metrics) {
+            Threads threads,
+            AtomicReference<@Nullable RocksRaftStore> raftStore,
+            AccessEnvironment access,
+            MetricRegistry metrics) {
         return new NodeEnvironment(
                 Threads.lanesOf(threads.control).get(0),
                 Threads.lanesOf(threads.data),
@@ -164,16 +173,19 @@ public final class Server {
                 threads.logDisk,
                 threads.quorumDisk,
                 (folder, raft) -> requireNonNull(raftStore.updateAndGet(none -> RocksRaftStore.open(folder, raft))),
-                new SecureRandom(), access, metrics);
+                new SecureRandom(),
+                access,
+                metrics);
     }
 
     private Optional<Tls> tlsOf(ListenerAddress.Name listener, Tls.Use use) {
-        if (!config.listens(listener) || !TlsSettings.protocolOf(listener, config.settings()).hasTls()) {
+        if (!config.listens(listener)
+                || !TlsSettings.protocolOf(listener, config.settings()).hasTls()) {
             return Optional.empty();
         }
         Tls tls = new Tls(use, config.settings(), NodeFile.folderOf(propertiesFile));
-            toClose.push(tls::close);
-            return Optional.of(tls);
+        toClose.push(tls::close);
+        return Optional.of(tls);
     }
 
     private <T> T bind(ListenerAddress.Name name, Binding<T> binding) {

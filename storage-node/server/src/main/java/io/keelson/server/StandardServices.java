@@ -1,12 +1,10 @@
 package io.keelson.server;
 
-import io.keelson.broker.Station;
-
 import io.grpc.BindableService;
 import io.grpc.health.v1.HealthCheckResponse.ServingStatus;
 import io.grpc.protobuf.services.HealthStatusManager;
 import io.grpc.protobuf.services.ProtoReflectionServiceV1;
-import io.keelson.broker.Broker;
+import io.keelson.broker.Station;
 import io.keelson.quorum.ClusterView;
 import io.keelson.wire.Endpoint;
 import java.util.List;

@@ -1,11 +1,10 @@
 package io.keelson.server;
 
-import io.keelson.wire.grpc.Dialling;
-
 import io.keelson.broker.NodeEnvironment;
 import io.keelson.model.CannotRunException;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
+import io.keelson.wire.grpc.Dialling;
 import io.keelson.wire.grpc.EventLoops;
 import io.keelson.wire.tls.Tls;
 import java.util.List;
@@ -63,7 +62,7 @@ final class Threads implements AutoCloseable {
         peerSockets.close();
         control.close();
         logins.shutdownNow();
- logDisk.shutdown();
+        logDisk.shutdown();
         quorumDisk.shutdown();
         try {
             if (!logDisk.awaitTermination(DRAIN_SECONDS, TimeUnit.SECONDS)

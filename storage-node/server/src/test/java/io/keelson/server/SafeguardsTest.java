@@ -1,15 +1,16 @@
 package io.keelson.server;
 
-import java.util.HashMap;
-import java.io.IOException;
-import java.util.Map;
-import io.keelson.broker.NodeConfig;
-import io.keelson.settings.NodeSettings;
-import java.nio.file.Path;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keelson.broker.NodeConfig;
+import io.keelson.settings.NodeSettings;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 
 class SafeguardsTest {
     @TempDir
@@ -32,9 +33,19 @@ class SafeguardsTest {
     @Test
     void aListenerThatAdmitsAnyoneStaysOnLoopbackUnlessThatIsAllowed() {
         Map<String, String> settings = new HashMap<>(Map.of(
-                "node.id", "1", "data.dir", "data", "controller.quorum.voters", "1@192.0.2.1:2", "listeners", "CLIENT://192.0.2.1:1,PEER://192.0.2.1:2,KAFKA://127.0.0.1:3"));
-        Runnable check = () -> new Safeguards(new NodeConfig(NodeSettings.CATALOG.parse(settings), folder), folder).requireNoOpenDoor();
-        assertThatThrownBy(check::run).hasMessageContainingAll("CLIENT://192.0.2.1:1 and PEER", "keelson tls init", "allow.unauthenticated.listeners=true");
+                "node.id",
+                "1",
+                "data.dir",
+                "data",
+                "controller.quorum.voters",
+                "1@192.0.2.1:2",
+                "listeners",
+                "CLIENT://192.0.2.1:1,PEER://192.0.2.1:2,KAFKA://127.0.0.1:3"));
+        Runnable check = () -> new Safeguards(new NodeConfig(NodeSettings.CATALOG.parse(settings), folder), folder)
+                .requireNoOpenDoor();
+        assertThatThrownBy(check::run)
+                .hasMessageContainingAll(
+                        "CLIENT://192.0.2.1:1 and PEER", "keelson tls init", "allow.unauthenticated.listeners=true");
 
         settings.put("listener.security.protocol.map", "CLIENT:SSL,PEER:SSL");
         assertThatThrownBy(check::run).hasMessageContaining("through CLIENT://192.0.2.1:1, which");

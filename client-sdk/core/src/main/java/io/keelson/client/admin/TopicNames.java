@@ -1,9 +1,6 @@
 package io.keelson.client.admin;
 
 import io.keelson.client.KeelsonException;
-
-import static java.util.Objects.requireNonNull;
-
 import io.keelson.client.NotWrittenException;
 import io.keelson.client.PartitionDescription;
 import io.keelson.client.Reason;
@@ -67,7 +64,9 @@ public final class TopicNames {
     public TopicPartition coordinatorOf(String group) {
         TopicDescription topic = byId.get(ids.get(InternalTopic.GROUPS.topicName()));
         if (topic == null) {
-            throw new KeelsonException(Reason.NOT_AUTHORIZED, "That takes the right to describe topic __groups. Ask an administrator for it.");
+            throw new KeelsonException(
+                    Reason.NOT_AUTHORIZED,
+                    "That takes the right to describe topic __groups. Ask an administrator for it.");
         }
         return new TopicPartition(
                 topic.name(),

@@ -74,11 +74,14 @@ final class Contacts {
         metStranger = true;
     }
 
-    /** Whether the addresses or the credentials are probably wrong, or the cluster was never started, so that to wait is no use. */
+    /**
+     * Whether the addresses or the credentials are probably wrong, or the cluster was never started, so that to wait is
+     * no use.
+     */
     boolean isHopeless() {
- if (haveAllFailed() && denial().isPresent()) {
- return true;
- }
+        if (haveAllFailed() && denial().isPresent()) {
+            return true;
+        }
         boolean allRefused = failures.values().stream()
                 .allMatch(
                         closure -> closure.kind() == Closure.Kind.REFUSED || closure.kind() == Closure.Kind.UNTRUSTED);
@@ -92,7 +95,8 @@ final class Contacts {
 
     Trouble trouble() {
         if (denial().isPresent()) {
-            return new Trouble(Reason.LOGIN_FAILED, "Cannot log in. " + denial().get().description());
+            return new Trouble(
+                    Reason.LOGIN_FAILED, "Cannot log in. " + denial().get().description());
         }
         String tried = all().map(address -> {
                     Closure failure = failures.get(address);
@@ -118,7 +122,9 @@ final class Contacts {
     }
 
     private Optional<Closure> denial() {
-        return failures.values().stream().filter(closure -> closure.kind() == Closure.Kind.DENIED).findFirst();
+        return failures.values().stream()
+                .filter(closure -> closure.kind() == Closure.Kind.DENIED)
+                .findFirst();
     }
 
     private Stream<Address> all() {

@@ -191,8 +191,8 @@ public final class Diagnosis {
             case INSTANCE_ID_IN_USE -> Reason.INSTANCE_ID_IN_USE;
             case OFFSETS_PENDING -> Reason.OFFSETS_PENDING;
             case NOT_AUTHENTICATED -> Reason.LOGIN_FAILED;
- case TOPIC_DENIED, GROUP_DENIED, TRANSACTIONAL_ID_DENIED, CLUSTER_DENIED -> Reason.NOT_AUTHORIZED;
- default -> Reason.INTERNAL;
+            case TOPIC_DENIED, GROUP_DENIED, TRANSACTIONAL_ID_DENIED, CLUSTER_DENIED -> Reason.NOT_AUTHORIZED;
+            default -> Reason.INTERNAL;
         };
     }
 }

@@ -1,8 +1,6 @@
 package io.keelson.client.threaded;
 
-import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.client.ChangeResult;
-
 import io.keelson.client.KeelsonException;
 import io.keelson.client.NotWrittenException;
 import io.keelson.client.OutcomeUnknownException;
@@ -12,6 +10,7 @@ import io.keelson.client.admin.AdminCore;
 import io.keelson.client.admin.CoordinatorQueries;
 import io.keelson.client.admin.TopicNames;
 import io.keelson.client.session.Reply;
+import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.Failure;
 import io.keelson.proto.v1.OffsetAnswer;
 import io.keelson.proto.v1.OffsetQuery;

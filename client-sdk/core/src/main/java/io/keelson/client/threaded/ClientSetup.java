@@ -1,7 +1,5 @@
 package io.keelson.client.threaded;
 
-import io.keelson.wire.grpc.Dialling;
-
 import io.keelson.client.Deserializer;
 import io.keelson.client.Deserializers;
 import io.keelson.client.KeelsonException;
@@ -12,16 +10,12 @@ import io.keelson.model.RefusedException;
 import io.keelson.model.UserText;
 import io.keelson.settings.Catalog;
 import io.keelson.settings.ClientSettings;
-import io.keelson.settings.SecurityProtocol;
 import io.keelson.settings.Setting;
 import io.keelson.settings.Settings;
-import io.keelson.settings.TlsSettings;
-import io.keelson.wire.tls.Tls;
-import java.nio.file.Path;
+import io.keelson.wire.grpc.Dialling;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;

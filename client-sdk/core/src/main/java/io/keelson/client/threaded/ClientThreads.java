@@ -1,7 +1,5 @@
 package io.keelson.client.threaded;
 
-import io.keelson.wire.grpc.Dialling;
-
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.client.KeelsonException;
@@ -14,6 +12,7 @@ import io.keelson.client.session.SessionOptions;
 import io.keelson.loop.Loop;
 import io.keelson.settings.ClientSettings;
 import io.keelson.settings.Settings;
+import io.keelson.wire.grpc.Dialling;
 import io.keelson.wire.grpc.EventLoops;
 import io.keelson.wire.tls.Tls;
 import java.security.SecureRandom;
@@ -56,7 +55,7 @@ final class ClientThreads {
     ClientThreads(String kind, Settings settings, @Nullable TroubleListener listener) {
         SessionOptions options = SessionOptions.from(settings);
         Dialling dialling = ClientSetup.dialling(settings);
- this.tls = dialling.tls();
+        this.tls = dialling.tls();
         this.name = "keelson-" + kind
                 + settings.find(ClientSettings.CLIENT_ID).map(id -> "-" + id).orElse("");
         this.callbacks = new CallbackThread(name + "-callbacks");

@@ -1,12 +1,8 @@
 package io.keelson.client.threaded;
 
-import io.keelson.client.Acl;
-import io.keelson.client.Quota;
-import io.keelson.client.QuotaHolder;
-import io.keelson.client.UserDescription;
-
 import static java.util.Objects.requireNonNull;
 
+import io.keelson.client.Acl;
 import io.keelson.client.Admin;
 import io.keelson.client.ChangeResult;
 import io.keelson.client.ClusterDescription;
@@ -16,6 +12,8 @@ import io.keelson.client.GroupSeek;
 import io.keelson.client.HangingTransaction;
 import io.keelson.client.NewTopic;
 import io.keelson.client.OffsetChange;
+import io.keelson.client.Quota;
+import io.keelson.client.QuotaHolder;
 import io.keelson.client.Reason;
 import io.keelson.client.StorageDescription;
 import io.keelson.client.TopicChange;
@@ -24,6 +22,7 @@ import io.keelson.client.TopicPartition;
 import io.keelson.client.TransactionDescription;
 import io.keelson.client.Trouble;
 import io.keelson.client.TroubleListener;
+import io.keelson.client.UserDescription;
 import io.keelson.client.admin.AdminCore;
 import io.keelson.settings.Settings;
 import java.util.Collection;
@@ -38,7 +37,7 @@ public final class ThreadedAdmin implements Admin {
     private final AdminSteps steps;
     private final GroupAdmin groups;
     private final TransactionAdmin transactions;
- private final SecurityAdmin security;
+    private final SecurityAdmin security;
 
     public ThreadedAdmin(Settings settings, @Nullable TroubleListener listener) {
         this.threads = new ClientThreads("admin", settings, listener);
@@ -46,7 +45,7 @@ public final class ThreadedAdmin implements Admin {
         this.steps = new AdminSteps(threads, core);
         this.groups = new GroupAdmin(steps);
         this.transactions = new TransactionAdmin(steps, groups);
- this.security = new SecurityAdmin(steps);
+        this.security = new SecurityAdmin(steps);
     }
 
     @Override
@@ -161,52 +160,52 @@ public final class ThreadedAdmin implements Admin {
     }
 
     @Override
- public ChangeResult setPassword(String user, String password) {
- return security.setPassword(user, password);
- }
+    public ChangeResult setPassword(String user, String password) {
+        return security.setPassword(user, password);
+    }
 
-@Override
- public ChangeResult deleteUser(String user) {
- return security.deleteUser(user);
- }
+    @Override
+    public ChangeResult deleteUser(String user) {
+        return security.deleteUser(user);
+    }
 
-@Override
- public List<UserDescription> listUsers() {
- return security.listUsers();
- }
+    @Override
+    public List<UserDescription> listUsers() {
+        return security.listUsers();
+    }
 
-@Override
- public ChangeResult addAcls(Collection<Acl> acls) {
- return security.alterAcls(acls, List.of());
- }
+    @Override
+    public ChangeResult addAcls(Collection<Acl> acls) {
+        return security.alterAcls(acls, List.of());
+    }
 
-@Override
- public ChangeResult removeAcls(Collection<Acl> acls) {
- return security.alterAcls(List.of(), acls);
- }
+    @Override
+    public ChangeResult removeAcls(Collection<Acl> acls) {
+        return security.alterAcls(List.of(), acls);
+    }
 
-@Override
- public List<Acl> listAcls() {
- return security.listAcls();
- }
+    @Override
+    public List<Acl> listAcls() {
+        return security.listAcls();
+    }
 
-@Override
- public ChangeResult setQuota(Quota quota) {
- return security.alterQuota(quota.holder(), quota.limits(), List.of());
- }
+    @Override
+    public ChangeResult setQuota(Quota quota) {
+        return security.alterQuota(quota.holder(), quota.limits(), List.of());
+    }
 
-@Override
- public ChangeResult removeQuota(QuotaHolder holder, Collection<String> limits) {
- return security.alterQuota(holder, Map.of(), limits);
- }
+    @Override
+    public ChangeResult removeQuota(QuotaHolder holder, Collection<String> limits) {
+        return security.alterQuota(holder, Map.of(), limits);
+    }
 
-@Override
- public List<Quota> listQuotas() {
- return security.listQuotas();
- }
+    @Override
+    public List<Quota> listQuotas() {
+        return security.listQuotas();
+    }
 
-@Override
- public void close() {
+    @Override
+    public void close() {
         threads.close(new Trouble(Reason.CLOSED, "The admin client is closed."));
     }
 }

@@ -1,19 +1,18 @@
 package io.keelson.chaos.cluster;
 
-import io.keelson.settings.ClientSettings;
-import io.keelson.dev.DevSecurity;
-import java.util.HashMap;
-import io.keelson.chaos.network.Interception;
-
 import io.keelson.chaos.history.Anomaly;
 import io.keelson.chaos.network.Cuts;
+import io.keelson.chaos.network.Interception;
 import io.keelson.chaos.network.PeerProxy;
 import io.keelson.dev.DevLayout;
 import io.keelson.dev.DevNode;
+import io.keelson.dev.DevSecurity;
 import io.keelson.model.CannotRunException;
+import io.keelson.settings.ClientSettings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BooleanSupplier;
@@ -32,13 +31,14 @@ public final class LocalCluster implements AutoCloseable {
     private final DevLayout layout;
     private final Cuts cuts = new Cuts();
     private final Interception interception;
- private final Map<String, String> credentials;
- private final List<NodeProcess> nodes;
+    private final Map<String, String> credentials;
+    private final List<NodeProcess> nodes;
     private final List<Anomaly> anomalies = new ArrayList<>();
     private volatile @Nullable String proxyFailure;
 
     /** Writes the nodes' files. They start with the first {@link #heal}. */
-    public LocalCluster(Path folder, int nodeCount, Path launcher, Map<String, String> settings, boolean isSecure) throws IOException {
+    public LocalCluster(Path folder, int nodeCount, Path launcher, Map<String, String> settings, boolean isSecure)
+            throws IOException {
         layout = DevLayout.onFreePorts(folder, nodeCount).behindProxies();
         DevSecurity security = DevSecurity.in(folder);
         Map<String, String> all = new HashMap<>(isSecure ? security.prepare().nodeSettings() : Map.of());
@@ -56,13 +56,13 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     /** The settings with which a client finds it, and gets in. */
- public Map<String, String> clientSettings() {
- Map<String, String> settings = new HashMap<>(credentials);
- settings.put(ClientSettings.BOOTSTRAP_SERVERS.name(), bootstrap());
- return settings;
- }
+    public Map<String, String> clientSettings() {
+        Map<String, String> settings = new HashMap<>(credentials);
+        settings.put(ClientSettings.BOOTSTRAP_SERVERS.name(), bootstrap());
+        return settings;
+    }
 
- public String kafkaBootstrap() {
+    public String kafkaBootstrap() {
         return layout.kafkaBootstrap();
     }
 
@@ -138,6 +138,7 @@ public final class LocalCluster implements AutoCloseable {
     }
 
     private PeerProxy proxyBefore(DevNode place) {
-        return new PeerProxy(place.id(), place.peerAddress(), place.peerListener(), cuts, interception, why -> proxyFailure = why);
+        return new PeerProxy(
+                place.id(), place.peerAddress(), place.peerListener(), cuts, interception, why -> proxyFailure = why);
     }
 }

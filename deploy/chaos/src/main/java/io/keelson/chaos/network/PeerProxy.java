@@ -20,17 +20,18 @@ public final class PeerProxy {
     private final Address front;
     private final Address back;
     private final Cuts cuts;
- private final Interception interception;
+    private final Interception interception;
     private final Consumer<String> onFailure;
     private @Nullable ServerSocket listener;
 
     /** {@code onFailure} hears of what makes the proxy unfit for its job, on any thread. */
-    public PeerProxy(int nodeId, Address front, Address back, Cuts cuts, Interception interception, Consumer<String> onFailure) {
+    public PeerProxy(
+            int nodeId, Address front, Address back, Cuts cuts, Interception interception, Consumer<String> onFailure) {
         this.nodeId = nodeId;
         this.front = front;
         this.back = back;
         this.cuts = cuts;
- this.interception = interception;
+        this.interception = interception;
         this.onFailure = onFailure;
     }
 
@@ -66,12 +67,12 @@ public final class PeerProxy {
 
     private void connect(Socket dialler, ServerSocket from) {
         Socket node = new Socket();
- Relay relay;
- try {
+        Relay relay;
+        try {
             dialler.setTcpNoDelay(true);
             node.setTcpNoDelay(true);
             node.connect(new InetSocketAddress(back.host(), back.port()));
- relay = new Relay(interception.of(dialler, true), interception.of(node, false), nodeId, cuts);
+            relay = new Relay(interception.of(dialler, true), interception.of(node, false), nodeId, cuts);
         } catch (IOException cause) {
             if (cause instanceof ConnectException) {
                 // The node has closed its port, so the next attempt must be refused.
@@ -81,7 +82,7 @@ public final class PeerProxy {
             Relay.close(node);
             return;
         }
-        
+
         spawn(relay::carryOutbound);
         spawn(() -> relay.carryInbound(stranger ->
                 onFailure.accept("The proxy of node %s cannot tell who dialled, so it could not cut the link: %s."

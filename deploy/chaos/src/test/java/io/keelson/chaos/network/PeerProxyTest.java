@@ -51,7 +51,12 @@ class PeerProxyTest {
         }
         String host = LOOPBACK.getHostAddress();
         proxy = new PeerProxy(
-                NODE, new Address(host, frontPort), new Address(host, node.getLocalPort()), cuts, Interception.NONE, failures::add);
+                NODE,
+                new Address(host, frontPort),
+                new Address(host, node.getLocalPort()),
+                cuts,
+                Interception.NONE,
+                failures::add);
         proxy.open();
     }
 

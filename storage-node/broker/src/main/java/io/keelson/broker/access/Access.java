@@ -1,28 +1,26 @@
 package io.keelson.broker.access;
 
 import io.keelson.loop.Alarm;
-import java.util.EnumSet;
+import io.keelson.model.Limits;
+import io.keelson.model.Refusal;
+import io.keelson.model.TopicId;
+import io.keelson.model.UserText;
+import io.keelson.proto.peer.v1.Originator;
+import io.keelson.proto.v1.AclEntry.Operation;
+import io.keelson.proto.v1.AclEntry.Resource;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.quorum.image.Topic;
+import io.keelson.security.Permissions;
+import io.keelson.security.Principals;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.HashSet;
-import io.keelson.model.Limits;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import io.keelson.proto.peer.v1.Originator;
-import io.keelson.security.Permissions;
-import io.keelson.security.Principals;
-import io.keelson.model.Refusal;
 import java.util.Set;
 import java.util.stream.Stream;
-import io.keelson.quorum.image.Topic;
-import io.keelson.model.TopicId;
-import io.keelson.model.UserText;
-
-import io.keelson.proto.v1.AclEntry.Operation;
-import io.keelson.proto.v1.AclEntry.Resource;
-
 
 /**
  * What one client may do, by the latest ACLs that its node has. The broker asks before each call, and what it is told
@@ -61,7 +59,9 @@ public final class Access {
         this.host = host;
         this.isBound = holder == Holder.FORWARDED || (holder == Holder.CLIENT && gate.binds(principal));
         this.isAudited = holder == Holder.CLIENT && gate.isAudited();
-        this.throttle = new Throttle(gate, Optional.of(principal).filter(any -> holder == Holder.CLIENT).map(Principals::nameOf));
+        this.throttle = new Throttle(
+                gate,
+                Optional.of(principal).filter(any -> holder == Holder.CLIENT).map(Principals::nameOf));
     }
 
     public String principal() {
@@ -99,9 +99,13 @@ public final class Access {
     /** For what the client has asked to do. */
     public Optional<Refusal> objectionTo(Operation operation, Resource resource, String name) {
         boolean isAllowed = may(operation, resource, name);
-        boolean isUseOfTopic = resource == Resource.TOPIC && (operation == Operation.READ || operation == Operation.WRITE);
+        boolean isUseOfTopic =
+                resource == Resource.TOPIC && (operation == Operation.READ || operation == Operation.WRITE);
         if (isAudited && (isUseOfTopic || !isAllowed) && isNews(isAllowed, operation, resource, name)) {
-            gate.audit(about(isAllowed ? "access" : "denial", resource, name).with("operation", Permissions.wordFor(operation)), false);
+            gate.audit(
+                    about(isAllowed ? "access" : "denial", resource, name)
+                            .with("operation", Permissions.wordFor(operation)),
+                    false);
         }
         return isAllowed ? Optional.empty() : Optional.of(denial(operation, resource, name));
     }
@@ -118,10 +122,12 @@ public final class Access {
         if (topic.isEmpty()) {
             // A shard may hear of a topic first, so the call cannot be left to fail by itself.
             return isBound
-                    ? Optional.of(new Refusal(ErrorCode.NOT_LEADER, "This node knows no topic of that id. Look it up again."))
+                    ? Optional.of(
+                            new Refusal(ErrorCode.NOT_LEADER, "This node knows no topic of that id. Look it up again."))
                     : Optional.empty();
         }
-        Optional<Refusal> objection = objectionTo(operation, Resource.TOPIC, topic.get().name());
+        Optional<Refusal> objection =
+                objectionTo(operation, Resource.TOPIC, topic.get().name());
         if (objection.isEmpty()) {
             if (allowed.size() >= MAX_REMEMBERED) {
                 allowed.clear();
@@ -134,11 +140,16 @@ public final class Access {
     /** Tells the audit log how an administrative change has ended. The detail must hold no secret. */
     public void reportChange(String action, Resource resource, String name, String detail, Optional<Refusal> failure) {
         if (isAudited && failure.filter(Refusal::isDenial).isEmpty()) {
-            gate.audit(about("change", resource, name)
-                    .with("action", action)
-                    .with("detail", detail)
-                    .with("outcome", failure.map(refusal -> refusal.code().name()).orElse("OK")),
-                    failure.map(refusal -> refusal.code() == ErrorCode.OUTCOME_UNKNOWN).orElse(true));
+            gate.audit(
+                    about("change", resource, name)
+                            .with("action", action)
+                            .with("detail", detail)
+                            .with(
+                                    "outcome",
+                                    failure.map(refusal -> refusal.code().name())
+                                            .orElse("OK")),
+                    failure.map(refusal -> refusal.code() == ErrorCode.OUTCOME_UNKNOWN)
+                            .orElse(true));
         }
     }
 
@@ -147,7 +158,11 @@ public final class Access {
         if (reported.size() >= MAX_REMEMBERED) {
             reported.clear();
         }
-        return isAudited && reported.add(Stream.of(event).<Object>map(part -> part instanceof String text ? UserText.shorten(text, Limits.MAX_ID_CHARS) : part).toList());
+        return isAudited
+                && reported.add(Stream.of(event)
+                        .<Object>map(part ->
+                                part instanceof String text ? UserText.shorten(text, Limits.MAX_ID_CHARS) : part)
+                        .toList());
     }
 
     /** Runs the task when the ACLs next change, unless it is cancelled. */
@@ -159,7 +174,11 @@ public final class Access {
     /** What a call that goes to another node says of it. */
     public Optional<Originator> asOriginator() {
         return isBound
-                ? Optional.of(Originator.newBuilder().setPrincipal(principal).setHost(host).setMetadataOffset(gate.view().image().offset()).build())
+                ? Optional.of(Originator.newBuilder()
+                        .setPrincipal(principal)
+                        .setHost(host)
+                        .setMetadataOffset(gate.view().image().offset())
+                        .build())
                 : Optional.empty();
     }
 
@@ -187,8 +206,13 @@ public final class Access {
             default -> ErrorCode.CLUSTER_DENIED;
         };
         gate.denials().inc();
-        return Refusal.of(code, "%s lacks the right to %s on %s. An administrator can grant it with `keelson acl add`.",
-                UserText.quote(principal), Permissions.wordFor(operation),
-                resource == Resource.CLUSTER ? "the cluster" : Permissions.wordFor(resource) + " " + UserText.quote(name));
+        return Refusal.of(
+                code,
+                "%s lacks the right to %s on %s. An administrator can grant it with `keelson acl add`.",
+                UserText.quote(principal),
+                Permissions.wordFor(operation),
+                resource == Resource.CLUSTER
+                        ? "the cluster"
+                        : Permissions.wordFor(resource) + " " + UserText.quote(name));
     }
 }

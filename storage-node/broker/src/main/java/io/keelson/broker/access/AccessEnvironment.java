@@ -1,11 +1,11 @@
 package io.keelson.broker.access;
 
-import io.keelson.security.sasl.Conversation;
-import java.util.concurrent.Executor;
-import java.util.Optional;
-import java.util.random.RandomGenerator;
-import java.util.function.Supplier;
 import io.keelson.proto.v1.UserChange;
+import io.keelson.security.sasl.Conversation;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.Supplier;
+import java.util.random.RandomGenerator;
 
 /**
  * What a node uses of the world to check its clients. Any thread may use each.

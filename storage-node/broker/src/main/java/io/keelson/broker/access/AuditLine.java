@@ -1,7 +1,7 @@
 package io.keelson.broker.access;
 
-import java.time.Instant;
 import io.keelson.model.UserText;
+import java.time.Instant;
 
 /** One event, as a JSON object on one line. No text that it is given can end a value or the line. */
 public final class AuditLine {
@@ -11,14 +11,22 @@ public final class AuditLine {
     private final StringBuilder json = new StringBuilder("{\"version\":" + VERSION);
 
     public AuditLine(long wallClockMillis, int nodeId, String event) {
-        with("time", Instant.ofEpochMilli(wallClockMillis).toString()).with("node", nodeId).with("event", event);
+        with("time", Instant.ofEpochMilli(wallClockMillis).toString())
+                .with("node", nodeId)
+                .with("event", event);
     }
 
     /** Leaves an empty value out. */
     public AuditLine with(String name, String value) {
         if (!value.isEmpty()) {
-            String quoted = UserText.shorten(value, MAX_VALUE_CHARS).replace("\\", "\\\\").replace("\"", "\\\"");
-            json.append(",\"").append(name).append("\":\"").append(UserText.escape(quoted)).append('"');
+            String quoted = UserText.shorten(value, MAX_VALUE_CHARS)
+                    .replace("\\", "\\\\")
+                    .replace("\"", "\\\"");
+            json.append(",\"")
+                    .append(name)
+                    .append("\":\"")
+                    .append(UserText.escape(quoted))
+                    .append('"');
         }
         return this;
     }

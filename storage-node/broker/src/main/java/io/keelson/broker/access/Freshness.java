@@ -1,11 +1,11 @@
 package io.keelson.broker.access;
 
 import io.keelson.loop.Alarm;
-import java.util.function.Consumer;
+import io.keelson.loop.Loop;
 import java.util.LinkedHashSet;
 import java.util.List;
-import io.keelson.loop.Loop;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * Has one loop's logins wait for the latest metadata, so that a user works everywhere once it has been created. They

@@ -1,24 +1,23 @@
 package io.keelson.broker.access;
 
-import io.keelson.settings.AccessSettings;
-import io.keelson.quorum.ClusterView;
-import java.util.function.Consumer;
+import com.codahale.metrics.Counter;
+import com.codahale.metrics.MetricRegistry;
+import io.keelson.loop.Loop;
 import io.keelson.proto.peer.v1.LeaderCall;
+import io.keelson.proto.peer.v1.Originator;
+import io.keelson.quorum.ClusterView;
+import io.keelson.quorum.image.SecurityImage;
+import io.keelson.settings.AccessSettings;
+import io.keelson.settings.ListenerAddress;
+import io.keelson.settings.NodeSettings;
+import io.keelson.settings.Settings;
 import io.keelson.wire.Line;
 import java.util.LinkedHashMap;
 import java.util.List;
-import io.keelson.settings.ListenerAddress;
-import io.keelson.loop.Loop;
 import java.util.Map;
-import com.codahale.metrics.MetricRegistry;
-import io.keelson.settings.NodeSettings;
 import java.util.Optional;
-import io.keelson.proto.peer.v1.Originator;
-import io.keelson.quorum.image.SecurityImage;
 import java.util.Set;
-import io.keelson.settings.Settings;
-
-import com.codahale.metrics.Counter;
+import java.util.function.Consumer;
 
 /** Lets the clients of one data loop in, and keeps their rights up to date. Owned by that loop. */
 public final class Gate {
@@ -34,7 +33,12 @@ public final class Gate {
     private ClusterView view = ClusterView.NONE;
 
     /** What the gates of one node have in common. */
-    public record Shared(Settings settings, AccessEnvironment environment, MetricRegistry metrics, Ledger ledger, Penalties penalties) {
+    public record Shared(
+            Settings settings,
+            AccessEnvironment environment,
+            MetricRegistry metrics,
+            Ledger ledger,
+            Penalties penalties) {
         public Shared(Settings settings, AccessEnvironment environment, MetricRegistry metrics) {
             this(settings, environment, metrics, new Ledger(), new Penalties());
         }
@@ -47,7 +51,8 @@ public final class Gate {
         this.freshness = new Freshness(loop, sync);
         this.nodeId = shared.settings.get(NodeSettings.NODE_ID);
         this.authorizes = AccessSettings.authenticatesClients(shared.settings);
-        this.superUsers = Set.copyOf(shared.settings.find(AccessSettings.SUPER_USERS).orElse(List.of()));
+        this.superUsers =
+                Set.copyOf(shared.settings.find(AccessSettings.SUPER_USERS).orElse(List.of()));
         this.throttledMillis = shared.metrics.counter("broker.throttled.millis");
         this.denials = shared.metrics.counter("broker.denials");
     }
@@ -77,7 +82,9 @@ public final class Gate {
         return new Access(this, Access.Holder.NODE, "", "");
     }
 
-    /** For a call from another node. Present if it is a client's, and this node knows of ACLs that the other did not. */
+    /**
+     * For a call from another node. Present if it is a client's, and this node knows of ACLs that the other did not.
+     */
     public Optional<Access> secondOpinionOn(LeaderCall call) {
         Originator client = call.getOriginator();
         return call.hasOriginator() && client.getMetadataOffset() < view.image().offset()
@@ -90,7 +97,9 @@ public final class Gate {
         SecurityImage before = security();
         view = next;
         if (before != security()) {
-            List.copyOf(visits.values()).forEach(visit -> visit.onSecurityChanged(before.permissions() != security().permissions()));
+            List.copyOf(visits.values())
+                    .forEach(visit -> visit.onSecurityChanged(
+                            before.permissions() != security().permissions()));
         }
     }
 
@@ -100,7 +109,8 @@ public final class Gate {
 
     /** A node that has not caught up since it started may have users and ACLs of any age, and so admits nobody. */
     boolean isReady() {
-        return view.nodeEpoch().isPresent() && (shared.environment.firstAdmin().isEmpty() || security().hasHadUsers());
+        return view.nodeEpoch().isPresent()
+                && (shared.environment.firstAdmin().isEmpty() || security().hasHadUsers());
     }
 
     /** Runs the task, never inside this call, with a view that has what was acknowledged before if that can be had. */

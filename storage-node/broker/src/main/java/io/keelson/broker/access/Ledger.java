@@ -1,9 +1,9 @@
 package io.keelson.broker.access;
 
+import io.keelson.security.Quotas;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.Map;
-import io.keelson.security.Quotas;
 
 /** What each client address, user and tenant is using of a node, over all its loops. Thread-safe. */
 public final class Ledger {
@@ -42,7 +42,10 @@ public final class Ledger {
         paidAtNanos.put(allowance, Math.min(paidNanos, nowNanos + (long) LONGEST_DEBT_NANOS));
         if (paidAtNanos.size() > sweepSize) {
             paidAtNanos.values().removeIf(nanos -> nanos <= restedNanos);
-            paidAtNanos.keySet().stream().limit(Math.max(0, paidAtNanos.size() - MAX_ACCOUNTS / 2)).toList().forEach(paidAtNanos::remove);
+            paidAtNanos.keySet().stream()
+                    .limit(Math.max(0, paidAtNanos.size() - MAX_ACCOUNTS / 2))
+                    .toList()
+                    .forEach(paidAtNanos::remove);
             sweepSize = Math.max(LEAST_SWEEP_SIZE, 2 * paidAtNanos.size());
         }
         return paidNanos;

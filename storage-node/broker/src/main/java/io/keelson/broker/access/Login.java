@@ -1,33 +1,37 @@
 package io.keelson.broker.access;
 
-import io.keelson.model.Answer;
 import com.google.protobuf.ByteString;
-import java.util.function.Consumer;
-import io.keelson.security.sasl.Conversation;
-import io.keelson.proto.v1.ErrorCode;
+import io.keelson.model.Answer;
 import io.keelson.model.Limits;
-import io.keelson.security.sasl.Mechanism;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import java.util.OptionalLong;
-import io.keelson.security.sasl.PlainExamination;
-import io.keelson.security.Principals;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
+import io.keelson.proto.peer.v1.UserRecord;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.Verifier;
+import io.keelson.quorum.image.SecurityImage;
+import io.keelson.security.Principals;
+import io.keelson.security.sasl.Conversation;
+import io.keelson.security.sasl.Mechanism;
+import io.keelson.security.sasl.PlainExamination;
 import io.keelson.security.sasl.Scram;
 import io.keelson.security.sasl.ScramExamination;
-import io.keelson.quorum.image.SecurityImage;
+import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
-import io.keelson.proto.peer.v1.UserRecord;
-import io.keelson.proto.v1.Verifier;
+import org.jspecify.annotations.Nullable;
 
 /** One exchange of SASL, whatever wire carries its tokens. Owned by the connection's loop. */
 public final class Login {
     private static final Refusal TOO_MANY_FAILURES = new Refusal(
-            ErrorCode.NOT_AUTHENTICATED, "Too many logins of this user have failed from this address. Correct the password, and try again.");
+            ErrorCode.NOT_AUTHENTICATED,
+            "Too many logins of this user have failed from this address. Correct the password, and try again.");
     private static final Refusal OUT_OF_TURN = Refusal.of(
-            ErrorCode.NOT_AUTHENTICATED, "A message of the login is out of turn, or over %d bytes. Check the client.", Limits.MAX_LOGIN_BYTES);
-    private static final Refusal USER_CHANGED = new Refusal(ErrorCode.UNAVAILABLE, "The user has changed during the login. Try again.");
+            ErrorCode.NOT_AUTHENTICATED,
+            "A message of the login is out of turn, or over %d bytes. Check the client.",
+            Limits.MAX_LOGIN_BYTES);
+    private static final Refusal USER_CHANGED =
+            new Refusal(ErrorCode.UNAVAILABLE, "The user has changed during the login. Try again.");
 
     /**
      * The answer to one token.
@@ -72,7 +76,11 @@ public final class Login {
         return switch (mechanism) {
             case GSSAPI -> environment.kerberos().orElseThrow().get();
             case PLAIN -> new PlainExamination(name -> verifierOf(name, Scram.SHA_256, Scram.SHA_512));
-            case SCRAM_SHA_256, SCRAM_SHA_512 -> new ScramExamination(Scram.of(mechanism), name -> verifierOf(name, Scram.of(mechanism)), Scram.secret(environment.secrets()));
+            case SCRAM_SHA_256, SCRAM_SHA_512 ->
+                new ScramExamination(
+                        Scram.of(mechanism),
+                        name -> verifierOf(name, Scram.of(mechanism)),
+                        Scram.secret(environment.secrets()));
         };
     }
 
@@ -101,11 +109,22 @@ public final class Login {
     }
 
     private void pronounce(String name, Answer<ByteString> verdict, Consumer<Answer<Step>> done) {
-        OptionalLong delayMillis = gate.shared().penalties().delayMillis(visit.host(), name, verdict instanceof Answer.Given, gate.loop().nowMillis());
+        OptionalLong delayMillis = gate.shared()
+                .penalties()
+                .delayMillis(
+                        visit.host(),
+                        name,
+                        verdict instanceof Answer.Given,
+                        gate.loop().nowMillis());
         Answer<ByteString> told = delayMillis.isPresent() ? verdict : Answer.refused(TOO_MANY_FAILURES);
-        gate.loop().schedule(delayMillis.orElse(0), () -> told.handle(
-                last -> done.accept(Answer.attempt(() -> new Step(last, Optional.of(admit(name))))),
-                why -> done.accept(Answer.refused(visit.refuseLogin(name.isEmpty() ? "" : Principals.named(name), mechanism.toString(), why).refusal()))));
+        gate.loop()
+                .schedule(
+                        delayMillis.orElse(0),
+                        () -> told.handle(
+                                last -> done.accept(Answer.attempt(() -> new Step(last, Optional.of(admit(name))))),
+                                why -> done.accept(Answer.refused(visit.refuseLogin(
+                                                name.isEmpty() ? "" : Principals.named(name), mechanism.toString(), why)
+                                        .refusal()))));
     }
 
     private Access admit(String name) {

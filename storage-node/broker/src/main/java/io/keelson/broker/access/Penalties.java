@@ -1,11 +1,11 @@
 package io.keelson.broker.access;
 
 import io.keelson.model.Limits;
+import io.keelson.model.UserText;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.OptionalLong;
-import io.keelson.model.UserText;
 
 /**
  * Slows guessing down. After a failure, the verdicts on one name from one address come one at a time and ever further

@@ -1,13 +1,13 @@
 package io.keelson.broker.access;
 
-import java.util.function.BooleanSupplier;
+import io.keelson.security.Measure;
+import io.keelson.security.Quotas;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.Map;
-import io.keelson.security.Measure;
 import java.util.Optional;
-import io.keelson.security.Quotas;
 import java.util.Set;
+import java.util.function.BooleanSupplier;
 
 /**
  * Holds one connection to its tenant's quotas. The broker charges it for what it does, and the wire starts nothing more
@@ -43,7 +43,8 @@ public final class Throttle {
     public void charge(Measure measure, long amount) {
         Account account = accountOf(measure);
         if (account.allowance.isPresent()) {
-            account.dueNanos = gate.ledger().charge(account.allowance.get(), amount, gate.loop().nowNanos());
+            account.dueNanos = gate.ledger()
+                    .charge(account.allowance.get(), amount, gate.loop().nowNanos());
         }
     }
 
@@ -73,7 +74,12 @@ public final class Throttle {
 
     /** As much of a read as one second of the quota pays for, so that the wait after it is short. */
     public int portionOf(int maxBytes) {
-        return (int) Math.min(maxBytes, accountOf(Measure.CONSUMER_BYTE_RATE).allowance.map(Quotas.Allowance::limit).orElse(Long.MAX_VALUE));
+        return (int) Math.min(
+                maxBytes,
+                accountOf(Measure.CONSUMER_BYTE_RATE)
+                        .allowance
+                        .map(Quotas.Allowance::limit)
+                        .orElse(Long.MAX_VALUE));
     }
 
     void setClientId(String id) {
@@ -87,7 +93,9 @@ public final class Throttle {
         if (!isWanted.getAsBoolean()) {
             return;
         }
-        if (account.allowance.isEmpty() || millisUntil(dueNanos) == 0 || !account.allowance.equals(accountOf(Measure.REQUEST_RATE).allowance)) {
+        if (account.allowance.isEmpty()
+                || millisUntil(dueNanos) == 0
+                || !account.allowance.equals(accountOf(Measure.REQUEST_RATE).allowance)) {
             request.run();
         } else {
             nap(millisUntil(dueNanos), () -> awaitTurn(account, dueNanos, isWanted, request));
@@ -101,7 +109,8 @@ public final class Throttle {
     }
 
     private int millisUntil(long nanos) {
-        return (int) Math.max(0, Math.min(Integer.MAX_VALUE, (nanos - gate.loop().nowNanos()) / 1_000_000));
+        return (int)
+                Math.max(0, Math.min(Integer.MAX_VALUE, (nanos - gate.loop().nowNanos()) / 1_000_000));
     }
 
     /** A new one starts behind the tenant's debt, so nothing is gained by connecting again. */

@@ -1,15 +1,13 @@
 package io.keelson.broker.access;
 
-import java.util.List;
-import io.keelson.quorum.image.MetadataImage;
-import java.util.Optional;
 import io.keelson.model.Refusal;
-import io.keelson.quorum.image.Topic;
 import io.keelson.model.TopicId;
-
 import io.keelson.proto.v1.AclEntry.Operation;
 import io.keelson.proto.v1.AclEntry.Resource;
-
+import io.keelson.quorum.image.MetadataImage;
+import io.keelson.quorum.image.Topic;
+import java.util.List;
+import java.util.Optional;
 
 /** The topics of one image that a client may describe. It cannot tell whether any other exists. */
 public record VisibleTopics(Access access, MetadataImage image) {

@@ -1,34 +1,36 @@
 package io.keelson.broker.access;
 
-import io.keelson.settings.AccessSettings;
-import io.keelson.security.sasl.Conversation;
-import io.keelson.proto.v1.ErrorCode;
 import io.keelson.model.Limits;
-import io.keelson.wire.Line;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.keelson.settings.ListenerAddress;
-import java.util.Map;
-import io.keelson.security.Measure;
-import io.keelson.security.sasl.Mechanism;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.keelson.security.Principals;
-import io.keelson.security.Quotas;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
+import io.keelson.model.UserText;
+import io.keelson.proto.peer.v1.UserRecord;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.security.Measure;
+import io.keelson.security.Principals;
+import io.keelson.security.Quotas;
+import io.keelson.security.sasl.Conversation;
+import io.keelson.security.sasl.Mechanism;
+import io.keelson.settings.AccessSettings;
+import io.keelson.settings.ListenerAddress;
 import io.keelson.settings.SecurityProtocol;
 import io.keelson.settings.Settings;
 import io.keelson.settings.TlsSettings;
-import io.keelson.proto.peer.v1.UserRecord;
-import io.keelson.model.UserText;
+import io.keelson.wire.Line;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One connection, and who has proved to be on it. That can be several, since a proxy may share it among its clients.
  * Owned by its loop.
  */
 public final class Visit {
-    static final Refusal NOT_READY = new Refusal(ErrorCode.UNAVAILABLE, "This node has yet to join its cluster and learn of its users. Try again, or ask another.");
+    static final Refusal NOT_READY = new Refusal(
+            ErrorCode.UNAVAILABLE,
+            "This node has yet to join its cluster and learn of its users. Try again, or ask another.");
 
     private static final int MAX_PRINCIPALS = 64;
 
@@ -51,7 +53,10 @@ public final class Visit {
         this.line = line;
         this.protocol = TlsSettings.protocolOf(listener, settings);
         this.clientAuth = settings.get(TlsSettings.CLIENT_AUTH);
-        this.isCounted = gate.ledger().connect(line.host(), settings.find(AccessSettings.MAX_CONNECTIONS_PER_IP).orElse(Integer.MAX_VALUE));
+        this.isCounted = gate.ledger()
+                .connect(
+                        line.host(),
+                        settings.find(AccessSettings.MAX_CONNECTIONS_PER_IP).orElse(Integer.MAX_VALUE));
     }
 
     /** Those that it can log in with. */
@@ -64,11 +69,16 @@ public final class Visit {
     /** Why it will be served nothing at all, if so. */
     public Optional<Refusal> objection() {
         if (protocol.hasTls() && !line.isEncrypted()) {
-            return Optional.of(Conversation.failure("This listener speaks only TLS. Set security.protocol=%s.".formatted(protocol)).refusal());
+            return Optional.of(
+                    Conversation.failure("This listener speaks only TLS. Set security.protocol=%s.".formatted(protocol))
+                            .refusal());
         }
         return isCounted
                 ? Optional.empty()
-                : Optional.of(Refusal.of(ErrorCode.UNAVAILABLE, "%s has as many connections as it may. Close some, or raise max.connections.per.ip.", line.host()));
+                : Optional.of(Refusal.of(
+                        ErrorCode.UNAVAILABLE,
+                        "%s has as many connections as it may. Close some, or raise max.connections.per.ip.",
+                        line.host()));
     }
 
     /**
@@ -78,29 +88,43 @@ public final class Visit {
      */
     public Access withoutLogin() {
         if (standing == null) {
- requireServable();
+            requireServable();
             Optional<String> subject = line.subject();
             // Where a certificate is required and there are logins too, it takes both.
             if (protocol.hasLogins() && (subject.isEmpty() || clientAuth.equals("required"))) {
-                throw refuseLogin("", "", Conversation.failure("This listener needs a login. Set security.protocol=%s, and give credentials.".formatted(protocol)).refusal());
+                throw refuseLogin(
+                        "",
+                        "",
+                        Conversation.failure(
+                                        "This listener needs a login. Set security.protocol=%s, and give credentials."
+                                                .formatted(protocol))
+                                .refusal());
             }
-            standing = admit(subject.map(Principals::named).orElse(Principals.ANONYMOUS), subject.isPresent() ? "certificate" : "");
+            standing = admit(
+                    subject.map(Principals::named).orElse(Principals.ANONYMOUS),
+                    subject.isPresent() ? "certificate" : "");
         }
         return standing;
     }
 
     /** @throws RefusedException if the mechanism is not on offer, or the connection cannot be served */
     public Login beginLogin(String mechanism) {
- requireServable();
+        requireServable();
         List<Mechanism> offered = mechanisms();
         Optional<Mechanism> chosen = Mechanism.named(mechanism).filter(offered::contains);
         if (chosen.isEmpty()) {
-            throw refuseLogin("", mechanism, Conversation.failure(
-                    offered.isEmpty()
-                            ? "This listener takes no logins. Set security.protocol=%s.".formatted(protocol)
-                            : "This listener does not offer %s. Use one of %s.".formatted(UserText.quote(mechanism), offered)).refusal());
+            throw refuseLogin(
+                    "",
+                    mechanism,
+                    Conversation.failure(
+                                    offered.isEmpty()
+                                            ? "This listener takes no logins. Set security.protocol=%s."
+                                                    .formatted(protocol)
+                                            : "This listener does not offer %s. Use one of %s."
+                                                    .formatted(UserText.quote(mechanism), offered))
+                            .refusal());
         }
- return new Login(gate, this, chosen.get());
+        return new Login(gate, this, chosen.get());
     }
 
     String host() {
@@ -119,10 +143,21 @@ public final class Visit {
         requireServable();
         Access access = admitted.get(principal);
         if (access == null) {
-            long limit = gate.security().quotas().of(Principals.nameOf(principal), "", Measure.MAX_CONNECTIONS).map(Quotas.Allowance::limit).orElse(Long.MAX_VALUE);
+            long limit = gate.security()
+                    .quotas()
+                    .of(Principals.nameOf(principal), "", Measure.MAX_CONNECTIONS)
+                    .map(Quotas.Allowance::limit)
+                    .orElse(Long.MAX_VALUE);
             if (admitted.size() >= MAX_PRINCIPALS || !gate.ledger().connect(principal, limit)) {
-                throw refuseLogin(principal, means, Refusal.of(ErrorCode.UNAVAILABLE,
-                        "%s has as many connections as it may, or this one has %d users. Close some, or raise max_connections with `keelson quota set`.", UserText.quote(principal), MAX_PRINCIPALS));
+                throw refuseLogin(
+                        principal,
+                        means,
+                        Refusal.of(
+                                ErrorCode.UNAVAILABLE,
+                                "%s has as many connections as it may, or this one has %d users. Close"
+                                        + " some, or raise max_connections with `keelson quota set`.",
+                                UserText.quote(principal),
+                                MAX_PRINCIPALS));
             }
             access = new Access(gate, Access.Holder.CLIENT, principal, line.host());
             admitted.put(principal, access);
@@ -143,8 +178,16 @@ public final class Visit {
 
     void onSecurityChanged(boolean haveAclsChanged) {
         userIds.forEach((name, id) -> {
-            if (!hasEnded && gate.security().user(name).filter(user -> user.getId() == id).isEmpty()) {
-                gate.audit(gate.line("disconnection").with("principal", Principals.named(name)).with("host", line.host()), true);
+            if (!hasEnded
+                    && gate.security()
+                            .user(name)
+                            .filter(user -> user.getId() == id)
+                            .isEmpty()) {
+                gate.audit(
+                        gate.line("disconnection")
+                                .with("principal", Principals.named(name))
+                                .with("host", line.host()),
+                        true);
                 line.cut("Its user has been deleted.");
                 end();
             }
@@ -171,6 +214,9 @@ public final class Visit {
     }
 
     private AuditLine loginOf(String principal, String means) {
-        return gate.line("login").with("principal", UserText.shorten(principal, Limits.MAX_PRINCIPAL_CHARS)).with("host", line.host()).with("mechanism", UserText.shorten(means, Limits.MAX_ID_CHARS));
+        return gate.line("login")
+                .with("principal", UserText.shorten(principal, Limits.MAX_PRINCIPAL_CHARS))
+                .with("host", line.host())
+                .with("mechanism", UserText.shorten(means, Limits.MAX_ID_CHARS));
     }
 }

@@ -162,7 +162,7 @@ final class ConsumerHeartbeats {
         Enrolment.Builder enrolment = before.toBuilder()
                 .setClientId(request.getClientId())
                 .setClientHost(request.getClientHost())
-.setPrincipal(request.getPrincipal())
+                .setPrincipal(request.getPrincipal())
                 .setSessionTimeoutMillis(sessionMillis);
         if (request.hasRack()) {
             enrolment.setRack(request.getRack());

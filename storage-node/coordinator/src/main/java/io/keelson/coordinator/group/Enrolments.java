@@ -121,7 +121,9 @@ final class Enrolments {
                         named,
                         topics.stream()
                                 .filter(topic ->
-                                        InternalTopic.named(topic.name()).isEmpty() && pattern.matches(topic.name()) && topics.isVisibleTo(enrolment, topic)))
+                                        InternalTopic.named(topic.name()).isEmpty()
+                                                && pattern.matches(topic.name())
+                                                && topics.isVisibleTo(enrolment, topic)))
                 .toList();
     }
 

@@ -138,7 +138,10 @@ final class Rebalancing {
                         List.of(
                                 member.enrolment().getTopicsList(),
                                 member.enrolment().getPattern(),
- member.enrolment().getPrincipal(), member.enrolment().getPrincipal().isEmpty() ? "" : member.enrolment().getClientHost()),
+                                member.enrolment().getPrincipal(),
+                                member.enrolment().getPrincipal().isEmpty()
+                                        ? ""
+                                        : member.enrolment().getClientHost()),
                         any -> Enrolments.topicsOf(member.enrolment(), host.topics()))));
         return subscriptions;
     }

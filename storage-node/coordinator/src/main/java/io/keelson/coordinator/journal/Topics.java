@@ -1,12 +1,11 @@
 package io.keelson.coordinator.journal;
 
-import io.keelson.proto.v1.AclEntry;
-import io.keelson.proto.v1.Enrolment;
-import io.keelson.security.Permissions;
-
 import io.keelson.model.InternalTopic;
 import io.keelson.model.PartitionId;
 import io.keelson.model.TopicId;
+import io.keelson.proto.v1.AclEntry;
+import io.keelson.proto.v1.Enrolment;
+import io.keelson.security.Permissions;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -27,7 +26,7 @@ public final class Topics {
     private final SortedMap<String, Shape> byName = new TreeMap<>();
     private final Map<TopicId, Shape> byId = new HashMap<>();
     private final Set<TopicId> deleted;
- private final Permissions permissions;
+    private final Permissions permissions;
 
     /** Keeps the set of deleted topics, which must never change. */
     public Topics(Collection<Shape> shapes, Set<TopicId> deleted, Permissions permissions) {
@@ -36,7 +35,7 @@ public final class Topics {
             byId.put(shape.id, shape);
         }
         this.deleted = deleted;
- this.permissions = permissions;
+        this.permissions = permissions;
     }
 
     /** In the order of their names. */
@@ -47,7 +46,12 @@ public final class Topics {
     /** Whether the ACLs let the member see the topic, if they bind it. */
     public boolean isVisibleTo(Enrolment member, Shape topic) {
         return member.getPrincipal().isEmpty()
-                || permissions.allow(member.getPrincipal(), member.getClientHost(), AclEntry.Operation.DESCRIBE, AclEntry.Resource.TOPIC, topic.name);
+                || permissions.allow(
+                        member.getPrincipal(),
+                        member.getClientHost(),
+                        AclEntry.Operation.DESCRIBE,
+                        AclEntry.Resource.TOPIC,
+                        topic.name);
     }
 
     public Optional<Shape> named(String name) {

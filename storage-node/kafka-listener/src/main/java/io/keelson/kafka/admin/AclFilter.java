@@ -1,16 +1,23 @@
 package io.keelson.kafka.admin;
 
 import io.keelson.proto.v1.AclEntry;
+import io.keelson.security.Permissions;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
-import io.keelson.security.Permissions;
 
 /**
  * Selects ACLs, in Kafka's terms.
  *
  * @param name null for any, like the principal and the host
  */
-record AclFilter(byte resource, @Nullable String name, byte pattern, @Nullable String principal, @Nullable String host, byte operation, byte permission) {
+record AclFilter(
+        byte resource,
+        @Nullable String name,
+        byte pattern,
+        @Nullable String principal,
+        @Nullable String host,
+        byte operation,
+        byte permission) {
     static final byte LITERAL = 3;
     static final byte PREFIXED = 4;
     static final byte DENY = 2;
@@ -36,8 +43,11 @@ record AclFilter(byte resource, @Nullable String name, byte pattern, @Nullable S
 
     List<AclEntry> select(List<AclEntry> all) {
         return all.stream()
-                .filter(acl -> fits(resource, acl.getResourceValue()) && fits(operation, acl.getOperationValue()) && fits(permission, permissionOf(acl)))
-                .filter(acl -> (principal == null || principal.equals(acl.getPrincipal())) && (host == null || host.equals(acl.getHost())))
+                .filter(acl -> fits(resource, acl.getResourceValue())
+                        && fits(operation, acl.getOperationValue())
+                        && fits(permission, permissionOf(acl)))
+                .filter(acl -> (principal == null || principal.equals(acl.getPrincipal()))
+                        && (host == null || host.equals(acl.getHost())))
                 .filter(acl -> pattern == MATCH
                         ? name == null || Permissions.covers(acl, name)
                         : fits(pattern, patternOf(acl)) && (name == null || name.equals(nameOf(acl))))

@@ -1,14 +1,13 @@
 package io.keelson.kafka.admin;
 
-import io.keelson.proto.v1.AlterAclsRequest;
-import io.keelson.proto.v1.AlterQuotasRequest;
-import io.keelson.proto.v1.AlterUsersRequest;
-import io.keelson.broker.SecurityCalls;
-
 import io.keelson.broker.ClusterCalls;
 import io.keelson.broker.Lookup;
+import io.keelson.broker.SecurityCalls;
 import io.keelson.kafka.protocol.Caller;
+import io.keelson.proto.v1.AlterAclsRequest;
+import io.keelson.proto.v1.AlterQuotasRequest;
 import io.keelson.proto.v1.AlterTopicRequest;
+import io.keelson.proto.v1.AlterUsersRequest;
 import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.DeleteTopicRequest;
@@ -25,12 +24,12 @@ import org.jspecify.annotations.Nullable;
  */
 final class Changes {
     private final ClusterCalls cluster;
- private final SecurityCalls security;
+    private final SecurityCalls security;
     private @Nullable ChangeResponse noQuorum;
 
     Changes(Caller caller) {
         this.cluster = caller.broker().cluster();
- this.security = caller.broker().security();
+        this.security = caller.broker().security();
     }
 
     /** Runs the work with a view that has every change acknowledged so far, if the quorum allows. */

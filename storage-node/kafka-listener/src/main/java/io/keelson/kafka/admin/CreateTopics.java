@@ -118,10 +118,10 @@ final class CreateTopics {
                 .setNumPartitions(created.getPartitions())
                 .setReplicationFactor((short) created.getReplicationFactor());
         if (!caller.broker().cluster().showsSettingsOf(request.getName())) {
- result.setTopicConfigErrorCode(KafkaError.TOPIC_AUTHORIZATION_FAILED.code());
- return;
- }
- List<Config> configs = Config.ofTopic(
+            result.setTopicConfigErrorCode(KafkaError.TOPIC_AUTHORIZATION_FAILED.code());
+            return;
+        }
+        List<Config> configs = Config.ofTopic(
                 caller.broker().cluster(), TopicSettings.normalize(request.getSettingsMap()), created.getMinInSync());
         if (!room.take(configs.stream().mapToLong(Config::sizeBytes).sum())) {
             result.setTopicConfigErrorCode(ReplyRoom.EXHAUSTED.code());

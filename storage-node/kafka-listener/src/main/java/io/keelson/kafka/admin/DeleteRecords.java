@@ -50,7 +50,8 @@ final class DeleteRecords {
                     .partition(topic, index)
                     .ifPresentOrElse(
                             partition -> trim(partition, offset, result),
-                            () -> result.setErrorCode(caller.directory().whyUnknown(topic).code()));
+                            () -> result.setErrorCode(
+                                    caller.directory().whyUnknown(topic).code()));
         });
     }
 

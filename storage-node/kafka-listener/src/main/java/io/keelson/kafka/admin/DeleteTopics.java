@@ -87,7 +87,10 @@ final class DeleteTopics {
     }
 
     private Outcome unknown(Uuid id) {
- return Outcome.failure(caller.directory().whyUnknown(Directory.idOf(id)), "No topic that this client may see has the id %s. Check it, or give the topic's name.", id);
+        return Outcome.failure(
+                caller.directory().whyUnknown(Directory.idOf(id)),
+                "No topic that this client may see has the id %s. Check it, or give the topic's name.",
+                id);
     }
 
     private DeletableTopicResult resultOf(@Nullable String name, Uuid id, Outcome outcome) {

@@ -36,7 +36,7 @@ final class DescribeCluster {
     }
 
     private static DescribeClusterResponseData describe(Caller caller, DescribeClusterRequestData request) {
- Directory directory = caller.directory();
+        Directory directory = caller.directory();
         DescribeClusterResponseData response = new DescribeClusterResponseData()
                 .setClusterId(directory.view().clusterId())
                 .setControllerId(directory.controllerId())

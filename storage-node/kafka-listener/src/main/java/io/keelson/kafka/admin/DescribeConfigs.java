@@ -1,7 +1,6 @@
 package io.keelson.kafka.admin;
 
 import io.keelson.broker.ClusterCalls;
-
 import io.keelson.broker.Lookup;
 import io.keelson.kafka.protocol.Caller;
 import io.keelson.kafka.protocol.InTurn;
@@ -53,11 +52,15 @@ final class DescribeConfigs {
         Resource resource = resourceOf(asked);
         ClusterCalls cluster = caller.broker().cluster();
         if (resource.isTopic()) {
-            cluster.configured(resource.name(), lookup).handle(
-                    topic -> done.accept(resultOf(asked, Config.ofTopic(cluster, topic.settings(), topic.minInSync()))),
-                    refusal -> done.accept(resultOf(asked, Outcome.of(refusal))));
+            cluster.configured(resource.name(), lookup)
+                    .handle(
+                            topic -> done.accept(
+                                    resultOf(asked, Config.ofTopic(cluster, topic.settings(), topic.minInSync()))),
+                            refusal -> done.accept(resultOf(asked, Outcome.of(refusal))));
         } else if (resource.isBroker()) {
-            done.accept(cluster.objectionToNodeSettings().map(denial -> resultOf(asked, Outcome.of(denial))).orElseGet(() -> describeBroker(asked)));
+            done.accept(cluster.objectionToNodeSettings()
+                    .map(denial -> resultOf(asked, Outcome.of(denial)))
+                    .orElseGet(() -> describeBroker(asked)));
         } else {
             done.accept(resultOf(asked, resource.unsupported()));
         }

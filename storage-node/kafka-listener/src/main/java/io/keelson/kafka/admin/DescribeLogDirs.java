@@ -21,16 +21,24 @@ import org.apache.kafka.common.message.DescribeLogDirsResponseData.DescribeLogDi
 final class DescribeLogDirs {
     private static final int FIRST_WITH_ERROR = 3;
 
- private DescribeLogDirs() {}
+    private DescribeLogDirs() {}
 
     static void handle(Caller caller, DescribeLogDirsRequestData request, Consumer<DescribeLogDirsResponseData> reply) {
         StorageCalls storage = caller.broker().storage();
-        storage.measureLogs(wanted(caller.directory(), request), answer -> answer.handle(sizes -> {
-            DescribeLogDirsResult folder = new DescribeLogDirsResult()
-                    .setLogDir(storage.dataDir().toString())
-                    .setTopics(topicsOf(caller.directory(), sizes));
-            reply.accept(new DescribeLogDirsResponseData().setResults(List.of(folder)));
- }, denial -> reply.accept(new DescribeLogDirsResponseData().setErrorCode(caller.version() < FIRST_WITH_ERROR ? 0 : Outcome.of(denial).code()))));
+        storage.measureLogs(
+                wanted(caller.directory(), request),
+                answer -> answer.handle(
+                        sizes -> {
+                            DescribeLogDirsResult folder = new DescribeLogDirsResult()
+                                    .setLogDir(storage.dataDir().toString())
+                                    .setTopics(topicsOf(caller.directory(), sizes));
+                            reply.accept(new DescribeLogDirsResponseData().setResults(List.of(folder)));
+                        },
+                        denial -> reply.accept(new DescribeLogDirsResponseData()
+                                .setErrorCode(
+                                        caller.version() < FIRST_WITH_ERROR
+                                                ? 0
+                                                : Outcome.of(denial).code()))));
     }
 
     private static Predicate<PartitionId> wanted(Directory directory, DescribeLogDirsRequestData request) {

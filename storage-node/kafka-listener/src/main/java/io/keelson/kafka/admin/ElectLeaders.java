@@ -49,7 +49,13 @@ final class ElectLeaders {
         this.changes = new Changes(caller);
         this.isPreferred = type == PREFERRED;
         this.lookup = lookup;
-        this.obstacle = isPreferred || type == UNCLEAN ? caller.broker().cluster().objectionToElections().or(lookup::staleness).map(Outcome::of) : Optional.of(NO_SUCH_TYPE);
+        this.obstacle = isPreferred || type == UNCLEAN
+                ? caller.broker()
+                        .cluster()
+                        .objectionToElections()
+                        .or(lookup::staleness)
+                        .map(Outcome::of)
+                : Optional.of(NO_SUCH_TYPE);
     }
 
     static void handle(Caller caller, ElectLeadersRequestData request, Consumer<ElectLeadersResponseData> reply) {

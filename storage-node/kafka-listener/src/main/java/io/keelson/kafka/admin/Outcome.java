@@ -1,9 +1,8 @@
 package io.keelson.kafka.admin;
 
-import io.keelson.kafka.protocol.Caller;
-
 import com.google.errorprone.annotations.FormatMethod;
 import io.keelson.broker.Lookup;
+import io.keelson.kafka.protocol.Caller;
 import io.keelson.kafka.protocol.KafkaError;
 import io.keelson.model.Refusal;
 import io.keelson.model.UserText;
@@ -37,7 +36,7 @@ record Outcome(KafkaError error, @Nullable String message) {
 
     /** For a topic that is not in the view, where Kafka makes no difference between a wrong name and an unused one. */
     static Outcome absent(Caller caller, String topic, Lookup lookup) {
- Refusal refusal = caller.directory().whyAbsent(topic, lookup);
+        Refusal refusal = caller.directory().whyAbsent(topic, lookup);
         return refusal.code() == ErrorCode.INVALID_TOPIC_NAME
                 ? new Outcome(KafkaError.UNKNOWN_TOPIC_OR_PARTITION, refusal.message())
                 : of(refusal);

@@ -85,8 +85,7 @@ final class Deletions {
             OffsetDeleteResponseTopic topic = new OffsetDeleteResponseTopic().setName(name);
             KafkaError ifKnown = subscribed.contains(name) ? KafkaError.GROUP_SUBSCRIBED_TO_TOPIC : KafkaError.NONE;
             for (int index : indexes) {
-                KafkaError error =
-                        directory.partition(name, index).isPresent() ? ifKnown : directory.whyUnknown(name);
+                KafkaError error = directory.partition(name, index).isPresent() ? ifKnown : directory.whyUnknown(name);
                 topic.partitions()
                         .add(new OffsetDeleteResponsePartition()
                                 .setPartitionIndex(index)

@@ -69,7 +69,8 @@ final class GroupViews {
         describeEach(
                 caller,
                 request.groups(),
-                (name, outcome) -> classicViewOf(outcome, Operations.onGroup(caller, request.includeAuthorizedOperations(), name))
+                (name, outcome) -> classicViewOf(
+                                outcome, Operations.onGroup(caller, request.includeAuthorizedOperations(), name))
                         .setGroupId(name),
                 groups -> reply.accept(new DescribeGroupsResponseData().setGroups(groups)));
     }
@@ -81,7 +82,8 @@ final class GroupViews {
         describeEach(
                 caller,
                 request.groupIds(),
-                (name, outcome) -> consumerViewOf(outcome, Operations.onGroup(caller, request.includeAuthorizedOperations(), name))
+                (name, outcome) -> consumerViewOf(
+                                outcome, Operations.onGroup(caller, request.includeAuthorizedOperations(), name))
                         .setGroupId(name),
                 groups -> reply.accept(new ConsumerGroupDescribeResponseData().setGroups(groups)));
     }

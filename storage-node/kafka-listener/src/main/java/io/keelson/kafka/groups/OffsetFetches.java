@@ -1,8 +1,7 @@
 package io.keelson.kafka.groups;
 
-import io.keelson.kafka.protocol.Directory;
-
 import io.keelson.kafka.protocol.Caller;
+import io.keelson.kafka.protocol.Directory;
 import io.keelson.kafka.protocol.InTurn;
 import io.keelson.kafka.protocol.KafkaError;
 import io.keelson.proto.peer.v1.KafkaFetch;
@@ -82,7 +81,8 @@ final class OffsetFetches {
                     .setGroupId(group.groupId())
                     .setErrorCode(outcome.error().code());
             if (!outcome.isRefused()) {
-                answer.setTopics(new OffsetFetches(outcome.content().getFetched(), requiresStable).select(group, caller.directory()));
+                answer.setTopics(new OffsetFetches(outcome.content().getFetched(), requiresStable)
+                        .select(group, caller.directory()));
             }
             done.accept(answer);
         });
@@ -106,9 +106,9 @@ final class OffsetFetches {
     }
 
     private OffsetFetchResponsePartitions answerFor(Place place, Directory directory) {
- if (directory.topics().objectionTo(place.topic).isPresent()) {
- return withNoOffset(place.index, KafkaError.TOPIC_AUTHORIZATION_FAILED.code());
- }
+        if (directory.topics().objectionTo(place.topic).isPresent()) {
+            return withNoOffset(place.index, KafkaError.TOPIC_AUTHORIZATION_FAILED.code());
+        }
         CommittedOffset offset = committed.get(place);
         if (unstable.contains(place)) {
             return withNoOffset(place.index, KafkaError.UNSTABLE_OFFSET_COMMIT.code());

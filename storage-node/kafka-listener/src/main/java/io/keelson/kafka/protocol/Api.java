@@ -14,9 +14,9 @@ public record Api<Q extends ApiMessage, R extends ApiMessage>(
         int key, int minVersion, int maxVersion, int firstFlexibleVersion, Supplier<Q> blank, Handler<Q, R> handler) {
     public static final int PRODUCE = 0;
     public static final int FETCH = 1;
- public static final int SASL_HANDSHAKE = 17;
- public static final int API_VERSIONS = 18;
- public static final int SASL_AUTHENTICATE = 36;
+    public static final int SASL_HANDSHAKE = 17;
+    public static final int API_VERSIONS = 18;
+    public static final int SASL_AUTHENTICATE = 36;
     public static final int NEVER_FLEXIBLE = Short.MAX_VALUE;
 
     /** Runs on the caller's loop. It replies exactly once, perhaps from inside the call, and even if it has hung up. */

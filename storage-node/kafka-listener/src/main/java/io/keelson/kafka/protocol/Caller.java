@@ -15,6 +15,7 @@ public record Caller(Client client, int version, String clientId) {
     /** The cluster as this client may see it now. */
     public Directory directory() {
         Broker broker = broker();
-        return new Directory(broker.nodeId(), broker.cluster().view(), broker.cluster().topics());
+        return new Directory(
+                broker.nodeId(), broker.cluster().view(), broker.cluster().topics());
     }
 }

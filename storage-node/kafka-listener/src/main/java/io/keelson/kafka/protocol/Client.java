@@ -1,7 +1,6 @@
 package io.keelson.kafka.protocol;
 
 import io.keelson.broker.Broker;
-
 import java.util.function.Supplier;
 
 /** The other end of a connection. Use it on the connection's loop. */

@@ -1,10 +1,9 @@
 package io.keelson.kafka.protocol;
 
 import io.keelson.broker.Lookup;
-import io.keelson.model.Refusal;
 import io.keelson.broker.access.VisibleTopics;
-
 import io.keelson.model.PartitionId;
+import io.keelson.model.Refusal;
 import io.keelson.model.TopicId;
 import io.keelson.quorum.ClusterView;
 import io.keelson.quorum.image.Topic;
@@ -42,7 +41,9 @@ public record Directory(int nodeId, ClusterView view, VisibleTopics topics) {
 
     /** The error for a topic, or a partition of it, that was not found. */
     public KafkaError whyUnknown(String topic) {
-        return topics.objectionTo(topic).isPresent() ? KafkaError.TOPIC_AUTHORIZATION_FAILED : KafkaError.UNKNOWN_TOPIC_OR_PARTITION;
+        return topics.objectionTo(topic).isPresent()
+                ? KafkaError.TOPIC_AUTHORIZATION_FAILED
+                : KafkaError.UNKNOWN_TOPIC_OR_PARTITION;
     }
 
     public KafkaError whyUnknown(TopicId id) {

@@ -1,10 +1,7 @@
 package io.keelson.kafka.protocol;
 
-import io.keelson.security.Permissions;
-
-import io.keelson.proto.v1.AclEntry.Operation;
 import io.keelson.proto.v1.AclEntry.Resource;
-
+import io.keelson.security.Permissions;
 
 /** What a caller may do to a resource, as Kafka's set of bits. */
 public final class Operations {

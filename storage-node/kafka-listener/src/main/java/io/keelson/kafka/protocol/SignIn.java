@@ -1,36 +1,47 @@
 package io.keelson.kafka.protocol;
 
-import io.keelson.model.Answer;
-import io.keelson.broker.Broker;
-import com.google.protobuf.ByteString;
-import java.util.function.Consumer;
-import io.keelson.security.sasl.Conversation;
-import io.keelson.wire.Line;
-import java.util.List;
-import io.keelson.settings.ListenerAddress;
-import io.keelson.security.sasl.Mechanism;
-import org.jspecify.annotations.Nullable;
-import java.util.Optional;
-import io.keelson.model.Refusal;
-import io.keelson.model.RefusedException;
-import io.keelson.broker.Station;
-import io.keelson.broker.access.Visit;
 import static java.util.Objects.requireNonNull;
 
+import com.google.protobuf.ByteString;
+import io.keelson.broker.Broker;
+import io.keelson.broker.Station;
+import io.keelson.broker.access.Login;
+import io.keelson.broker.access.Visit;
+import io.keelson.model.Answer;
+import io.keelson.model.Refusal;
+import io.keelson.model.RefusedException;
+import io.keelson.security.sasl.Conversation;
+import io.keelson.security.sasl.Mechanism;
+import io.keelson.settings.ListenerAddress;
+import io.keelson.wire.Line;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
 import org.apache.kafka.common.message.SaslAuthenticateRequestData;
 import org.apache.kafka.common.message.SaslAuthenticateResponseData;
 import org.apache.kafka.common.message.SaslHandshakeRequestData;
 import org.apache.kafka.common.message.SaslHandshakeResponseData;
+import org.jspecify.annotations.Nullable;
 
-
-import io.keelson.broker.access.Login;
-
-/** How one connection proves who it is: by SaslHandshake and then its tokens, or else as it stands. Owned by its loop. */
+/**
+ * How one connection proves who it is: by SaslHandshake and then its tokens, or else as it stands. Owned by its loop.
+ */
 public final class SignIn {
     public static final List<Api<?, ?>> APIS = List.of(
-            new Api<>(Api.SASL_HANDSHAKE, 0, 1, Api.NEVER_FLEXIBLE, SaslHandshakeRequestData::new,
-                    (caller, request, reply) -> reply.accept(caller.client().signIn().begin(request.mechanism(), caller.version()))),
-            new Api<SaslAuthenticateRequestData, SaslAuthenticateResponseData>(Api.SASL_AUTHENTICATE, 0, 2, 2, SaslAuthenticateRequestData::new,
+            new Api<>(
+                    Api.SASL_HANDSHAKE,
+                    0,
+                    1,
+                    Api.NEVER_FLEXIBLE,
+                    SaslHandshakeRequestData::new,
+                    (caller, request, reply) ->
+                            reply.accept(caller.client().signIn().begin(request.mechanism(), caller.version()))),
+            new Api<SaslAuthenticateRequestData, SaslAuthenticateResponseData>(
+                    Api.SASL_AUTHENTICATE,
+                    0,
+                    2,
+                    2,
+                    SaslAuthenticateRequestData::new,
                     (caller, request, reply) -> caller.client().signIn().authenticate(request, reply)));
 
     private final Station station;
@@ -81,8 +92,12 @@ public final class SignIn {
 
     /** Takes the client's token, and gives the node's. */
     public void answer(byte[] token, Consumer<Answer<byte[]>> done) {
-        requireNonNull(login).answer(ByteString.copyFrom(token), answer -> answer.handle(
-                step -> done.accept(Answer.attempt(() -> take(step))), why -> done.accept(Answer.refused(why))));
+        requireNonNull(login)
+                .answer(
+                        ByteString.copyFrom(token),
+                        answer -> answer.handle(
+                                step -> done.accept(Answer.attempt(() -> take(step))),
+                                why -> done.accept(Answer.refused(why))));
     }
 
     private byte[] take(Login.Step step) {
@@ -98,7 +113,8 @@ public final class SignIn {
     }
 
     private SaslHandshakeResponseData begin(String mechanism, int version) {
-        List<String> offered = visit().mechanisms().stream().map(Mechanism::toString).toList();
+        List<String> offered =
+                visit().mechanisms().stream().map(Mechanism::toString).toList();
         SaslHandshakeResponseData response = new SaslHandshakeResponseData().setMechanisms(offered);
         try {
             login = visit().beginLogin(mechanism);
@@ -118,13 +134,15 @@ public final class SignIn {
         SaslAuthenticateResponseData response = new SaslAuthenticateResponseData();
         if (login == null) {
             hasFailed = true;
-            reply.accept(response.setErrorCode(KafkaError.ILLEGAL_SASL_STATE.code()).setErrorMessage("No login is under way. Send SaslHandshake first."));
+            reply.accept(response.setErrorCode(KafkaError.ILLEGAL_SASL_STATE.code())
+                    .setErrorMessage("No login is under way. Send SaslHandshake first."));
             return;
         }
         answer(request.authBytes(), answer -> {
             answer.handle(response::setAuthBytes, why -> {
                 fail(why);
-                response.setErrorCode(KafkaError.SASL_AUTHENTICATION_FAILED.code()).setErrorMessage(why.message());
+                response.setErrorCode(KafkaError.SASL_AUTHENTICATION_FAILED.code())
+                        .setErrorMessage(why.message());
             });
             reply.accept(response);
         });

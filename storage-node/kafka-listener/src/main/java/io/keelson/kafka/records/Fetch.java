@@ -1,13 +1,12 @@
 package io.keelson.kafka.records;
 
-import io.keelson.security.Measure;
-
 import io.keelson.broker.MemoryBudget;
 import io.keelson.kafka.protocol.Caller;
 import io.keelson.kafka.protocol.Directory;
 import io.keelson.kafka.protocol.KafkaError;
 import io.keelson.loop.Alarm;
 import io.keelson.loop.Loop;
+import io.keelson.security.Measure;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
@@ -145,9 +144,9 @@ final class Fetch {
         }
         pauseMillis = heldBytes > 0 ? PAUSE_MILLIS : 0;
         long readBytes = fresh.stream().mapToLong(Reading::readBytes).sum();
- caller.broker().throttle().charge(Measure.CONSUMER_BYTE_RATE, (isLast ? heldBytes : 0) - readBytes);
- memory.release(heldBytes);
- heldBytes = 0;
+        caller.broker().throttle().charge(Measure.CONSUMER_BYTE_RATE, (isLast ? heldBytes : 0) - readBytes);
+        memory.release(heldBytes);
+        heldBytes = 0;
         if (isLast) {
             finish();
         } else if (hasChanged || (isBehind && memory.hasRoom())) {
@@ -175,7 +174,9 @@ final class Fetch {
         isOver = true;
         deadline.cancel();
         memory.stopWaiting(onChange);
-        FetchResponseData response = new FetchResponseData().setSessionId(session.id()).setThrottleTimeMs(caller.broker().throttle().delayMillis(Measure.CONSUMER_BYTE_RATE));
+        FetchResponseData response = new FetchResponseData()
+                .setSessionId(session.id())
+                .setThrottleTimeMs(caller.broker().throttle().delayMillis(Measure.CONSUMER_BYTE_RATE));
         Cursor.Key previous = null;
         for (Reading reading : readings.values()) {
             Cursor.Key key = reading.cursor.key;

@@ -1,13 +1,12 @@
 package io.keelson.kafka.records;
 
-import java.util.Optional;
-import io.keelson.model.Refusal;
-
 import io.keelson.kafka.protocol.Caller;
 import io.keelson.kafka.protocol.Directory;
 import io.keelson.kafka.protocol.KafkaError;
 import io.keelson.model.InternalTopic;
+import io.keelson.model.Refusal;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.kafka.common.message.FindCoordinatorRequestData;
@@ -53,7 +52,10 @@ final class FindCoordinator {
             return none(KafkaError.of(objection.get().code()), objection.get().message());
         }
         Directory directory = caller.directory();
-        return directory.view().image().topic(internal.topicName())
+        return directory
+                .view()
+                .image()
+                .topic(internal.topicName())
                 .map(topic -> topic.partitions()
                         .get(InternalTopic.partitionOf(key, topic.partitions().size())))
                 .flatMap(state -> directory.broker(state.leader()))

@@ -1,7 +1,5 @@
 package io.keelson.kafka.records;
 
-import io.keelson.security.Measure;
-
 import io.keelson.batch.Compression;
 import io.keelson.batch.RecordBatch;
 import io.keelson.kafka.protocol.Caller;
@@ -12,6 +10,7 @@ import io.keelson.loop.Alarm;
 import io.keelson.model.Authorship;
 import io.keelson.model.Refusal;
 import io.keelson.proto.v1.Acks;
+import io.keelson.security.Measure;
 import java.nio.ByteBuffer;
 import java.util.Objects;
 import java.util.function.Consumer;
@@ -184,5 +183,5 @@ final class Produce {
         isOver = true;
         timeout.cancel();
         reply.accept(response.setThrottleTimeMs(caller.broker().throttle().delayMillis(Measure.PRODUCER_BYTE_RATE)));
- }
+    }
 }

@@ -35,7 +35,7 @@ final class Reading {
     private KafkaError error = KafkaError.NONE;
     private long nextOffset;
     private int sizeBytes;
- private long readBytes;
+    private long readBytes;
     private int reads;
     private boolean hasRecords;
     private boolean isBehind;
@@ -80,11 +80,11 @@ final class Reading {
     }
 
     /** What the quota was charged for, which may be more than it holds. */
- long readBytes() {
- return readBytes;
- }
+    long readBytes() {
+        return readBytes;
+    }
 
- /** Whether it certainly holds a record or a marker that the client lacks. */
+    /** Whether it certainly holds a record or a marker that the client lacks. */
     boolean hasRecords() {
         return hasRecords;
     }
@@ -113,7 +113,7 @@ final class Reading {
                                 return;
                             }
                             int bytes = fetched.slice().sizeBytes();
- readBytes += bytes;
+                            readBytes += bytes;
                             boolean isTaken = bytes > 0 && (mayExceed || sizeBytes + bytes <= maxBytes);
                             mark(fetched);
                             if (isTaken) {

@@ -1,7 +1,5 @@
 package io.keelson.kafka.records;
 
-import java.util.function.Supplier;
-
 import io.keelson.kafka.protocol.Directory;
 import io.keelson.kafka.protocol.KafkaError;
 import io.keelson.model.PartitionId;
@@ -9,6 +7,7 @@ import io.keelson.model.TopicId;
 import io.keelson.quorum.image.PartitionState;
 import io.keelson.quorum.image.Topic;
 import java.util.Optional;
+import java.util.function.Supplier;
 
 /**
  * A partition that a request names, as this node sees it.

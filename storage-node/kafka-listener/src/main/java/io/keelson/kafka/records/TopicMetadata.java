@@ -118,7 +118,8 @@ final class TopicMetadata {
                                 .setHost(node.host())
                                 .setPort(node.port())
                                 .setRack(node.rack())));
-        for (String name : wantsAll ? directory.topics().all().stream().map(Topic::name).toList() : names) {
+        for (String name :
+                wantsAll ? directory.topics().all().stream().map(Topic::name).toList() : names) {
             response.topics()
                     .add(directory
                             .topic(name)
@@ -143,7 +144,8 @@ final class TopicMetadata {
         return directory
                 .topic(Directory.idOf(id))
                 .map(topic -> describe(topic, directory))
-                .orElseGet(() -> absent.setName(null).setErrorCode(directory.whyUnknown(Directory.idOf(id)).code()));
+                .orElseGet(() -> absent.setName(null)
+                        .setErrorCode(directory.whyUnknown(Directory.idOf(id)).code()));
     }
 
     private MetadataResponseTopic describe(Topic topic, Directory directory) {

@@ -1,30 +1,28 @@
 package io.keelson.kafka.socket;
 
-import io.keelson.broker.Broker;
-import io.keelson.wire.Line;
-import io.keelson.security.Measure;
-import io.keelson.model.RefusedException;
-import io.keelson.kafka.protocol.SignIn;
-import io.keelson.wire.grpc.SocketLine;
-
 import static io.keelson.model.Invariant.check;
 import static java.util.Objects.requireNonNull;
 
+import io.keelson.broker.Broker;
 import io.keelson.broker.MemoryBudget;
 import io.keelson.kafka.protocol.Api;
 import io.keelson.kafka.protocol.Caller;
 import io.keelson.kafka.protocol.Client;
+import io.keelson.kafka.protocol.SignIn;
 import io.keelson.kafka.protocol.Unsent;
 import io.keelson.loop.Deferred;
 import io.keelson.loop.Loop;
+import io.keelson.model.RefusedException;
 import io.keelson.model.UserText;
+import io.keelson.security.Measure;
+import io.keelson.wire.Line;
+import io.keelson.wire.grpc.SocketLine;
 import io.keelson.wire.tls.Handshakes;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;
 import io.netty.channel.ChannelHandlerContext;
 import io.netty.channel.ChannelInboundHandlerAdapter;
 import java.io.IOException;
-import java.net.InetSocketAddress;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,7 +37,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
 
     private static final long LOGIN_MILLIS = 30_000;
 
- private final Switchboard switchboard;
+    private final Switchboard switchboard;
     private final Channel socket;
     private final Loop loop;
     private final MemoryBudget produceMemory;
@@ -50,13 +48,13 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
     private final Runnable onRoom = this::proceed;
     private final Map<Class<?>, Kept> kept = new LinkedHashMap<>();
     private final Line line;
- private final SignIn signIn;
- private final long openedMillis;
+    private final SignIn signIn;
+    private final long openedMillis;
     private String clientId = "";
     private long keptBytes;
     private long activeMillis;
     private boolean awaitsProduceMemory;
- private boolean awaitsVerdict;
+    private boolean awaitsVerdict;
     private boolean hasLeft;
     private boolean isClosed;
 
@@ -92,7 +90,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
     @Override
     public String host() {
         return line.host();
- }
+    }
 
     @Override
     public <T extends Kept> T kept(Class<T> type, Supplier<T> first) {
@@ -169,7 +167,10 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
             hangUp("It stopped reading while others waited for memory.");
         } else if (!awaitsProduceMemory && switchboard.arrivals.isHoarding(this)) {
             hangUp("Its large request did not move while others waited for memory.");
-        } else if (switchboard.strangerBytes < Long.MAX_VALUE && signIn.broker().isEmpty() && line.subject().isEmpty() && loop.nowMillis() - openedMillis > LOGIN_MILLIS) {
+        } else if (switchboard.strangerBytes < Long.MAX_VALUE
+                && signIn.broker().isEmpty()
+                && line.subject().isEmpty()
+                && loop.nowMillis() - openedMillis > LOGIN_MILLIS) {
             hangUp("It did not log in.");
         } else if (pipeline.isEmpty() && loop.nowMillis() - activeMillis > switchboard.maxIdleMillis) {
             close();
@@ -212,7 +213,8 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
             if (hasLeft && !isProduce) {
                 inbox.takeFrame();
             } else if ((hasLeft || socket.isWritable())
-                    && pipeline.admits(isProduce) && isInTurn(inbox.nextApiKey())
+                    && pipeline.admits(isProduce)
+                    && isInTurn(inbox.nextApiKey())
                     && (!isProduce || hasRoomToProduce())) {
                 start(Request.decode(inbox.takeFrame(), switchboard.apis));
             } else {
@@ -246,13 +248,15 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
             return true;
         }
         signIn.admit().access().setClientId(clientId);
- return !isHeldBy(Measure.REQUEST_RATE)
+        return !isHeldBy(Measure.REQUEST_RATE)
                 && !(apiKey == Api.PRODUCE && isHeldBy(Measure.PRODUCER_BYTE_RATE))
                 && !(apiKey == Api.FETCH && isHeldBy(Measure.CONSUMER_BYTE_RATE));
     }
 
     private boolean isHeldBy(Measure quota) {
-        return signIn.broker().filter(broker -> broker.throttle().holds(quota, onRoom)).isPresent();
+        return signIn.broker()
+                .filter(broker -> broker.throttle().holds(quota, onRoom))
+                .isPresent();
     }
 
     /** One producer gets half of the budget at most, so that its stuck partition does not stop all the others. */
@@ -273,13 +277,12 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
         long heldBytes = request.isProduce() ? 0 : request.weightBytes();
         switchboard.hold(heldBytes);
         Pipeline.Turn turn = pipeline.add(request);
-        request.work()
-                .accept(new Caller(this, request.header().version(), clientId), reply -> {
-                    check(turn.reply == null, "a request has one reply", this);
-                    turn.reply = reply;
-                    switchboard.letGo(heldBytes);
-                    wake();
-                });
+        request.work().accept(new Caller(this, request.header().version(), clientId), reply -> {
+            check(turn.reply == null, "a request has one reply", this);
+            turn.reply = reply;
+            switchboard.letGo(heldBytes);
+            wake();
+        });
     }
 
     private void regulate() {
@@ -287,8 +290,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
         switchboard.arrivals.update(this, inbox.heldBytes());
         if (!hasLeft) {
             socket.config()
-                    .setAutoRead(
-                            !inbox.hasFrame() && (!inbox.awaitsLargeFrame() || (!isHeldBy(Measure.PRODUCER_BYTE_RATE) && switchboard.arrivals.mayGrow(this))));
+                    .setAutoRead(!inbox.hasFrame()
+                            && (!inbox.awaitsLargeFrame()
+                                    || (!isHeldBy(Measure.PRODUCER_BYTE_RATE) && switchboard.arrivals.mayGrow(this))));
         } else if (inbox.isEmpty()) {
             close();
         } else if (!inbox.hasFrame()) {

@@ -1,14 +1,13 @@
 package io.keelson.kafka.socket;
 
-import io.netty.buffer.ByteBufUtil;
-import java.util.Optional;
-
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
+import io.netty.buffer.ByteBufUtil;
 import io.netty.buffer.Unpooled;
 import io.netty.handler.codec.ByteToMessageDecoder;
+import java.util.Optional;
 
 /** What a connection has received and not yet decoded. It grows as bytes arrive, whatever length a frame claims. */
 final class Inbox {
@@ -46,7 +45,9 @@ final class Inbox {
     /** Takes the next frame if it has arrived, for one that is a token of SASL and so may have any length. */
     Optional<byte[]> takeToken() {
         int length = bytes.readableBytes() < Integer.BYTES ? -1 : bytes.getInt(bytes.readerIndex());
-        return length >= 0 && length <= bytes.readableBytes() - Integer.BYTES ? Optional.of(ByteBufUtil.getBytes(takeFrame())) : Optional.empty();
+        return length >= 0 && length <= bytes.readableBytes() - Integer.BYTES
+                ? Optional.of(ByteBufUtil.getBytes(takeFrame()))
+                : Optional.empty();
     }
 
     /** Whether it has begun a frame that takes real memory. */

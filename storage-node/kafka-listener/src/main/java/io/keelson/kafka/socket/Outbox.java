@@ -1,9 +1,7 @@
 package io.keelson.kafka.socket;
 
-import io.keelson.broker.Station;
-
-import io.keelson.broker.Broker;
 import io.keelson.broker.MemoryBudget;
+import io.keelson.broker.Station;
 import io.keelson.loop.Deferred;
 import io.netty.buffer.ByteBuf;
 import io.netty.channel.Channel;

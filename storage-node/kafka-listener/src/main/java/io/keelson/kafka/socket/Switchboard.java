@@ -1,16 +1,14 @@
 package io.keelson.kafka.socket;
 
-import io.keelson.model.Limits;
-import io.keelson.settings.ListenerAddress;
-import io.keelson.broker.Station;
-import io.keelson.settings.TlsSettings;
-
 import com.codahale.metrics.Counter;
 import com.codahale.metrics.MetricRegistry;
-import io.keelson.broker.Broker;
+import io.keelson.broker.Station;
 import io.keelson.kafka.protocol.Api;
+import io.keelson.model.Limits;
+import io.keelson.settings.ListenerAddress;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
+import io.keelson.settings.TlsSettings;
 import io.netty.channel.Channel;
 import java.util.Comparator;
 import java.util.LinkedHashSet;
@@ -28,13 +26,13 @@ public final class Switchboard {
     private static final long WAITING_BYTES = 32 << 20;
     private static final long SMALL_REQUEST_BYTES = 16 << 10;
     private static final long STRANGER_BYTES = 4L * Limits.MAX_LOGIN_BYTES;
- private static final int MAX_LINES_PER_PATROL = 20;
+    private static final int MAX_LINES_PER_PATROL = 20;
 
     final Station station;
     final Map<Integer, Api<?, ?>> apis;
     final Arrivals arrivals;
     final int maxFrameBytes;
- final long strangerBytes;
+    final long strangerBytes;
     final long maxIdleMillis;
 
     private final int maxConnections;
@@ -51,7 +49,10 @@ public final class Switchboard {
     public Switchboard(
             Station station, Map<Integer, Api<?, ?>> apis, Settings settings, int loops, MetricRegistry metrics) {
         this.station = station;
- this.strangerBytes = TlsSettings.protocolOf(ListenerAddress.Name.KAFKA, settings).hasLogins() ? STRANGER_BYTES : Long.MAX_VALUE;
+        this.strangerBytes =
+                TlsSettings.protocolOf(ListenerAddress.Name.KAFKA, settings).hasLogins()
+                        ? STRANGER_BYTES
+                        : Long.MAX_VALUE;
         this.apis = apis;
         this.arrivals = new Arrivals(station.loop(), ARRIVING_BYTES / loops);
         this.maxFrameBytes = settings.get(NodeSettings.SOCKET_REQUEST_MAX_BYTES);

@@ -105,7 +105,9 @@ final class PartitionTools {
                         loop,
                         topic.partitionIndexes(),
                         (index, each) -> abort(
-                                marker, topic.name(), index,
+                                marker,
+                                topic.name(),
+                                index,
                                 error -> each.accept(new WritableTxnMarkerPartitionResult()
                                         .setPartitionIndex(index)
                                         .setErrorCode(error.code()))),
@@ -119,9 +121,9 @@ final class PartitionTools {
 
     /** Only a coordinator commits, or ends a transaction that it knows: anything else would break one in two. */
     private void abort(WritableTxnMarker marker, String topic, int index, Consumer<KafkaError> done) {
- Optional<PartitionId> partition = caller.directory().partition(topic, index);
- if (partition.isEmpty()) {
- done.accept(caller.directory().whyUnknown(topic));
+        Optional<PartitionId> partition = caller.directory().partition(topic, index);
+        if (partition.isEmpty()) {
+            done.accept(caller.directory().whyUnknown(topic));
         } else if (marker.transactionResult()) {
             done.accept(KafkaError.INVALID_REQUEST);
         } else {

@@ -47,7 +47,10 @@ final class ProducerSteps {
                     .records()
                     .newProducerId(answer -> answer.handle(
                             id -> reply.accept(response.setProducerId(id).setProducerEpoch((short) 0)),
-                            refusal -> fail.accept(refusal.isDenial() ? KafkaError.of(refusal.code()) : KafkaError.COORDINATOR_LOAD_IN_PROGRESS)));
+                            refusal -> fail.accept(
+                                    refusal.isDenial()
+                                            ? KafkaError.of(refusal.code())
+                                            : KafkaError.COORDINATOR_LOAD_IN_PROGRESS)));
         } else {
             ask(caller, request.transactionalId(), initCall(caller, request), answer -> {
                 TransactionRef next = answer.getInitTransactions().getNext();
@@ -93,7 +96,8 @@ final class ProducerSteps {
         TransactionRef transaction = refOf(request.transactionalId(), request.producerId(), request.producerEpoch());
         caller.broker()
                 .coordinators()
-                .locateOffsets(request.groupId(),
+                .locateOffsets(
+                        request.groupId(),
                         answer -> answer.handle(
                                 partition -> enlist(caller, transaction, List.of(partition), done),
                                 refusal -> done.accept(KafkaError.of(refusal.code()))));
@@ -147,8 +151,8 @@ final class ProducerSteps {
             AddPartitionsToTxnTopic topic, Directory directory, KafkaError ifKnown) {
         AddPartitionsToTxnTopicResult results = new AddPartitionsToTxnTopicResult().setName(topic.name());
         for (int index : new LinkedHashSet<>(topic.partitions())) {
-            KafkaError error = directory.partition(topic.name(), index).isPresent()
-                    ? ifKnown : directory.whyUnknown(topic.name());
+            KafkaError error =
+                    directory.partition(topic.name(), index).isPresent() ? ifKnown : directory.whyUnknown(topic.name());
             results.resultsByPartition()
                     .add(new AddPartitionsToTxnPartitionResult()
                             .setPartitionIndex(index)

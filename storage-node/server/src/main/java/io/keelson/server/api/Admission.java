@@ -1,16 +1,17 @@
 package io.keelson.server.api;
 
-import java.util.ArrayDeque;
-import java.util.function.BiFunction;
+import org.apache.kafka.common.message.DescribeQuorumResponseData.Listener;
+
 import io.keelson.broker.Broker;
+import io.keelson.model.Refusal;
 import io.keelson.wire.Closure;
-import java.util.function.Consumer;
 import io.keelson.wire.ForwardingLink;
 import io.keelson.wire.Link;
-import org.apache.kafka.common.message.DescribeQuorumResponseData.Listener;
-import org.jspecify.annotations.Nullable;
+import java.util.ArrayDeque;
 import java.util.Queue;
-import io.keelson.model.Refusal;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.jspecify.annotations.Nullable;
 
 /** Keeps one call unread until it is known whose it is and its turn has come, and then hands it to its session. */
 final class Admission<Q, R> extends ForwardingLink<R> implements Link.Listener<Q> {

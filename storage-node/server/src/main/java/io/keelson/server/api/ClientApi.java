@@ -1,16 +1,14 @@
 package io.keelson.server.api;
 
-import io.keelson.broker.Station;
-import io.keelson.quorum.image.Topic;
-
 import io.keelson.broker.Broker;
 import io.keelson.broker.ClusterCalls;
-import io.keelson.loop.Loop;
+import io.keelson.broker.Station;
 import io.keelson.model.Refusal;
 import io.keelson.proto.v1.DescribeRequest;
 import io.keelson.proto.v1.DescribeResponse;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.NewProducerIdResponse;
+import io.keelson.quorum.image.Topic;
 import io.keelson.server.api.simple.SimpleApi;
 import io.keelson.wire.Endpoint;
 import io.keelson.wire.Link;
@@ -37,9 +35,15 @@ public final class ClientApi {
         ClientApi api = new ClientApi(stations);
         List<Endpoint<?, ?>> own = List.of(
                 Reception.endpoint(api.receptions, Route.LOGIN, LoginSession::new),
-                api.unary(Route.ALTER_USERS, (broker, request, reply) -> broker.security().alterUsers(request, reply)),
-                api.unary(Route.ALTER_ACLS, (broker, request, reply) -> broker.security().alterAcls(request, reply)),
-                api.unary(Route.ALTER_QUOTAS, (broker, request, reply) -> broker.security().alterQuotas(request, reply)),
+                api.unary(
+                        Route.ALTER_USERS,
+                        (broker, request, reply) -> broker.security().alterUsers(request, reply)),
+                api.unary(
+                        Route.ALTER_ACLS,
+                        (broker, request, reply) -> broker.security().alterAcls(request, reply)),
+                api.unary(
+                        Route.ALTER_QUOTAS,
+                        (broker, request, reply) -> broker.security().alterQuotas(request, reply)),
                 api.unary(Route.LIST_USERS, SecurityRequests::listUsers),
                 api.unary(Route.LIST_ACLS, SecurityRequests::listAcls),
                 api.unary(Route.LIST_QUOTAS, SecurityRequests::listQuotas),

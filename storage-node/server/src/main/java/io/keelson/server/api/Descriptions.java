@@ -1,9 +1,8 @@
 package io.keelson.server.api;
 
-import io.keelson.broker.access.VisibleTopics;
-
 import io.keelson.broker.ClusterCalls;
 import io.keelson.broker.Lookup;
+import io.keelson.broker.access.VisibleTopics;
 import io.keelson.model.InternalTopic;
 import io.keelson.proto.v1.Metadata;
 import io.keelson.proto.v1.NodeInfo;
@@ -39,11 +38,14 @@ final class Descriptions {
                 .forEach(id ->
                         metadata.addNodesBuilder().setId(id).setController(true).setVoter(true));
         VisibleTopics visible = new VisibleTopics(cluster.topics().access(), image);
- for (String name : new LinkedHashSet<>(topics)) {
+        for (String name : new LinkedHashSet<>(topics)) {
             TopicInfo.Builder info = metadata.addTopicsBuilder().setName(name);
-            visible.named(name).ifPresentOrElse(
-                    topic -> describe(topic, cluster.settingsOf(topic), info),
-                    () -> info.setFailure(visible.objectionTo(name).orElseGet(() -> lookup.whyAbsent(name)).toProto()));
+            visible.named(name)
+                    .ifPresentOrElse(
+                            topic -> describe(topic, cluster.settingsOf(topic), info),
+                            () -> info.setFailure(visible.objectionTo(name)
+                                    .orElseGet(() -> lookup.whyAbsent(name))
+                                    .toProto()));
         }
         return metadata.build();
     }

@@ -1,17 +1,16 @@
 package io.keelson.server.api;
 
-import io.keelson.security.Measure;
-import io.keelson.broker.access.Throttle;
-
 import io.keelson.broker.Broker;
 import io.keelson.broker.MemoryBudget;
 import io.keelson.broker.RecordCalls;
+import io.keelson.broker.access.Throttle;
 import io.keelson.proto.v1.Credit;
 import io.keelson.proto.v1.FetchRequest;
 import io.keelson.proto.v1.FetchResponse;
 import io.keelson.proto.v1.FetchResult;
 import io.keelson.proto.v1.Subscribe;
 import io.keelson.replication.Fetched;
+import io.keelson.security.Measure;
 import io.keelson.wire.Closure;
 import io.keelson.wire.Link;
 import java.util.LinkedHashMap;
@@ -30,7 +29,7 @@ final class FetchSession implements Link.Listener<FetchRequest> {
 
     private final RecordCalls records;
     private final MemoryBudget memory;
- private final Throttle throttle;
+    private final Throttle throttle;
     private final Link<FetchResponse> link;
     private final FetchOutbox outbox;
     private final Runnable onRoom = this::readNext;
@@ -43,7 +42,7 @@ final class FetchSession implements Link.Listener<FetchRequest> {
         this.records = broker.records();
         this.memory = broker.fetchMemory();
         this.throttle = broker.throttle();
- this.link = link;
+        this.link = link;
         this.outbox = new FetchOutbox(
                 broker.loop(),
                 link,

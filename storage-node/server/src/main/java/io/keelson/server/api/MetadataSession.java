@@ -1,16 +1,15 @@
 package io.keelson.server.api;
 
-import io.keelson.security.Measure;
-import io.keelson.broker.access.Throttle;
-
 import io.keelson.broker.Broker;
 import io.keelson.broker.ClusterCalls;
 import io.keelson.broker.Lookup;
+import io.keelson.broker.access.Throttle;
 import io.keelson.model.Refusal;
 import io.keelson.proto.v1.WatchMetadataRequest;
 import io.keelson.proto.v1.WatchMetadataResponse;
 import io.keelson.quorum.ClusterView;
 import io.keelson.quorum.image.Topic;
+import io.keelson.security.Measure;
 import io.keelson.wire.Closure;
 import io.keelson.wire.Link;
 import java.util.ArrayDeque;
@@ -26,10 +25,10 @@ import org.jspecify.annotations.Nullable;
 final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
     private final ClusterCalls cluster;
     private final Throttle throttle;
- private final Link<WatchMetadataResponse> link;
+    private final Link<WatchMetadataResponse> link;
     private final Heartbeat<WatchMetadataResponse> out;
     private final Runnable onChange = this::onChange;
- private final Runnable onTurn = this::answerNext;
+    private final Runnable onTurn = this::answerNext;
     private final Deque<WatchMetadataRequest> unanswered = new ArrayDeque<>();
     private WatchMetadataRequest watched = WatchMetadataRequest.getDefaultInstance();
     private @Nullable Lookup lookup;
@@ -39,7 +38,7 @@ final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
 
     MetadataSession(Broker broker, Link<WatchMetadataResponse> link) {
         this.cluster = broker.cluster();
- this.throttle = broker.throttle();
+        this.throttle = broker.throttle();
         this.link = link;
         this.out = new Heartbeat<>(
                 broker.loop(), link, WatchMetadataResponse.getDefaultInstance(), this::lookAgainIfUnsure);
@@ -70,7 +69,10 @@ final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
     }
 
     private void answerNext() {
-        if (closed || lookingUp || !link.isReady() || (lookup != null && throttle.holds(Measure.REQUEST_RATE, onTurn))) {
+        if (closed
+                || lookingUp
+                || !link.isReady()
+                || (lookup != null && throttle.holds(Measure.REQUEST_RATE, onTurn))) {
             return;
         }
         WatchMetadataRequest request = unanswered.poll();
@@ -78,7 +80,7 @@ final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
             link.resume();
         } else {
             throttle.charge(Measure.REQUEST_RATE, 1);
- lookUp(request, true);
+            lookUp(request, true);
         }
     }
 
@@ -138,8 +140,8 @@ final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
                 view.voters(),
                 view.reachable(),
                 view.image().nodes(),
- view.image().security().permissions(),
- topics,
+                view.image().security().permissions(),
+                topics,
                 found);
     }
 

@@ -1,12 +1,10 @@
 package io.keelson.server.api;
 
-import io.keelson.security.Measure;
-import io.keelson.broker.access.Throttle;
-
 import io.keelson.broker.Broker;
 import io.keelson.broker.MemoryBudget;
 import io.keelson.broker.RecordCalls;
 import io.keelson.broker.Written;
+import io.keelson.broker.access.Throttle;
 import io.keelson.loop.Deferred;
 import io.keelson.model.Authorship;
 import io.keelson.model.PartitionId;
@@ -15,6 +13,7 @@ import io.keelson.proto.v1.ProduceBatch;
 import io.keelson.proto.v1.ProduceRequest;
 import io.keelson.proto.v1.ProduceResponse;
 import io.keelson.proto.v1.ProduceResult;
+import io.keelson.security.Measure;
 import io.keelson.wire.Closure;
 import io.keelson.wire.Link;
 import java.nio.ByteBuffer;
@@ -28,7 +27,7 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
 
     private final RecordCalls records;
     private final MemoryBudget memory;
- private final Throttle throttle;
+    private final Throttle throttle;
     private final Link<ProduceResponse> link;
     private final Heartbeat<ProduceResponse> out;
     private final Deferred flush;
@@ -41,7 +40,7 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
         this.records = broker.records();
         this.memory = broker.produceMemory();
         this.throttle = broker.throttle();
- this.link = link;
+        this.link = link;
         this.out = new Heartbeat<>(broker.loop(), link, ProduceResponse.getDefaultInstance(), () -> {});
         this.flush = new Deferred(broker.loop(), this::flush);
         regulate();
@@ -56,7 +55,7 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
             return;
         }
         throttle.charge(Measure.REQUEST_RATE, 1);
- for (ProduceBatch batch : request.getBatchesList()) {
+        for (ProduceBatch batch : request.getBatchesList()) {
             produce(batch, request.getAcks(), request.getTransactionalId());
         }
         regulate();
@@ -111,7 +110,10 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
         if (closed) {
             return;
         }
-        if (!link.isReady() || heldBytes >= memory.limitBytes() / 2 || throttle.holds(Measure.PRODUCER_BYTE_RATE, onRoom) || throttle.holds(Measure.REQUEST_RATE, onRoom)) {
+        if (!link.isReady()
+                || heldBytes >= memory.limitBytes() / 2
+                || throttle.holds(Measure.PRODUCER_BYTE_RATE, onRoom)
+                || throttle.holds(Measure.REQUEST_RATE, onRoom)) {
             link.pause();
         } else if (memory.hasRoom()) {
             link.resume();

@@ -1,33 +1,33 @@
 package io.keelson.server.api;
 
-import io.keelson.wire.CallOrigin;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
-import io.keelson.broker.access.Access;
-import io.keelson.model.Answer;
-import java.util.Base64;
-import java.util.function.BiFunction;
-import io.keelson.broker.Broker;
 import com.google.protobuf.ByteString;
-import java.util.function.Consumer;
-import io.keelson.wire.Endpoint;
-import io.keelson.proto.v1.ErrorCode;
-import java.util.HashMap;
-import io.keelson.wire.Line;
-import io.keelson.wire.Link;
-import java.util.LinkedHashMap;
-import java.util.List;
-import io.keelson.settings.ListenerAddress;
+import io.keelson.broker.Broker;
+import io.keelson.broker.Station;
+import io.keelson.broker.access.Access;
+import io.keelson.broker.access.Visit;
 import io.keelson.loop.Loop;
-import java.util.Map;
-import io.keelson.security.sasl.Mechanism;
-import io.keelson.security.sasl.PlainExamination;
+import io.keelson.model.Answer;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
-import io.keelson.wire.Route;
+import io.keelson.proto.v1.ErrorCode;
+import io.keelson.security.sasl.Mechanism;
+import io.keelson.security.sasl.PlainExamination;
 import io.keelson.security.sasl.Scram;
-import io.keelson.broker.Station;
-import io.keelson.broker.access.Visit;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import io.keelson.settings.ListenerAddress;
+import io.keelson.wire.CallOrigin;
+import io.keelson.wire.Endpoint;
+import io.keelson.wire.Line;
+import io.keelson.wire.Link;
+import io.keelson.wire.Route;
+import java.util.Base64;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
 
 /**
  * Finds out whose each gRPC call on one data loop is, before any of it is read. A ticket is good only on the connection
@@ -36,9 +36,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 public final class Reception {
     private static final String BASIC = "Basic ";
     private static final int MAX_PASSES = 64;
-    private static final Refusal STALE_TICKET = new Refusal(ErrorCode.UNAVAILABLE, "The ticket is not of this connection. Log in again.");
+    private static final Refusal STALE_TICKET =
+            new Refusal(ErrorCode.UNAVAILABLE, "The ticket is not of this connection. Log in again.");
     private static final Refusal BAD_HEADER = new Refusal(
-            ErrorCode.NOT_AUTHENTICATED, "The authorization header is malformed. Give Basic, a space, and user:password in base64.");
+            ErrorCode.NOT_AUTHENTICATED,
+            "The authorization header is malformed. Give Basic, a space, and user:password in base64.");
 
     private final Station station;
 
@@ -50,12 +52,20 @@ public final class Reception {
     }
 
     /** Serves a route on all of these. The session gets the broker of whoever has called. */
-    public static <Q, R> Endpoint<Q, R> serve(List<Reception> all, Route<Q, R> route, BiFunction<Broker, Link<R>, Link.Listener<Q>> session) {
-        return endpoint(all, route, (reception, link) -> new Admission<>(link, admitted -> reception.admit(route, link.origin(), admitted), session).start());
+    public static <Q, R> Endpoint<Q, R> serve(
+            List<Reception> all, Route<Q, R> route, BiFunction<Broker, Link<R>, Link.Listener<Q>> session) {
+        return endpoint(
+                all,
+                route,
+                (reception, link) -> new Admission<>(
+                                link, admitted -> reception.admit(route, link.origin(), admitted), session)
+                        .start());
     }
 
-    static <Q, R> Endpoint<Q, R> endpoint(List<Reception> all, Route<Q, R> route, BiFunction<Reception, Link<R>, Link.Listener<Q>> acceptor) {
-        List<Loop> loops = all.stream().map(reception -> reception.station.loop()).toList();
+    static <Q, R> Endpoint<Q, R> endpoint(
+            List<Reception> all, Route<Q, R> route, BiFunction<Reception, Link<R>, Link.Listener<Q>> acceptor) {
+        List<Loop> loops =
+                all.stream().map(reception -> reception.station.loop()).toList();
         return new Endpoint<>(route, loops, (loop, link) -> acceptor.apply(all.get(loops.indexOf(loop)), link));
     }
 
@@ -75,17 +85,19 @@ public final class Reception {
 
     /** A stream of the SDK must not fall silent, so its session takes the turns, and only the others wait here. */
     private void admit(Route<?, ?> route, CallOrigin origin, Admission.Verdict verdict) {
-        identify(origin, answer -> answer.handle(
-                access -> {
-                    access.setClientId(origin.clientId());
-                    Runnable start = () -> verdict.admit(station.brokerFor(access));
-                    if (route.method().getType().clientSendsOneMessage()) {
-                        access.throttle().inTurn(verdict::isAwaited, start);
-                    } else {
-                        start.run();
-                    }
-                },
-                verdict::turnAway));
+        identify(
+                origin,
+                answer -> answer.handle(
+                        access -> {
+                            access.setClientId(origin.clientId());
+                            Runnable start = () -> verdict.admit(station.brokerFor(access));
+                            if (route.method().getType().clientSendsOneMessage()) {
+                                access.throttle().inTurn(verdict::isAwaited, start);
+                            } else {
+                                start.run();
+                            }
+                        },
+                        verdict::turnAway));
     }
 
     private void identify(CallOrigin origin, Consumer<Answer<Access>> done) {
@@ -107,12 +119,18 @@ public final class Reception {
         Consumer<Refusal> refuse = why -> done.accept(Answer.refused(why));
         try {
             ByteString token = plainTokenIn(origin.authorization());
-            visit.beginLogin(Mechanism.PLAIN.toString()).answer(token, answer -> answer.handle(
-                    step -> {
-                        remember(origin.line(), origin.authorization(), step.access().orElseThrow());
-                        done.accept(Answer.of(step.access().orElseThrow()));
-                    },
-                    refuse));
+            visit.beginLogin(Mechanism.PLAIN.toString())
+                    .answer(
+                            token,
+                            answer -> answer.handle(
+                                    step -> {
+                                        remember(
+                                                origin.line(),
+                                                origin.authorization(),
+                                                step.access().orElseThrow());
+                                        done.accept(Answer.of(step.access().orElseThrow()));
+                                    },
+                                    refuse));
         } catch (RefusedException refused) {
             refuse.accept(refused.refusal());
         }
@@ -120,10 +138,12 @@ public final class Reception {
 
     private static ByteString plainTokenIn(String header) {
         try {
-            String pair = new String(Base64.getDecoder().decode(header.substring(BASIC.length()).strip()), UTF_8);
+            String pair = new String(
+                    Base64.getDecoder().decode(header.substring(BASIC.length()).strip()), UTF_8);
             int colon = pair.indexOf(':');
             if (colon > 0) {
-                return ByteString.copyFrom(PlainExamination.tokenOf(pair.substring(0, colon), pair.substring(colon + 1)));
+                return ByteString.copyFrom(
+                        PlainExamination.tokenOf(pair.substring(0, colon), pair.substring(colon + 1)));
             }
         } catch (IllegalArgumentException notBase64) {
             // The same answer fits.

@@ -1,13 +1,13 @@
 package io.keelson.server.api;
 
 import io.keelson.broker.Broker;
-import java.util.function.Consumer;
 import io.keelson.proto.v1.ListAclsRequest;
 import io.keelson.proto.v1.ListAclsResponse;
 import io.keelson.proto.v1.ListQuotasRequest;
 import io.keelson.proto.v1.ListQuotasResponse;
 import io.keelson.proto.v1.ListUsersRequest;
 import io.keelson.proto.v1.ListUsersResponse;
+import java.util.function.Consumer;
 
 /** Translates the lists of the security service. */
 final class SecurityRequests {

@@ -1,10 +1,10 @@
 package io.keelson.server.api;
 
-import java.util.ArrayList;
 import io.keelson.wire.CallOrigin;
 import io.keelson.wire.ForwardingLink;
 import io.keelson.wire.Line;
 import io.keelson.wire.Link;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 

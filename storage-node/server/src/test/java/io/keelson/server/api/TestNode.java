@@ -1,14 +1,8 @@
 package io.keelson.server.api;
 
-import com.google.protobuf.ByteString;
-import io.keelson.security.sasl.Conversation;
-import io.keelson.wire.Endpoint;
-import io.keelson.proto.v1.LoginRequest;
-import io.keelson.proto.v1.LoginResponse;
-
-
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.ByteString;
 import io.keelson.batch.Batches;
 import io.keelson.broker.MemoryNode;
 import io.keelson.model.Address;
@@ -16,12 +10,16 @@ import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.DescribeRequest;
 import io.keelson.proto.v1.DescribeResponse;
+import io.keelson.proto.v1.LoginRequest;
+import io.keelson.proto.v1.LoginResponse;
 import io.keelson.proto.v1.PartitionRef;
 import io.keelson.proto.v1.ProduceBatch;
 import io.keelson.proto.v1.ProduceRequest;
 import io.keelson.proto.v1.ProduceResponse;
 import io.keelson.proto.v1.ProduceResult;
+import io.keelson.security.sasl.Conversation;
 import io.keelson.settings.ListenerAddress;
+import io.keelson.wire.Endpoint;
 import io.keelson.wire.Route;
 import java.util.List;
 import java.util.Map;
@@ -29,33 +27,40 @@ import java.util.Map;
 /** A running node in memory that serves the client API. */
 final class TestNode extends MemoryNode {
     /** The connection that new links are on. */
- TestLine line = new TestLine();
+    TestLine line = new TestLine();
 
- TestNode(Map<String, String> settings) {
+    TestNode(Map<String, String> settings) {
         super(settings);
         start();
     }
 
     private TestNode(TestNode first, Map<String, String> settings) {
- super(2, first, settings);
+        super(2, first, settings);
         start();
     }
 
     TestNode startSecondNode() {
         return startSecondNode(Map.of());
- }
+    }
 
- TestNode startSecondNode(Map<String, String> settings) {
- return new TestNode(this, settings);
- }
+    TestNode startSecondNode(Map<String, String> settings) {
+        return new TestNode(this, settings);
+    }
 
     @Override
     protected void serveClients() {
-        network.listen(config.listener(ListenerAddress.Name.CLIENT), ClientApi.endpoints(node.stations()).stream().<Endpoint<?, ?>>map(this::onTheLine).toList());
+        network.listen(
+                config.listener(ListenerAddress.Name.CLIENT),
+                ClientApi.endpoints(node.stations()).stream()
+                        .<Endpoint<?, ?>>map(this::onTheLine)
+                        .toList());
     }
 
     private <Q, R> Endpoint<Q, R> onTheLine(Endpoint<Q, R> endpoint) {
-        return new Endpoint<>(endpoint.route(), endpoint.loops(), (owner, link) -> endpoint.acceptor().accept(owner, line.carry(link)));
+        return new Endpoint<>(
+                endpoint.route(),
+                endpoint.loops(),
+                (owner, link) -> endpoint.acceptor().accept(owner, line.carry(link)));
     }
 
     /** Opens a new connection, and tries to log it in. Returns the call of Login. */
@@ -63,9 +68,13 @@ final class TestNode extends MemoryNode {
         line = new TestLine();
         Conversation proof = proofOf(user, password);
         Client<LoginRequest, LoginResponse> login = dial(Route.LOGIN);
-        for (LoginResponse last = LoginResponse.getDefaultInstance(); login.closure == null && line.ticket.isEmpty(); ) {
+        for (LoginResponse last = LoginResponse.getDefaultInstance();
+                login.closure == null && line.ticket.isEmpty(); ) {
             int heard = login.received.size();
-            login.link.send(LoginRequest.newBuilder().setMechanism("SCRAM-SHA-256").setToken(ByteString.copyFrom(proof.answer(last.getToken().toByteArray()))).build());
+            login.link.send(LoginRequest.newBuilder()
+                    .setMechanism("SCRAM-SHA-256")
+                    .setToken(ByteString.copyFrom(proof.answer(last.getToken().toByteArray())))
+                    .build());
             await("a step of the login", () -> login.received.size() > heard || login.closure != null);
             last = login.received.size() > heard ? login.received.get(heard) : last;
             line.ticket = last.getTicket();

@@ -147,11 +147,13 @@ final class Exchange<R> {
         cluster.lookUp(
                 List.of(name),
                 createsMissing,
-                lookup -> cluster.topics().named(name)
+                lookup -> cluster.topics()
+                        .named(name)
                         .ifPresentOrElse(
                                 topic -> guarded(() -> task.accept(topic)),
                                 () -> retries.after(
-                                        cluster.topics().objectionTo(name).orElseGet(() -> lookup.whyAbsent(name)), () -> lookUp(name, createsMissing, retries, task))));
+                                        cluster.topics().objectionTo(name).orElseGet(() -> lookup.whyAbsent(name)),
+                                        () -> lookUp(name, createsMissing, retries, task))));
     }
 
     private void end() {

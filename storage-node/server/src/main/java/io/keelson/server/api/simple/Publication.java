@@ -1,7 +1,5 @@
 package io.keelson.server.api.simple;
 
-import io.keelson.security.Measure;
-
 import io.keelson.batch.BatchBuilder;
 import io.keelson.batch.Compression;
 import io.keelson.batch.RecordBatch;
@@ -18,6 +16,7 @@ import io.keelson.proto.simple.v1.PublishRequest;
 import io.keelson.proto.simple.v1.PublishResponse;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.quorum.image.Topic;
+import io.keelson.security.Measure;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 
@@ -31,7 +30,7 @@ final class Publication {
     private final Exchange<PublishResponse> exchange;
     private final Broker broker;
     private final Retries retries;
- private final Runnable resume;
+    private final Runnable resume;
     private long heldBytes;
     private boolean isAttempting;
     private boolean isInDoubt;
@@ -40,7 +39,7 @@ final class Publication {
         this.exchange = exchange;
         this.broker = exchange.broker();
         this.resume = exchange.link()::resume;
- this.retries = new Retries(exchange, this::giveUp);
+        this.retries = new Retries(exchange, this::giveUp);
     }
 
     /** Leaves the request unread until its tenant has paid for the earlier ones, and the node has memory for it. */
@@ -75,7 +74,8 @@ final class Publication {
 
         // Asking the quorum takes a round trip, which a topic that this node knows can do without.
         broker.cluster()
-                .topics().named(request.getTopic())
+                .topics()
+                .named(request.getTopic())
                 .filter(topic -> request.getPartition() < topic.partitions().size())
                 .ifPresentOrElse(
                         topic -> send(request, topic),

@@ -1,7 +1,5 @@
 package io.keelson.server.api.simple;
 
-import io.keelson.security.Measure;
-
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.batch.Compression;
@@ -20,6 +18,7 @@ import io.keelson.proto.simple.v1.ReadRequest;
 import io.keelson.proto.simple.v1.ReadResponse;
 import io.keelson.proto.v1.CommittedOffset;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.security.Measure;
 import java.util.ArrayDeque;
 import java.util.List;
 import java.util.Map;
@@ -175,9 +174,9 @@ final class RecordStream {
     }
 
     private void readNext() {
- if (exchange.broker().throttle().holds(Measure.CONSUMER_BYTE_RATE, onRoom)) {
- return;
- }
+        if (exchange.broker().throttle().holds(Measure.CONSUMER_BYTE_RATE, onRoom)) {
+            return;
+        }
         if (!memory.hasRoom()) {
             memory.await(onRoom);
             return;

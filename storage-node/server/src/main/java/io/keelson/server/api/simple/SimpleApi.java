@@ -1,9 +1,5 @@
 package io.keelson.server.api.simple;
 
-import io.keelson.server.api.Reception;
-
-import io.keelson.broker.Broker;
-import io.keelson.loop.Loop;
 import io.keelson.model.KeyPlacement;
 import io.keelson.proto.simple.v1.CommitRequest;
 import io.keelson.proto.simple.v1.CommitResponse;
@@ -15,6 +11,7 @@ import io.keelson.proto.simple.v1.NewProducerRequest;
 import io.keelson.proto.simple.v1.NewProducerResponse;
 import io.keelson.proto.simple.v1.ReadRequest;
 import io.keelson.proto.simple.v1.ReadResponse;
+import io.keelson.server.api.Reception;
 import io.keelson.wire.Endpoint;
 import io.keelson.wire.Route;
 import java.util.List;
@@ -71,7 +68,7 @@ public final class SimpleApi {
 
     private <Q, R> Endpoint<Q, R> serve(Route<Q, R> route, Function<Exchange<R>, Consumer<Q>> handler) {
         return Reception.serve(receptions, route, (broker, link) -> {
- Exchange<R> exchange = new Exchange<>(broker, link);
+            Exchange<R> exchange = new Exchange<>(broker, link);
             return exchange.listener(handler.apply(exchange));
         });
     }
