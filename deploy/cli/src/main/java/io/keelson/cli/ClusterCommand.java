@@ -2,6 +2,7 @@ package io.keelson.cli;
 
 import io.keelson.client.Admin;
 import io.keelson.client.KeelsonException;
+import io.keelson.client.Reason;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
@@ -65,7 +66,7 @@ final class ClusterCommand {
                     return health;
                 }
             } catch (KeelsonException failure) {
-                if (System.nanoTime() - deadlineNanos >= 0) {
+                if (failure.reason() == Reason.LOGIN_FAILED || System.nanoTime() - deadlineNanos >= 0) {
                     throw failure;
                 }
             }

@@ -74,7 +74,8 @@ record Health(ClusterDescription cluster, List<PartitionDescription> partitions)
                     node.rack().orElse(""));
         }
         String verdict = isHealthy()
-                ? "Cluster healthy: every node is up, and every partition is led and in sync."
+                ? "Cluster healthy: every node is up, and every partition that you may see (%s) is led and in sync."
+                        .formatted(partitions.size())
                 : "Cluster not healthy.\n  " + String.join("\n  ", problems());
         return verdict + "\n\n" + nodes;
     }

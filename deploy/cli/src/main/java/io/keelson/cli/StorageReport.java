@@ -126,6 +126,9 @@ final class StorageReport {
     }
 
     private static String retentionOf(TopicDescription topic) {
+        if (topic.settings().stream().noneMatch(given -> given.name().equals(TopicSettings.RETENTION_MS.name()))) {
+            return "To see its retention takes the right to describe-configs.";
+        }
         long millis = valueOf(topic, TopicSettings.RETENTION_MS);
         long bytes = valueOf(topic, TopicSettings.RETENTION_BYTES);
         if (millis < 0 && bytes < 0) {

@@ -194,10 +194,34 @@ class SecuredClientsTest {
     }
 
     @Test
+    void aProducerThatMayWriteNowhereIsToldAtOnceAndGoesOnOnceItMay() {
+        cluster.create(NewTopic.named("erins"));
+        cluster.admin().setPassword("erin", PASSWORD);
+        cluster.admin().addAcls(List.of(Acl.allow("User:erin", Acl.Operation.READ, Acl.Resource.TOPIC, "erins")));
+        var record = io.keelson.client.ProducerRecord.<String, String>of("erins", "x");
+        try (var producer = cluster.producer()
+                .set("sasl.username", "erin")
+                .set("sasl.password", PASSWORD)
+                .build()) {
+            assertThatThrownBy(() -> producer.send(record).join())
+                    .hasMessageContaining("may write to no topic")
+                    .hasMessageNotContaining("Gave up");
+
+            cluster.admin().addAcls(List.of(Acl.allow("User:erin", Acl.Operation.WRITE, Acl.Resource.TOPIC, "erins")));
+
+            await("a write")
+                    .ignoreExceptions()
+                    .untilAsserted(() ->
+                            assertThat(producer.send(record).join().offset()).hasValue(0));
+        }
+    }
+
+    @Test
     void aDeletedUsersClientIsToldSo() {
         cluster.admin().setPassword("dave", PASSWORD);
         try (Admin sdk = Admin.builder(cluster.bootstrap())
                 .setAll(settingsFor("SCRAM-SHA-256", "dave", PASSWORD))
+                .apiTimeout(Duration.ofSeconds(5))
                 .build()) {
             assertThat(sdk.listTopics()).isEmpty();
 

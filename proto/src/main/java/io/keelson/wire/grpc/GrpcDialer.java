@@ -5,6 +5,7 @@ import io.grpc.ManagedChannel;
 import io.grpc.netty.NettyChannelBuilder;
 import io.keelson.model.Address;
 import io.keelson.model.Limits;
+import io.keelson.wire.Closure;
 import io.keelson.wire.Dialer;
 import io.keelson.wire.Link;
 import io.keelson.wire.Route;
@@ -13,8 +14,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 
 /**
  * Dials over gRPC for one loop. A stream gets a connection of its own, so that none waits behind another, and single
@@ -24,6 +25,9 @@ import java.util.Set;
 final class GrpcDialer implements Dialer {
     private static final int WINDOW_BYTES = 4 << 20;
 
+    /** A client that kept trying an old password would keep out the others of its user and its address. */
+    private static final long DENIAL_MILLIS = 5000;
+
     private final NettyLoop loop;
     private final Dialling self;
     /** Those that have not terminated, and so still need the loop's thread. */
@@ -31,7 +35,10 @@ final class GrpcDialer implements Dialer {
 
     private final Map<Address, Connection> shared = new HashMap<>();
 
-    private record Connection(ManagedChannel channel, Optional<Login> login) {}
+    private final Map<Address, Closure> denials = new HashMap<>();
+
+    /** {@code escort} begins each of its links, or ends it. */
+    private record Connection(ManagedChannel channel, Consumer<DialledLink<?, ?>> escort) {}
 
     GrpcDialer(NettyLoop loop, Dialling self) {
         this.self = self;
@@ -51,8 +58,7 @@ final class GrpcDialer implements Dialer {
         };
         var link = new DialledLink<>(
                 loop, channel.newCall(route.method(), CallOptions.DEFAULT), route.isUnary(), release, listener);
-        connection.login.ifPresentOrElse(
-                login -> login.escort(link), () -> link.begin(Headers.of("", self.clientId())));
+        connection.escort.accept(link);
         return link;
     }
 
@@ -81,7 +87,21 @@ final class GrpcDialer implements Dialer {
                 .orElseGet(builder::usePlaintext)
                 .build();
         channels.add(channel);
-        return new Connection(
-                channel, self.credentials().map(own -> new Login(loop, channel, own, address.host(), self.clientId())));
+        return new Connection(channel, escortFor(channel, address));
+    }
+
+    private Consumer<DialledLink<?, ?>> escortFor(ManagedChannel channel, Address address) {
+        Closure denial = denials.get(address);
+        if (denial != null) {
+            return link -> link.postClosed(denial);
+        }
+        if (self.credentials().isEmpty()) {
+            return link -> link.begin(Headers.of("", self.clientId()));
+        }
+        Consumer<Closure> onDenied = closure -> {
+            denials.put(address, closure);
+            loop.schedule(DENIAL_MILLIS, () -> denials.remove(address));
+        };
+        return new Login(loop, channel, self.credentials().get(), address.host(), self.clientId(), onDenied)::escort;
     }
 }

@@ -131,7 +131,8 @@ public final class GrpcListener implements AutoCloseable {
                 .collect(Collectors.groupingBy(
                         endpoint -> requireNonNull(endpoint.route().method().getServiceName())))
                 .forEach((name, routes) -> all.add(serviceOf(name, routes)));
-        others.forEach(other -> all.add(ServerInterceptors.intercept(other, new Counting())));
+        Counting counting = new Counting();
+        others.forEach(other -> all.add(ServerInterceptors.intercept(other, counting)));
         services = List.copyOf(all);
         methods = all.stream()
                 .flatMap(service -> service.getMethods().stream())
@@ -209,14 +210,31 @@ public final class GrpcListener implements AutoCloseable {
         server.shutdownNow();
     }
 
-    /** Holds a library's service to the limit on links. */
+    /** Holds the libraries' services, which take no login, to a share of the limit on links. */
     private final class Counting implements ServerInterceptor {
+        private static final int SHARES = 10;
+
+        private final AtomicInteger open = new AtomicInteger();
+
         @Override
         public <Q, R> ServerCall.Listener<Q> interceptCall(
                 ServerCall<Q, R> call, Metadata headers, ServerCallHandler<Q, R> next) {
+            if (open.get() > maxLinks / SHARES) {
+                return turnAway(
+                        call,
+                        Status.ABORTED.withDescription("Health and reflection have a tenth of max.connections,"
+                                + " and it is in use. Close some."));
+            }
             return admit(call, () -> {
+                open.incrementAndGet();
                 // A call's context is cancelled however the call ends.
-                Context.current().addListener(ended -> openLinks.decrementAndGet(), Runnable::run);
+                Context.current()
+                        .addListener(
+                                ended -> {
+                                    open.decrementAndGet();
+                                    openLinks.decrementAndGet();
+                                },
+                                Runnable::run);
                 return next.startCall(call, headers);
             });
         }

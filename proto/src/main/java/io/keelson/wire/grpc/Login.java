@@ -34,6 +34,7 @@ final class Login implements Link.Listener<LoginResponse> {
     private final String host;
     private final String clientId;
     private final DialledLink<LoginRequest, LoginResponse> link;
+    private final Consumer<Closure> onDenied;
     private final Alarm deadline;
     private final List<DialledLink<?, ?>> waiting = new ArrayList<>();
     private @Nullable Conversation proof;
@@ -41,7 +42,14 @@ final class Login implements Link.Listener<LoginResponse> {
     private boolean isStepping;
     private boolean hasTicket;
 
-    Login(Loop loop, ManagedChannel channel, Credentials credentials, String host, String clientId) {
+    Login(
+            Loop loop,
+            ManagedChannel channel,
+            Credentials credentials,
+            String host,
+            String clientId,
+            Consumer<Closure> onDenied) {
+        this.onDenied = onDenied;
         this.loop = loop;
         this.credentials = credentials;
         this.host = host;
@@ -118,6 +126,9 @@ final class Login implements Link.Listener<LoginResponse> {
     }
 
     private void fail(Closure closure) {
+        if (closure.kind() == Closure.Kind.DENIED) {
+            onDenied.accept(closure);
+        }
         end(other -> other.postClosed(closure));
     }
 

@@ -1,9 +1,10 @@
 package io.keelson.broker;
 
+import com.google.protobuf.DiscardUnknownFieldsParser;
+import com.google.protobuf.InvalidProtocolBufferException;
 import com.google.protobuf.Message;
 import com.google.protobuf.TextFormat;
 import io.keelson.broker.access.Access;
-import io.keelson.model.Limits;
 import io.keelson.model.Refusal;
 import io.keelson.proto.v1.AclEntry.Resource;
 import io.keelson.proto.v1.ChangeResponse;
@@ -21,14 +22,24 @@ import java.util.function.Supplier;
  * @param details one for each line of the audit log. They hold no secret
  */
 record Amendment(
-        String action, Resource resource, String name, List<String> details, Supplier<Optional<Refusal>> objection) {
+        String action,
+        Resource resource,
+        String name,
+        Supplier<List<String>> details,
+        Supplier<Optional<Refusal>> objection) {
 
-    /** The text of a request that holds no secret, on one line. */
-    static List<String> detailsOf(Message request) {
-        return List.of(TextFormat.printer()
-                .emittingSingleLine(true)
-                .printToString(request)
-                .strip());
+    /** The text of a request that holds no secret, on one line. Fields that are unknown could nest without end. */
+    static String textOf(Message request) {
+        try {
+            Message known =
+                    DiscardUnknownFieldsParser.wrap(request.getParserForType()).parseFrom(request.toByteString());
+            return TextFormat.printer()
+                    .emittingSingleLine(true)
+                    .printToString(known)
+                    .strip();
+        } catch (InvalidProtocolBufferException cause) {
+            throw new IllegalStateException("A message does not parse as itself", cause);
+        }
     }
 
     static ChangeResponse refusing(Refusal refusal) {
@@ -47,9 +58,9 @@ record Amendment(
         Consumer<ChangeResponse> finish = response -> {
             Optional<Refusal> failure =
                     Optional.of(Refusal.from(response.getFailure())).filter(any -> response.hasFailure());
-            details.stream()
-                    .limit(Limits.MAX_SECURITY_CHANGES)
-                    .forEach(detail -> access.reportChange(action, resource, name, detail, failure));
+            if (access.reports(failure)) {
+                details.get().forEach(detail -> access.reportChange(action, resource, name, detail, failure));
+            }
             done.accept(response);
         };
         Consumer<Refusal> refuse = refusal -> station.loop().execute(() -> finish.accept(refusing(refusal)));

@@ -159,7 +159,8 @@ public final class ClusterCalls {
                         "create-topic",
                         Resource.TOPIC,
                         name,
-                        Amendment.detailsOf(request.toBuilder().clearId().build()),
+                        () -> List.of(
+                                Amendment.textOf(request.toBuilder().clearId().build())),
                         objection)
                 .make(station, access, (plane, reply) -> plane.createTopic(request, reply), done);
     }
@@ -178,22 +179,19 @@ public final class ClusterCalls {
                         .or(() -> reshapes
                                 ? ifInternal(name, "given more partitions or another cleanup.policy")
                                 : Optional.empty());
-        new Amendment("alter-topic", Resource.TOPIC, name, Amendment.detailsOf(request), objection)
+        new Amendment("alter-topic", Resource.TOPIC, name, () -> List.of(Amendment.textOf(request)), objection)
                 .make(station, access, (plane, reply) -> plane.alterTopic(request, reply), done);
     }
 
     /** An id decides which topic goes, so it is that one's name which counts. */
     public void deleteTopic(DeleteTopicRequest request, Consumer<ChangeResponse> done) {
-        Supplier<String> name = () -> view().image()
-                .topic(TopicId.from(request.getId()))
-                .map(Topic::name)
-                .orElse(request.getName());
-        new Amendment(
-                        "delete-topic",
-                        Resource.TOPIC,
-                        name.get(),
-                        List.of(""),
-                        () -> onTopic(Operation.DELETE, name.get()).or(() -> ifInternal(name.get(), "deleted")))
+        TopicId id = TopicId.from(request.getId());
+        Supplier<String> name = () -> view().image().topic(id).map(Topic::name).orElse(request.getName());
+        Supplier<Optional<Refusal>> objection = () -> (view().image().topic(id).isPresent()
+                        ? access.objectionTo(Operation.DELETE, id)
+                        : onTopic(Operation.DELETE, request.getName()))
+                .or(() -> ifInternal(name.get(), "deleted"));
+        new Amendment("delete-topic", Resource.TOPIC, name.get(), () -> List.of(""), objection)
                 .make(station, access, (plane, reply) -> plane.deleteTopic(request, reply), done);
     }
 
@@ -202,7 +200,7 @@ public final class ClusterCalls {
                         "elect-leader",
                         Resource.TOPIC,
                         request.getTopic(),
-                        Amendment.detailsOf(request),
+                        () -> List.of(Amendment.textOf(request)),
                         this::objectionToElections)
                 .make(station, access, (plane, reply) -> plane.electLeader(request, reply), done);
     }

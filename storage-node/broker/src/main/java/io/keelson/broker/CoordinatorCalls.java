@@ -147,7 +147,7 @@ public final class CoordinatorCalls {
                     "abort-hanging",
                     Resource.TOPIC,
                     router.topics().nameOf(TopicId.from(hanging.getPartition().getTopicId())),
-                    Amendment.detailsOf(hanging).get(0),
+                    Amendment.textOf(hanging),
                     Replies.refusalIn(reply));
             caller.accept(reply);
         };

@@ -11,6 +11,7 @@ import io.keelson.model.Answer;
 import io.keelson.model.Authorship;
 import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
+import io.keelson.model.UserText;
 import io.keelson.proto.v1.Acks;
 import io.keelson.proto.v1.AclEntry.Operation;
 import io.keelson.proto.v1.AclEntry.Resource;
@@ -157,7 +158,11 @@ public final class RecordCalls {
     public void newProducerId(Consumer<Answer<Long>> done) {
         Optional<Refusal> objection = access.mayOnSome(Operation.WRITE, Resource.TOPIC)
                 ? Optional.empty()
-                : access.objectionOnCluster(Operation.IDEMPOTENT_WRITE);
+                : access.objectionOnCluster(Operation.IDEMPOTENT_WRITE)
+                        .map(denial -> Refusal.of(
+                                denial.code(),
+                                "%s may write to no topic. An administrator can grant that with `keelson acl add`.",
+                                UserText.quote(access.principal())));
         objection.ifPresentOrElse(
                 denial -> onThisLoop(done).accept(Answer.refused(denial)),
                 () -> control.ask(loop, ControlPlane::newProducerId, done));

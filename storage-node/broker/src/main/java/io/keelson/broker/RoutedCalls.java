@@ -30,9 +30,12 @@ public final class RoutedCalls {
         this.access = access;
     }
 
-    /** Writes with {@code acks=all}, and answers with the offset of the batch's first record. */
+    /**
+     * Writes with {@code acks=all}, and answers with the offset of the batch's first record. The caller charges its
+     * quota, once for all attempts.
+     */
     public void append(PartitionId partition, RecordBatch batch, Consumer<Answer<Long>> done) {
-        access.throttle().charge(Measure.PRODUCER_BYTE_RATE, batch.sizeBytes());
+
         route(partition, LeaderCall.newBuilder().setAppend(batch.toByteString()), LeaderReply::getOffset, done);
     }
 

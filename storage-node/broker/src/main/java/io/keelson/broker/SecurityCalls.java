@@ -25,6 +25,7 @@ import io.keelson.security.sasl.Scram;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The calls of a {@link Broker} that change and list users, ACLs and quotas. A list needs a quorum. */
@@ -47,7 +48,8 @@ public final class SecurityCalls {
     }
 
     public void alterUsers(AlterUsersRequest request, Consumer<ChangeResponse> done) {
-        List<String> details = request.getChangesList().stream()
+        Supplier<List<String>> details = () -> request.getChangesList().stream()
+                .limit(Limits.MAX_SECURITY_CHANGES)
                 .map(change -> "user %s: set %s, remove %s"
                         .formatted(
                                 change.getName(),
@@ -60,7 +62,7 @@ public final class SecurityCalls {
     }
 
     public void alterAcls(AlterAclsRequest request, Consumer<ChangeResponse> done) {
-        List<String> details = Stream.concat(
+        Supplier<List<String>> details = () -> Stream.concat(
                         detailsOf("remove ", request.getRemoveList()), detailsOf("add ", request.getAddList()))
                 .toList();
         change(
@@ -78,7 +80,7 @@ public final class SecurityCalls {
         change(
                 "alter-quota",
                 Operation.ALTER_CONFIGS,
-                detailsOf(request.getDryRun() ? "dry run " : "", request.getChangesList())
+                () -> detailsOf(request.getDryRun() ? "dry run " : "", request.getChangesList())
                         .toList(),
                 ControllerCall.newBuilder().setAlterQuotas(request),
                 done);
@@ -122,7 +124,7 @@ public final class SecurityCalls {
     private void change(
             String action,
             Operation right,
-            List<String> details,
+            Supplier<List<String>> details,
             ControllerCall.Builder unbuilt,
             Consumer<ChangeResponse> done) {
         ControllerCall call = unbuilt.build();
@@ -142,9 +144,7 @@ public final class SecurityCalls {
     }
 
     private static Stream<String> detailsOf(String verb, List<? extends Message> parts) {
-        return parts.stream()
-                .limit(Limits.MAX_SECURITY_CHANGES)
-                .map(part -> verb + Amendment.detailsOf(part).get(0));
+        return parts.stream().limit(Limits.MAX_SECURITY_CHANGES).map(part -> verb + Amendment.textOf(part));
     }
 
     private static UserInfo withoutSecrets(UserRecord user) {

@@ -198,6 +198,11 @@ class KafkaRightsTest {
         assertThat(client.<ApiMessage>call(requestOf(rule("DescribeCluster", 2)), 2)
                         .toString())
                 .contains("node1");
+
+        client.call(new SaslHandshakeRequestData().setMechanism("SCRAM-SHA-256"), 0);
+        assertThat(client.sendBytes(new byte[] {127, 0, 0, 0}).isOpen())
+                .as("after announcing a huge one")
+                .isFalse();
     }
 
     @ParameterizedTest

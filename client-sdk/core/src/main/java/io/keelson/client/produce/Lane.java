@@ -206,6 +206,11 @@ final class Lane {
             abandonAttempts();
             advance();
         }
+        Refusal obstacle = numbering.obstacle();
+        if (obstacle != null && obstacle.isDenial() && oldest() != null && inFlight == 0) {
+            failAll(Diagnosis.of(partition, obstacle));
+            advance();
+        }
         Trouble trouble = null;
         for (oldest = oldest(); oldest != null && isOverdue(oldest, nowMillis); oldest = oldest()) {
             trouble = trouble != null ? trouble : trouble();

@@ -49,7 +49,11 @@ final class ProducerIds {
     /** Why no id has come. */
     @Nullable
     Refusal lastRefusal() {
-        return call != null && call.lastRefusal() != null ? call.lastRefusal() : lastRefusal;
+        if (call != null && call.lastRefusal() != null) {
+            return call.lastRefusal();
+        }
+        // A denial fails batches, so it must not outlast the next attempt.
+        return lastRefusal != null && lastRefusal.isDenial() && !backoff.isWaiting() ? null : lastRefusal;
     }
 
     void close() {

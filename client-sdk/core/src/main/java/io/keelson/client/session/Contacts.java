@@ -79,14 +79,14 @@ final class Contacts {
      * no use.
      */
     boolean isHopeless() {
-        if (haveAllFailed() && denial().isPresent()) {
-            return true;
-        }
+
         boolean allRefused = failures.values().stream()
                 .allMatch(
                         closure -> closure.kind() == Closure.Kind.REFUSED || closure.kind() == Closure.Kind.UNTRUSTED);
         long patienceMillis = allRefused ? GIVE_UP_REFUSED_MILLIS : GIVE_UP_MILLIS;
-        return !everAnswered && haveAllFailed() && loop.nowMillis() - startMillis >= patienceMillis;
+        return !everAnswered
+                && haveAllFailed()
+                && (denial().isPresent() || loop.nowMillis() - startMillis >= patienceMillis);
     }
 
     boolean haveAllFailed() {

@@ -8,6 +8,7 @@ import io.keelson.model.Refusal;
 import io.keelson.model.UserText;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.PartitionInfo;
+import io.keelson.wire.Closure;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;
@@ -80,7 +81,17 @@ public final class Diagnosis {
         }
         return view.partition(partition)
                 .filter(info -> !info.hasLeader() || isDown(info.getLeader()))
-                .map(info -> new Trouble(Reason.NO_LEADER, whyNoLeader(partition, info)));
+                .map(info ->
+                        distrustAt(info).orElseGet(() -> new Trouble(Reason.NO_LEADER, whyNoLeader(partition, info))));
+    }
+
+    private Optional<Trouble> distrustAt(PartitionInfo info) {
+        return view.node(info.getLeader())
+                .flatMap(leader -> dialer.failureAt(leader.address()))
+                .filter(closure -> closure.kind() == Closure.Kind.DENIED || closure.kind() == Closure.Kind.UNTRUSTED)
+                .map(closure -> new Trouble(
+                        closure.kind() == Closure.Kind.DENIED ? Reason.LOGIN_FAILED : Reason.TLS_FAILED,
+                        "Cannot connect to node %s: %s".formatted(info.getLeader(), closure.description())));
     }
 
     private String whyNoLeader(TopicPartition partition, PartitionInfo info) {

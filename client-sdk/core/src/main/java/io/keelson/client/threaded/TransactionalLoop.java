@@ -46,6 +46,8 @@ public final class TransactionalLoop<K, V, L, W> implements ExactlyOnceLoop {
     /** Anything else would fail the same records for ever. */
     private static final Set<Reason> PASSING = EnumSet.of(
             Reason.UNREACHABLE,
+            Reason.TLS_FAILED,
+            Reason.LOGIN_FAILED,
             Reason.NO_QUORUM,
             Reason.NO_LEADER,
             Reason.NOT_ENOUGH_REPLICAS,

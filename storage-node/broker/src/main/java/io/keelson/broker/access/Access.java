@@ -20,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /**
  * What one client may do, by the latest ACLs that its node has. The broker asks before each call, and what it is told
@@ -28,6 +27,9 @@ import java.util.stream.Stream;
  */
 public final class Access {
     private static final int MAX_REMEMBERED = 10_000;
+
+    /** Few, since it takes no right to be denied. */
+    private static final int MAX_DENIALS_REMEMBERED = 64;
 
     private final Gate gate;
     private final String principal;
@@ -40,7 +42,9 @@ public final class Access {
     private final Map<TopicId, Set<Operation>> allowed = new HashMap<>();
 
     /** What the audit log has been told of this connection, and need not hear again. */
-    private final Set<List<Object>> reported = new HashSet<>();
+    private final Set<String> reported = new HashSet<>();
+
+    private final Set<String> reportedDenials = new HashSet<>();
 
     private final Set<Runnable> watchers = new LinkedHashSet<>();
     private String clientId = "";
@@ -98,16 +102,23 @@ public final class Access {
 
     /** For what the client has asked to do. */
     public Optional<Refusal> objectionTo(Operation operation, Resource resource, String name) {
+        return allows(operation, resource, name) ? Optional.empty() : Optional.of(denial(operation, resource, name));
+    }
+
+    private boolean allows(Operation operation, Resource resource, String name) {
         boolean isAllowed = may(operation, resource, name);
         boolean isUseOfTopic =
                 resource == Resource.TOPIC && (operation == Operation.READ || operation == Operation.WRITE);
-        if (isAudited && (isUseOfTopic || !isAllowed) && isNews(isAllowed, operation, resource, name)) {
+        if (isAudited
+                && (isAllowed
+                        ? isUseOfTopic && isNews(operation.name(), name)
+                        : isNewTo(reportedDenials, MAX_DENIALS_REMEMBERED, operation + " " + resource, name))) {
             gate.audit(
                     about(isAllowed ? "access" : "denial", resource, name)
                             .with("operation", Permissions.wordFor(operation)),
                     false);
         }
-        return isAllowed ? Optional.empty() : Optional.of(denial(operation, resource, name));
+        return isAllowed;
     }
 
     public Optional<Refusal> objectionOnCluster(Operation operation) {
@@ -126,20 +137,26 @@ public final class Access {
                             new Refusal(ErrorCode.NOT_LEADER, "This node knows no topic of that id. Look it up again."))
                     : Optional.empty();
         }
-        Optional<Refusal> objection =
-                objectionTo(operation, Resource.TOPIC, topic.get().name());
-        if (objection.isEmpty()) {
-            if (allowed.size() >= MAX_REMEMBERED) {
-                allowed.clear();
-            }
-            allowed.computeIfAbsent(id, any -> EnumSet.noneOf(Operation.class)).add(operation);
+        String name = topic.get().name();
+        if (!allows(operation, Resource.TOPIC, name)) {
+            return Optional.of(denial(
+                    operation, Resource.TOPIC, may(Operation.DESCRIBE, Resource.TOPIC, name) ? name : id.toString()));
         }
-        return objection;
+        if (allowed.size() >= MAX_REMEMBERED) {
+            allowed.clear();
+        }
+        allowed.computeIfAbsent(id, any -> EnumSet.noneOf(Operation.class)).add(operation);
+        return Optional.empty();
+    }
+
+    /** Whether a change that has ended so is for the audit log. A denial has a line already. */
+    public boolean reports(Optional<Refusal> failure) {
+        return isAudited && failure.filter(Refusal::isDenial).isEmpty();
     }
 
     /** Tells the audit log how an administrative change has ended. The detail must hold no secret. */
     public void reportChange(String action, Resource resource, String name, String detail, Optional<Refusal> failure) {
-        if (isAudited && failure.filter(Refusal::isDenial).isEmpty()) {
+        if (reports(failure)) {
             gate.audit(
                     about("change", resource, name)
                             .with("action", action)
@@ -154,15 +171,8 @@ public final class Access {
     }
 
     /** Whether this is the first time on this connection, as far as it remembers. */
-    public boolean isNews(Object... event) {
-        if (reported.size() >= MAX_REMEMBERED) {
-            reported.clear();
-        }
-        return isAudited
-                && reported.add(Stream.of(event)
-                        .<Object>map(part ->
-                                part instanceof String text ? UserText.shorten(text, Limits.MAX_ID_CHARS) : part)
-                        .toList());
+    public boolean isNews(String event, String name) {
+        return isAudited && isNewTo(reported, MAX_REMEMBERED, event, name);
     }
 
     /** Runs the task when the ACLs next change, unless it is cancelled. */
@@ -187,6 +197,13 @@ public final class Access {
         List<Runnable> due = List.copyOf(watchers);
         watchers.clear();
         due.forEach(Runnable::run);
+    }
+
+    private static boolean isNewTo(Set<String> memory, int limit, String event, String name) {
+        if (memory.size() >= limit) {
+            memory.clear();
+        }
+        return memory.add(event + " " + UserText.shorten(name, Limits.MAX_ID_CHARS));
     }
 
     private AuditLine about(String event, Resource resource, String name) {

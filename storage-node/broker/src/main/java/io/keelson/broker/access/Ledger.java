@@ -10,6 +10,8 @@ public final class Ledger {
     /** After a rest, a tenant may use this much of its rate at once. */
     static final long BURST_NANOS = 1_000_000_000;
 
+    private static final int MAX_LOGIN_STEPS = 1024;
+    private static final int MAX_LOGIN_STEPS_PER_HOST = 128;
     private static final int LEAST_SWEEP_SIZE = 1024;
     private static final int MAX_ACCOUNTS = 100_000;
     private static final double LONGEST_DEBT_NANOS = 1e15;
@@ -20,6 +22,7 @@ public final class Ledger {
     private final Map<Quotas.Allowance, Long> paidAtNanos = new LinkedHashMap<>(16, 0.75f, true);
 
     private int sweepSize = LEAST_SWEEP_SIZE;
+    private int loginSteps;
 
     /** Counts one more connection for a host or a principal, unless that would pass the limit. */
     synchronized boolean connect(String owner, long limit) {
@@ -32,6 +35,18 @@ public final class Ledger {
 
     synchronized void disconnect(String owner) {
         connections.computeIfPresent(owner, (any, count) -> count > 1 ? count - 1 : null);
+    }
+
+    /** A step goes on when its caller has left, so no limit on calls or connections bounds them. */
+    synchronized boolean beginLoginStep(String host) {
+        boolean fits = loginSteps < MAX_LOGIN_STEPS && connect("logins from " + host, MAX_LOGIN_STEPS_PER_HOST);
+        loginSteps += fits ? 1 : 0;
+        return fits;
+    }
+
+    synchronized void endLoginStep(String host) {
+        loginSteps--;
+        disconnect("logins from " + host);
     }
 
     /** Returns when this and all before it will have been paid for. A negative amount is a refund. */

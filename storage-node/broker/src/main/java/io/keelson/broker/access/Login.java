@@ -24,12 +24,14 @@ import org.jspecify.annotations.Nullable;
 /** One exchange of SASL, whatever wire carries its tokens. Owned by the connection's loop. */
 public final class Login {
     private static final Refusal TOO_MANY_FAILURES = new Refusal(
-            ErrorCode.NOT_AUTHENTICATED,
+            ErrorCode.UNAVAILABLE,
             "Too many logins of this user have failed from this address. Correct the password, and try again.");
     private static final Refusal OUT_OF_TURN = Refusal.of(
             ErrorCode.NOT_AUTHENTICATED,
             "A message of the login is out of turn, or over %d bytes. Check the client.",
             Limits.MAX_LOGIN_BYTES);
+    private static final Refusal BUSY =
+            new Refusal(ErrorCode.UNAVAILABLE, "The node has as many logins under way as it may. Try again shortly.");
     private static final Refusal USER_CHANGED =
             new Refusal(ErrorCode.UNAVAILABLE, "The user has changed during the login. Try again.");
 
@@ -54,11 +56,16 @@ public final class Login {
     }
 
     /** Answers once, and never from inside this call. After a refusal the login is over. */
-    public void answer(ByteString token, Consumer<Answer<Step>> done) {
-        if (!takesToken || token.size() > Limits.MAX_LOGIN_BYTES) {
-            gate.loop().execute(() -> done.accept(Answer.refused(OUT_OF_TURN)));
+    public void answer(ByteString token, Consumer<Answer<Step>> client) {
+        boolean isInTurn = takesToken && token.size() <= Limits.MAX_LOGIN_BYTES;
+        if (!isInTurn || !gate.ledger().beginLoginStep(visit.host())) {
+            gate.loop().execute(() -> client.accept(Answer.refused(isInTurn ? BUSY : OUT_OF_TURN)));
             return;
         }
+        Consumer<Answer<Step>> done = answer -> {
+            gate.ledger().endLoginStep(visit.host());
+            client.accept(answer);
+        };
         takesToken = false;
         if (examination != null) {
             examine(examination, token, done);

@@ -91,6 +91,9 @@ public final class Throttle {
 
     private void awaitTurn(Account account, long dueNanos, BooleanSupplier isWanted, Runnable request) {
         if (!isWanted.getAsBoolean()) {
+            // Otherwise callers that give up and try again would push every later turn out of reach.
+            account.allowance.ifPresent(
+                    allowance -> gate.ledger().charge(allowance, -1, gate.loop().nowNanos()));
             return;
         }
         if (account.allowance.isEmpty()

@@ -224,7 +224,6 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
     }
 
     private void takeToken() {
-        socket.config().setAutoRead(true);
         if (hasLeft) {
             close();
         } else if (!awaitsVerdict) {
@@ -233,6 +232,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
                 signIn.answer(token, answer -> answer.handle(this::sendToken, why -> hangUp(why.message())));
             });
         }
+        socket.config().setAutoRead(!awaitsVerdict);
     }
 
     private void sendToken(byte[] token) {
@@ -245,7 +245,7 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
     private boolean isInTurn(int apiKey) {
         if (SignIn.precedesLogin(apiKey)) {
             line.subject().ifPresent(any -> line.trust());
-            return true;
+            return !isHeldBy(Measure.REQUEST_RATE);
         }
         signIn.admit().access().setClientId(clientId);
         return !isHeldBy(Measure.REQUEST_RATE)
@@ -292,7 +292,9 @@ final class Connection extends ChannelInboundHandlerAdapter implements Client {
             socket.config()
                     .setAutoRead(!inbox.hasFrame()
                             && (!inbox.awaitsLargeFrame()
-                                    || (!isHeldBy(Measure.PRODUCER_BYTE_RATE) && switchboard.arrivals.mayGrow(this))));
+                                    || (!isHeldBy(Measure.PRODUCER_BYTE_RATE)
+                                            && !isHeldBy(Measure.REQUEST_RATE)
+                                            && switchboard.arrivals.mayGrow(this))));
         } else if (inbox.isEmpty()) {
             close();
         } else if (!inbox.hasFrame()) {

@@ -2,6 +2,7 @@ package io.keelson.kafka.socket;
 
 import static java.nio.charset.StandardCharsets.US_ASCII;
 
+import io.keelson.model.Limits;
 import io.netty.buffer.ByteBuf;
 import io.netty.buffer.ByteBufAllocator;
 import io.netty.buffer.ByteBufUtil;
@@ -44,8 +45,16 @@ final class Inbox {
 
     /** Takes the next frame if it has arrived, for one that is a token of SASL and so may have any length. */
     Optional<byte[]> takeToken() {
-        int length = bytes.readableBytes() < Integer.BYTES ? -1 : bytes.getInt(bytes.readerIndex());
-        return length >= 0 && length <= bytes.readableBytes() - Integer.BYTES
+        if (bytes.readableBytes() < Integer.BYTES) {
+            return Optional.empty();
+        }
+        int length = bytes.getInt(bytes.readerIndex());
+        if (length < 0 || length > Limits.MAX_LOGIN_BYTES) {
+            throw new BadRequestException(
+                    "It announced a token of %d bytes, and a login takes at most %d. Check the client.",
+                    length, Limits.MAX_LOGIN_BYTES);
+        }
+        return length <= bytes.readableBytes() - Integer.BYTES
                 ? Optional.of(ByteBufUtil.getBytes(takeFrame()))
                 : Optional.empty();
     }

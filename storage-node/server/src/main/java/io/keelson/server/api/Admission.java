@@ -1,7 +1,5 @@
 package io.keelson.server.api;
 
-import org.apache.kafka.common.message.DescribeQuorumResponseData.Listener;
-
 import io.keelson.broker.Broker;
 import io.keelson.model.Refusal;
 import io.keelson.wire.Closure;

@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
  * costs one message.
  */
 final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
+    private static final int FIRST_ANSWER_DEBT_MILLIS = 10_000;
+
     private final ClusterCalls cluster;
     private final Throttle throttle;
     private final Link<WatchMetadataResponse> link;
@@ -69,10 +71,7 @@ final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
     }
 
     private void answerNext() {
-        if (closed
-                || lookingUp
-                || !link.isReady()
-                || (lookup != null && throttle.holds(Measure.REQUEST_RATE, onTurn))) {
+        if (closed || lookingUp || !link.isReady() || isHeldBack()) {
             return;
         }
         WatchMetadataRequest request = unanswered.poll();
@@ -82,6 +81,12 @@ final class MetadataSession implements Link.Listener<WatchMetadataRequest> {
             throttle.charge(Measure.REQUEST_RATE, 1);
             lookUp(request, true);
         }
+    }
+
+    /** A client that waited long for its first answer would take the node for one that has no cluster. */
+    private boolean isHeldBack() {
+        return (lookup != null || throttle.delayMillis(Measure.REQUEST_RATE) > FIRST_ANSWER_DEBT_MILLIS)
+                && throttle.holds(Measure.REQUEST_RATE, onTurn);
     }
 
     private void lookUp(WatchMetadataRequest request, boolean mustAnswer) {

@@ -3,11 +3,14 @@ package io.keelson.server.api;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.protobuf.ByteString;
+import com.google.protobuf.UnknownFieldSet;
 import io.keelson.broker.MemoryNode;
 import io.keelson.proto.peer.v1.ControlMessage;
 import io.keelson.proto.simple.v1.NewRecord;
 import io.keelson.proto.simple.v1.PublishRequest;
 import io.keelson.proto.simple.v1.PublishResponse;
+import io.keelson.proto.v1.AlterTopicRequest;
 import io.keelson.proto.v1.AlterUsersRequest;
 import io.keelson.proto.v1.DescribeRequest;
 import io.keelson.proto.v1.DescribeResponse;
@@ -25,6 +28,7 @@ import io.keelson.quorum.image.MetadataFormat;
 import io.keelson.quorum.image.MetadataImage;
 import io.keelson.security.sasl.Scram;
 import io.keelson.wire.Route;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Base64;
 import java.util.Collections;
@@ -67,6 +71,55 @@ class TenantsTest {
 
         assertThat(seen.get(0)).isEqualTo(seen.get(1));
         assertThat(seen.get(0).toString()).contains("NOT_AUTHENTICATED", "password is wrong");
+    }
+
+    @Test
+    void oneAddressCannotQueueLoginsWithoutEnd() {
+        LoginRequest greeting = LoginRequest.newBuilder()
+                .setMechanism("SCRAM-SHA-256")
+                .setToken(ByteString.copyFromUtf8("garbage"))
+                .build();
+        List<Client<LoginRequest, LoginResponse>> logins =
+                Stream.generate(() -> node.dial(Route.LOGIN)).limit(200).toList();
+        logins.forEach(login -> login.link.send(greeting));
+        node.loop.advance(3000);
+
+        assertThat(logins)
+                .filteredOn(login -> login.closure.description().contains("logins under way"))
+                .hasSize(200 - 128);
+        node.become("bob");
+    }
+
+    @Test
+    void unknownFieldsThatNestDeeplyDoNotReachTheAuditLog() throws IOException {
+        ByteString nested = ByteString.EMPTY;
+        for (int depth = 0; depth < 20_000; depth++) {
+            nested = UnknownFieldSet.newBuilder()
+                    .addField(
+                            99,
+                            UnknownFieldSet.Field.newBuilder()
+                                    .addLengthDelimited(nested)
+                                    .build())
+                    .build()
+                    .toByteString();
+        }
+
+        node.call(
+                Route.ALTER_TOPIC,
+                AlterTopicRequest.newBuilder()
+                        .setName("orders")
+                        .setPartitions(2)
+                        .mergeFrom(nested)
+                        .build());
+
+        assertThat(node.audit.get(node.audit.size() - 1)).endsWith("partitions: 2\",\"outcome\":\"OK\"}");
+    }
+
+    @Test
+    void aDenialByIdDoesNotNameAHiddenTopic() {
+        node.become("bob");
+
+        assertThat(read().received.toString()).contains("TOPIC_DENIED").doesNotContain("orders");
     }
 
     @Test
@@ -199,6 +252,20 @@ class TenantsTest {
         assertThat(calls).filteredOn(call -> !call.received.isEmpty()).hasSizeBetween(55, 61);
         node.loop.advance(5000);
         assertThat(calls).allMatch(call -> call.received.size() == 1);
+    }
+
+    @Test
+    void callsThatAreGivenUpDoNotCount() {
+        node.setQuota("ann", "request_rate", 10);
+        IntStream.range(0, 100).forEach(any -> node.dial(Route.DESCRIBE));
+        node.loop.advance(10);
+        node.line.abandonCalls();
+        node.loop.advance(500);
+        long startMillis = node.loop.nowMillis();
+
+        node.call(Route.DESCRIBE, DescribeRequest.getDefaultInstance());
+
+        assertThat(node.loop.nowMillis() - startMillis).isLessThan(500);
     }
 
     @Test

@@ -1,6 +1,7 @@
 package io.keelson.server.api;
 
 import io.keelson.wire.CallOrigin;
+import io.keelson.wire.Closure;
 import io.keelson.wire.ForwardingLink;
 import io.keelson.wire.Line;
 import io.keelson.wire.Link;
@@ -14,6 +15,17 @@ final class TestLine implements Line {
     boolean isCut;
 
     private final List<Runnable> atEnd = new ArrayList<>();
+    private final List<Link.Listener<?>> calls = new ArrayList<>();
+
+    <Q> Link.Listener<Q> track(Link.Listener<Q> call) {
+        calls.add(call);
+        return call;
+    }
+
+    /** As gRPC tells of a cancellation even on a link that is paused, which the network in memory does not. */
+    void abandonCalls() {
+        calls.forEach(call -> call.onClosed(new Closure(Closure.Kind.BROKEN, "cancelled")));
+    }
 
     <R> Link<R> carry(Link<R> link) {
         CallOrigin origin = new CallOrigin(this, ticket.isEmpty() ? "" : CallOrigin.BEARER + ticket, "app");

@@ -60,7 +60,7 @@ final class TestNode extends MemoryNode {
         return new Endpoint<>(
                 endpoint.route(),
                 endpoint.loops(),
-                (owner, link) -> endpoint.acceptor().accept(owner, line.carry(link)));
+                (owner, link) -> line.track(endpoint.acceptor().accept(owner, line.carry(link))));
     }
 
     /** Opens a new connection, and tries to log it in. Returns the call of Login. */

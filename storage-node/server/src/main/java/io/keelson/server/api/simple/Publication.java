@@ -113,6 +113,7 @@ final class Publication {
                     builder.sizeBytes(),
                     Limits.MAX_BATCH_BYTES));
         }
+        broker.throttle().charge(Measure.PRODUCER_BYTE_RATE, builder.sizeBytes());
         attempt(
                 partition,
                 request.getProducerId().isEmpty()
