@@ -23,7 +23,8 @@ public final class Passwords {
      * @throws RefusedException if that is no such password
      */
     public static String read(InputStream in) throws IOException {
-        byte[] bytes = in.readNBytes(Integer.BYTES * (MAX_CHARS + 1));
+        // A FileInputStream's own way to do this seeks, which fails on a pipe.
+        byte[] bytes = new BufferedInputStream(in).readNBytes(Integer.BYTES * (MAX_CHARS + 1));
         try {
             return require(UTF_8.newDecoder()
                     .decode(ByteBuffer.wrap(bytes))

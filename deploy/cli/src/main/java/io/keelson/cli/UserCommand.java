@@ -77,6 +77,7 @@ final class UserCommand {
         return admin.listUsers().stream().anyMatch(user -> user.name().equals(name));
     }
 
+    @SuppressWarnings("SystemConsoleNull") // It is null on Java 17.
     private String readPassword() throws IOException {
         if (!Terminal.isInteractive("in")) {
             return Passwords.read(terminal.in());

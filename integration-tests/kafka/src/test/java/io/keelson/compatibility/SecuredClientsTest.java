@@ -14,6 +14,8 @@ import io.grpc.stub.MetadataUtils;
 import io.keelson.client.Acl;
 import io.keelson.client.Admin;
 import io.keelson.client.NewTopic;
+import io.keelson.client.Quota;
+import io.keelson.client.QuotaHolder;
 import io.keelson.cluster.Cluster;
 import io.keelson.cluster.Run;
 import io.keelson.cluster.Sandbox;
@@ -213,6 +215,25 @@ class SecuredClientsTest {
                     .ignoreExceptions()
                     .untilAsserted(() ->
                             assertThat(producer.send(record).join().offset()).hasValue(0));
+        }
+    }
+
+    @Test
+    void aProducerThatQueuesMoreThanItsQuotaPassesInTimeIsToldSo() {
+        cluster.create(NewTopic.named("ours-slow"));
+        cluster.admin().setQuota(new Quota(QuotaHolder.ofClient("slow"), Map.of(Quota.PRODUCER_BYTE_RATE, 10_000L)));
+        var record = io.keelson.client.ProducerRecord.<String, String>of("ours-slow", "x".repeat(500_000));
+        try (var producer = cluster.producer()
+                .clientId("slow")
+                .set("delivery.timeout.ms", "5000")
+                .build()) {
+            producer.send(record).join();
+            var last = Stream.generate(() -> producer.send(record))
+                    .limit(8)
+                    .toList()
+                    .get(7);
+
+            assertThatThrownBy(last::join).hasMessageContaining("holds this client to its quota");
         }
     }
 

@@ -24,8 +24,8 @@ import io.keelson.security.Permissions;
 import io.keelson.security.Principals;
 import io.keelson.security.Quotas;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** Decides one change to users, ACLs or quotas. A repeat leaves them as the first did. */
@@ -83,7 +83,7 @@ final class SecurityChanges {
 
     private void alter(UserChange change) {
         Optional<UserRecord> old = before.user(change.getName());
-        SortedMap<Integer, Verifier> verifiers = new TreeMap<>();
+        Map<Integer, Verifier> verifiers = new TreeMap<>();
         old.ifPresent(user -> user.getVerifiersList().forEach(each -> verifiers.put(each.getHashValue(), each)));
         change.getRemoveValueList().forEach(verifiers::remove);
         change.getSetList()
@@ -119,7 +119,7 @@ final class SecurityChanges {
 
     private void alter(QuotaChange change) {
         Tenant tenant = known(change.getTenant());
-        SortedMap<String, Long> limits = new TreeMap<>(before.quotas()
+        Map<String, Long> limits = new TreeMap<>(before.quotas()
                 .byTenant()
                 .getOrDefault(tenant, QuotaEntry.getDefaultInstance())
                 .getLimitsMap());

@@ -234,6 +234,13 @@ final class Lane {
     }
 
     Trouble trouble() {
+        if (lastRefusal == null && stream != null && stream.isThrottled()) {
+            return new Trouble(
+                    Reason.TIMED_OUT,
+                    ("The leader of %s holds this client to its quota. Send more slowly, lower"
+                                    + " buffer.memory, or raise delivery.timeout.ms.")
+                            .formatted(partition));
+        }
         return session.diagnosis().ofWrite(partition, lastRefusal != null ? lastRefusal : numbering.obstacle());
     }
 

@@ -37,6 +37,7 @@ import org.jspecify.annotations.Nullable;
 final class ProduceStream implements Link.Listener<ProduceResponse> {
     private static final int FRAME_BYTES = 1 << 20;
     private static final int ENVELOPE_BYTES = 64;
+    private static final long THROTTLE_MEMORY_MILLIS = 2000;
     private static final long LOSS_REPORT_INTERVAL_MILLIS = 10_000;
 
     private final Address address;
@@ -50,6 +51,7 @@ final class ProduceStream implements Link.Listener<ProduceResponse> {
     private final Map<Long, Delivery> unanswered = new LinkedHashMap<>();
     private @Nullable Link<ProduceRequest> link;
     private long nextTag = 1;
+    private long throttledUntilMillis;
 
     /** With acks=0, the batches that were reported as sent and that the node has not yet answered. */
     private long unconfirmed;
@@ -81,6 +83,11 @@ final class ProduceStream implements Link.Listener<ProduceResponse> {
         return unconfirmed > 0;
     }
 
+    /** Whether the node has lately made it wait for its quota. */
+    boolean isThrottled() {
+        return session.loop().nowMillis() < throttledUntilMillis;
+    }
+
     void close() {
         redial.reset();
         waiting.clear();
@@ -98,6 +105,9 @@ final class ProduceStream implements Link.Listener<ProduceResponse> {
     @Override
     public void onMessage(ProduceResponse response) {
         redial.reset();
+        if (response.getThrottleMillis() > 0) {
+            throttledUntilMillis = session.loop().nowMillis() + response.getThrottleMillis() + THROTTLE_MEMORY_MILLIS;
+        }
         for (ProduceResult result : response.getResultsList()) {
             Delivery delivery = unanswered.remove(result.getTag());
             if (acks == Acks.NONE) {

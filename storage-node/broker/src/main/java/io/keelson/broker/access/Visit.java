@@ -107,7 +107,11 @@ public final class Visit {
         return standing;
     }
 
-    /** @throws RefusedException if the mechanism is not on offer, or the connection cannot be served */
+    /**
+     * Begins an exchange of SASL.
+     *
+     * @throws RefusedException if the mechanism is not on offer, or the connection cannot be served
+     */
     public Login beginLogin(String mechanism) {
         requireServable();
         List<Mechanism> offered = mechanisms();

@@ -99,6 +99,8 @@ final class ProduceSession implements Link.Listener<ProduceRequest> {
 
     private void flush() {
         if (results.getResultsCount() > 0) {
+            results.setThrottleMillis(Math.max(
+                    throttle.delayMillis(Measure.PRODUCER_BYTE_RATE), throttle.delayMillis(Measure.REQUEST_RATE)));
             out.send(results.build());
             results.clear();
         }
