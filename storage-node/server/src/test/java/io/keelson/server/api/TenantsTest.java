@@ -4,14 +4,18 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.protobuf.ByteString;
+import com.google.protobuf.TextFormat;
 import com.google.protobuf.UnknownFieldSet;
 import io.keelson.broker.MemoryNode;
 import io.keelson.proto.peer.v1.ControlMessage;
 import io.keelson.proto.simple.v1.NewRecord;
 import io.keelson.proto.simple.v1.PublishRequest;
 import io.keelson.proto.simple.v1.PublishResponse;
+import io.keelson.proto.v1.AclEntry;
+import io.keelson.proto.v1.AlterAclsRequest;
 import io.keelson.proto.v1.AlterTopicRequest;
 import io.keelson.proto.v1.AlterUsersRequest;
+import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.DescribeRequest;
 import io.keelson.proto.v1.DescribeResponse;
 import io.keelson.proto.v1.ErrorCode;
@@ -26,6 +30,7 @@ import io.keelson.proto.v1.ProduceResult;
 import io.keelson.proto.v1.Subscribe;
 import io.keelson.quorum.image.MetadataFormat;
 import io.keelson.quorum.image.MetadataImage;
+import io.keelson.security.Acls;
 import io.keelson.security.sasl.Scram;
 import io.keelson.wire.Route;
 import java.io.IOException;
@@ -40,6 +45,8 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 
 /** Logins, revocations, quotas and the audit log, on the gRPC wire. */
 class TenantsTest {
@@ -278,6 +285,46 @@ class TenantsTest {
         first.cut("closed");
         node.logIn("ann", MemoryNode.PASSWORD);
         assertThat(node.line.ticket).isNotEmpty();
+    }
+
+    @Test
+    void anAddressHasNoMoreConnectionsThanTheNodeAllows() {
+        TestNode open = new TestNode(Map.of("max.connections.per.ip", "1"));
+        TestLine first = open.line;
+        open.createTopic("a", 1);
+        open.line = new TestLine();
+        Client<DescribeRequest, DescribeResponse> second = open.dial(Route.DESCRIBE);
+        open.loop.advance(10);
+        assertThat(second.closure.description()).contains("10.0.0.1", "max.connections.per.ip");
+
+        first.cut("closed");
+        open.line = new TestLine();
+        open.createTopic("b", 1);
+    }
+
+    @ParameterizedTest
+    @CsvSource(
+            delimiter = '|',
+            quoteCharacter = '"',
+            value = {
+                "principal: 'ann' | is no principal",
+                "host: '::1' | is no host",
+                "host: '10.0.0.01' | is no host",
+                "name: 'orders*' | No topic has",
+                "name: '*' prefixed: true | for its prefix",
+                "resource: GROUP operation: WRITE | has no operation write",
+                "resource: CLUSTER | No cluster has"
+            })
+    void anAclThatWouldNeverMatchIsRefused(String change, String words) throws IOException {
+        AclEntry.Builder wrong = AclEntry.newBuilder();
+        TextFormat.merge(change, wrong);
+        AlterAclsRequest request = AlterAclsRequest.newBuilder()
+                .addAdd(Acls.of("ann", "!ALL TOPIC orders").toBuilder().mergeFrom(wrong.build()))
+                .build();
+
+        ChangeResponse response = node.ask(done -> node.broker().security().alterAcls(request, done));
+
+        assertThat(response.getFailure().getMessage()).contains(words);
     }
 
     @Test
