@@ -220,13 +220,12 @@ public final class Cluster implements AutoCloseable {
 
     /** The node's segment files of the topic's first partition, in order. */
     public List<Path> segments(int id, String topic) throws IOException {
-        try (Stream<Path> files = Files.walk(node(id).folder().resolve("data"), 2)) {
-            return files.filter(
-                            file -> file.getParent().getFileName().toString().startsWith(topic + "-0-")
-                                    && file.toString().endsWith(".log"))
-                    .sorted()
-                    .toList();
-        }
+        return Sandbox.under(node(id).folder().resolve("data"))
+                .filter(file -> file.getParent().getFileName().toString().startsWith(topic + "-0-")
+                        && file.toString().endsWith(".log")
+                        && file.getParent().getParent().endsWith("data"))
+                .sorted()
+                .toList();
     }
 
     /** Waits until every node is up, and every partition is led and fully in sync. */

@@ -2,7 +2,6 @@ package io.keelson.cluster;
 
 import java.io.File;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -106,11 +105,15 @@ public final class Sandbox implements BeforeAllCallback, AfterAllCallback, TestW
 
     /** Each comes before the folder that holds it. */
     private List<Path> files() {
-        try (Stream<Path> files = Files.walk(folder)) {
-            return files.sorted(Comparator.reverseOrder()).toList();
-        } catch (IOException cause) {
-            throw new UncheckedIOException(cause);
-        }
+        return under(folder).sorted(Comparator.reverseOrder()).toList();
+    }
+
+    /** The path and all below it. Files.walk would fail on a file that a running node renames meanwhile. */
+    static Stream<Path> under(Path path) {
+        String[] names = Files.isSymbolicLink(path) ? null : path.toFile().list();
+        return Stream.concat(
+                Stream.of(path),
+                Stream.ofNullable(names).flatMap(Stream::of).map(path::resolve).flatMap(Sandbox::under));
     }
 
     private static void show(String title, String text) {

@@ -92,6 +92,7 @@ final class Nonsense {
             case "INT16" -> (short) numberFor(name);
             case "INT32" -> (int) numberFor(name);
             case "INT64" -> numberFor(name);
+            case "FLOAT64" -> pick(List.of(0.0, 0.5, -1.0, 1e6, 1e300, Double.NaN));
             case "UUID" -> random.nextInt(4) > 0 ? topicId : pick(List.of(Uuid.ZERO_UUID, Uuid.ONE_UUID));
             case "STRING" ->
                 random.nextInt(6) == 0 ? pick(ODD_TEXTS) : pick(List.of(Subject.NAME, Subject.NAME, Subject.NAME, "b"));

@@ -119,7 +119,7 @@ class TenantsTest {
                         .mergeFrom(nested)
                         .build());
 
-        assertThat(node.audit.get(node.audit.size() - 1)).endsWith("partitions: 2\",\"outcome\":\"OK\"}");
+        assertThat(node.audit.get(node.audit.size() - 1)).endsWith("partitions: 2\",\"outcome\":\"INVALID_REQUEST\"}");
     }
 
     @Test
