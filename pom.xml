@@ -340,6 +340,12 @@
   </build>
 
   <profiles>
+    <profile>
+      <id>dist</id>
+      <modules>
+        <module>deploy/dist</module>
+      </modules>
+    </profile>
     <!-- The formatter and Checkstyle on all code; Error Prone with NullAway on the main code. -->
     <profile>
       <id>lint</id>

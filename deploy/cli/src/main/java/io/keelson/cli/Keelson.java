@@ -53,6 +53,16 @@ public final class Keelson {
                     .formatted(secret.get()));
             return ExitCode.USAGE;
         }
+        return commandsFor(terminal, arguments)
+                .setExpandAtFiles(false)
+                .setCaseInsensitiveEnumValuesAllowed(true)
+                .setOut(new PrintWriter(terminal.out(), true, UTF_8))
+                .setParameterExceptionHandler((wrong, given) -> reportUsage(terminal, wrong))
+                .setExecutionExceptionHandler((failure, command, parsed) -> reportFailure(terminal, failure))
+                .execute(arguments);
+    }
+
+    private static CommandLine commandsFor(Terminal terminal, String... arguments) {
         CommandLine keelson = new CommandLine(new Keelson());
         List<Object> all = List.of(
                 new DevCommand(terminal),
@@ -70,7 +80,8 @@ public final class Keelson {
                 new TlsCommand(terminal),
                 new LogCommand(terminal),
                 new BenchCommand(terminal),
-                new ChaosCommand(terminal));
+                new ChaosCommand(terminal),
+                new CompletionCommand(terminal, () -> commandsFor(terminal)));
         // Picocli takes a noticeable time over each subcommand, so give it only the one that is asked for.
         List<Object> named = all.stream()
                 .filter(command -> arguments.length > 0
@@ -84,12 +95,7 @@ public final class Keelson {
         if (topic != null) {
             topic.addSubcommand(new CompactCommand(terminal)).addSubcommand(new TrimCommand(terminal));
         }
-        return keelson.setExpandAtFiles(false)
-                .setCaseInsensitiveEnumValuesAllowed(true)
-                .setOut(new PrintWriter(terminal.out(), true, UTF_8))
-                .setParameterExceptionHandler((wrong, given) -> reportUsage(terminal, wrong))
-                .setExecutionExceptionHandler((failure, command, parsed) -> reportFailure(terminal, failure))
-                .execute(arguments);
+        return keelson;
     }
 
     private static Optional<Setting<?>> secretIn(String... arguments) {
