@@ -7,11 +7,14 @@ import io.keelson.batch.Batches;
 import io.keelson.batch.RecordBatch;
 import io.keelson.log.redo.RedoneDisk;
 import io.keelson.replication.log.LogFault;
+import io.keelson.settings.Settings;
+import io.keelson.settings.TopicSettings;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -96,6 +99,23 @@ class SharedSyncTest {
         node.cutPowerAndRestart();
 
         assertThat(node.valuesOf(node.open())).startsWith("a", "b");
+    }
+
+    @Test
+    void aSealedSegmentThatTheRedoLogMendsIsMadeDurable() {
+        PartitionLog log = begun(node.start(), TestNode.ORDERS);
+        log.reconfigure(
+                TopicSettings.effective(TopicSettings.normalize(Map.of("segment.bytes", "1024")), Settings.NONE));
+        node.write(log, "x".repeat(2000));
+        node.write(log, "y".repeat(2000));
+        Path sealed = node.files(".log").get(0);
+        long sizeBytes = node.disk.sizeOf(sealed);
+        node.disk.cut(sealed, sizeBytes - 1);
+
+        node.killAndRestart();
+        node.open();
+
+        assertThat(node.disk.durableBytes(sealed).remaining()).isEqualTo(sizeBytes);
     }
 
     @Test

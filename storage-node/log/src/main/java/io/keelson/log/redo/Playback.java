@@ -6,8 +6,11 @@ import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.NoSuchFileException;
 import java.nio.file.Path;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -20,6 +23,9 @@ public final class Playback {
     final RedoFiles files;
     final Debts debts = new Debts();
     final long freeSequence;
+
+    /** For each log, the segments that were written. */
+    final Map<String, Set<Path>> written = new HashMap<>();
 
     /** The logs whose segments did not take their patches. */
     final Set<String> failed = new HashSet<>();
@@ -73,5 +79,6 @@ public final class Playback {
             failed.add(patch.folder());
         }
         debts.add(patch, sequence, isOwed);
+        written.computeIfAbsent(patch.folder(), any -> new TreeSet<>()).add(patch.pathIn(dataFolder));
     }
 }

@@ -3,6 +3,7 @@ package io.keelson.log.redo;
 import static io.keelson.model.Invariant.checkAtMost;
 
 import io.keelson.log.disk.Disk;
+import io.keelson.log.disk.DiskFile;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.HashMap;
@@ -55,6 +56,9 @@ public final class RedoLog {
     /** Others, whose patches may be missing from the page cache, or be in pages that a failed force marked clean. */
     private final Set<String> doubtful = ConcurrentHashMap.newKeySet();
 
+    /** The segments that the start wrote to, until their log is recovered. */
+    private final Map<String, Set<Path>> redone;
+
     // Guarded by this.
     private final Ring ring;
     private final Debts debts;
@@ -76,6 +80,7 @@ public final class RedoLog {
         this.isLedgerStored = found.files.ledger().isPresent();
         this.ring = new Ring(found, fileBytes, random);
         this.debts = found.debts;
+        this.redone = new ConcurrentHashMap<>(found.written);
         this.doubtful.addAll(found.failed);
         this.nextSequence = found.freeSequence;
     }
@@ -148,6 +153,7 @@ public final class RedoLog {
 
     /** The log has been recovered or cut, is durable up to the place, and will be written from there. */
     public void onRestored(String log, Place end) throws IOException {
+        forceSealed(log, end);
         synchronized (this) {
             debts.settle(log, Long.MAX_VALUE);
             if (!debts.reachesPast(log, end)) {
@@ -186,6 +192,18 @@ public final class RedoLog {
             ring.endLap();
         }
         retire();
+    }
+
+    /** Recovery takes a sealed segment to be durable. One that was damaged, and that the start has mended, is not. */
+    private void forceSealed(String log, Place end) throws IOException {
+        for (Path path : redone.getOrDefault(log, Set.of())) {
+            if (path.getFileName().toString().compareTo(end.file()) < 0 && disk.exists(path)) {
+                try (DiskFile segment = disk.open(path)) {
+                    segment.force();
+                }
+            }
+        }
+        redone.remove(log);
     }
 
     private OptionalLong appendAndForce(List<Patch> patches) throws IOException {
