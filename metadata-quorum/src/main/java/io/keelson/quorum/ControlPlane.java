@@ -7,17 +7,23 @@ import io.keelson.loop.Alarm;
 import io.keelson.loop.Deferred;
 import io.keelson.loop.Loop;
 import io.keelson.model.Answer;
+import io.keelson.model.CannotRunException;
 import io.keelson.proto.peer.v1.ControlMessage;
 import io.keelson.proto.peer.v1.ControllerCall;
 import io.keelson.proto.peer.v1.NodeIdentity;
+import io.keelson.proto.peer.v1.NodeLoad;
 import io.keelson.proto.peer.v1.PartitionRequest;
 import io.keelson.proto.peer.v1.QuorumStatus;
 import io.keelson.proto.peer.v1.RaftMessage;
 import io.keelson.proto.v1.AlterTopicRequest;
+import io.keelson.proto.v1.BalanceRequest;
+import io.keelson.proto.v1.BalanceResponse;
 import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.DeleteTopicRequest;
 import io.keelson.proto.v1.ElectLeaderRequest;
+import io.keelson.proto.v1.MoveReplicasRequest;
+import io.keelson.proto.v1.UndeleteTopicRequest;
 import io.keelson.quorum.controller.ActiveController;
 import io.keelson.quorum.image.ImageReplay;
 import io.keelson.quorum.image.MetadataImage;
@@ -85,6 +91,7 @@ public final class ControlPlane {
     private @Nullable ActiveController controller;
     private ClusterView view = ClusterView.NONE;
     private String clusterId;
+    private @Nullable NodeLoad load;
     private Alarm ticker = Alarm.NONE;
     private boolean closed;
 
@@ -157,6 +164,10 @@ public final class ControlPlane {
         changes.delete(request, reply);
     }
 
+    public void undeleteTopic(UndeleteTopicRequest request, Consumer<ChangeResponse> reply) {
+        changes.undelete(request, reply);
+    }
+
     public void electLeader(ElectLeaderRequest request, Consumer<ChangeResponse> reply) {
         changes.electLeader(request, reply);
     }
@@ -164,6 +175,26 @@ public final class ControlPlane {
     /** Takes a change of users, ACLs or quotas. */
     public void alterSecurity(ControllerCall call, Consumer<ChangeResponse> reply) {
         changes.alterSecurity(call.toBuilder(), reply);
+    }
+
+    public void moveReplicas(MoveReplicasRequest request, Consumer<ChangeResponse> reply) {
+        changes.moveReplicas(request, reply);
+    }
+
+    /** Takes a change of a node, of the quorum, or of the cluster's settings or format. */
+    public void operate(ControllerCall call, Consumer<ChangeResponse> reply) {
+        changes.operate(call.toBuilder(), reply);
+    }
+
+    public void balance(BalanceRequest request, Consumer<BalanceResponse> reply) {
+        calls.balance(request, reply);
+    }
+
+    /** Tells the controller, and each later one until there is a newer report. */
+    public void report(NodeLoad latest) {
+        load = latest;
+        sendLoad();
+        load = latest.toBuilder().clearWantedBytes().build(); // It may have its space by the time of a repeat.
     }
 
     /** Replies with an image that has every change acknowledged, by any node, before this call. */
@@ -211,6 +242,7 @@ public final class ControlPlane {
         }
         MetadataImage image = replay.image();
         image.nodes().values().forEach(each -> mesh.introduce(each.id(), each.peerAddress()));
+        image.cluster().removedNodes().keySet().forEach(mesh::forget);
         session.onImage(image);
         List<Integer> reachable = mesh.nodeIds().stream()
                 .filter(id -> mesh.reachability(id) == Reachability.UP)
@@ -249,6 +281,15 @@ public final class ControlPlane {
         session.speak();
         requests.resend(replay.image());
         calls.resend();
+        sendLoad();
+    }
+
+    private void sendLoad() {
+        if (load != null && quorum.leader().isPresent()) {
+            mesh.send(
+                    quorum.leader().getAsInt(),
+                    ControlMessage.newBuilder().setLoad(load).build());
+        }
     }
 
     private void sendRaft(int nodeId, RaftMessage message) {
@@ -338,6 +379,7 @@ public final class ControlPlane {
         @Override
         public void onVotersChanged(List<Member> voters) {
             quorum.setVoters(voters.stream().map(Member::nodeId).toList());
+            mesh.onVoters(quorum.voters());
             refresh.request();
         }
     }

@@ -3,8 +3,8 @@ package io.keelson.quorum;
 import io.keelson.model.Address;
 import io.keelson.proto.peer.v1.NodeIdentity;
 import io.keelson.proto.v1.Id;
-import io.keelson.quorum.image.MetadataFormat;
 import io.keelson.quorum.image.MetadataRecords;
+import io.keelson.quorum.image.Release;
 import io.keelson.quorum.raft.RaftConfig;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Role;
@@ -50,11 +50,16 @@ public record LocalNode(
                 .setClientAddress(clientAddress.toString())
                 .setPeerAddress(peerAddress.toString())
                 .setKafkaAddress(kafkaAddress.map(Address::toString).orElse(""))
-                .setFormatVersion(MetadataFormat.VERSION)
+                .setFormatVersion(Release.newestFormat())
                 .build();
     }
 
     public RaftConfig raftConfig(Settings settings) {
+        return raftConfig(id, roles, clusterId, settings);
+    }
+
+    /** The same for a node that is not running. */
+    public static RaftConfig raftConfig(int id, List<Role> roles, Optional<String> clusterId, Settings settings) {
         return new RaftConfig(
                 id,
                 settings.get(NodeSettings.CONTROLLER_QUORUM_VOTERS).stream()

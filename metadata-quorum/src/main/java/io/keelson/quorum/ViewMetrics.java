@@ -12,7 +12,7 @@ final class ViewMetrics {
     ViewMetrics(int nodeId, MetricRegistry metrics) {
         gauge(metrics, "controller.active", each -> each.controllerId().equals(OptionalInt.of(nodeId)) ? 1 : 0);
         gauge(metrics, "metadata.offset", each -> each.image().offset());
-        gauge(metrics, "metadata.topics", each -> each.image().topicsById().size());
+        gauge(metrics, "metadata.topics", each -> each.image().topicsByName().size());
         gauge(metrics, "metadata.partitions", each -> each.image().partitionCount());
         gauge(
                 metrics,

@@ -9,6 +9,11 @@ public final class Limits {
     /** Of one partition. It bounds the size of the partition's record in the metadata. */
     public static final int MAX_REPLICAS = 15;
 
+    /** The most partitions that are moving at once. */
+    public static final int MAX_MOVES = 10_000;
+
+    public static final int MAX_VOTERS = 7;
+
     /** The most that {@code max.message.bytes} can be. */
     public static final int MAX_BATCH_BYTES = 8 << 20;
 

@@ -27,7 +27,7 @@ final class InertTopicSettings {
         SettingType<List<String>> replicas = SettingType.setOf(
                         "up to " + MAX_THROTTLED_REPLICAS + " partition:node, with commas between, or *", text -> text)
                 .where(InertTopicSettings::namesReplicas);
-        String unthrottled = "Replication has no throttle.";
+        String unthrottled = "`move.max.bytes.per.second` holds for every replica that is being added.";
         catalog.declare("leader.replication.throttled.replicas", replicas, "", unthrottled);
         catalog.declare("follower.replication.throttled.replicas", replicas, "", unthrottled);
         catalog.declare(

@@ -36,7 +36,8 @@ public final class NodeSettings {
             listOf("1, 3 or 5 different id@host:port, with commas between", VoterAddress::parse)
                     .where(VoterAddress::isQuorum),
             null,
-            "Required, and the same on every node. The peer listeners of the nodes that found the cluster.");
+            "Required. The peer listeners of the voters. They found a new cluster; later, only `keelson quorum`"
+                    + " changes who votes.");
     public static final Setting<List<Role>> PROCESS_ROLES = CATALOG.declare(
             "process.roles",
             listOf("storage, controller or both, with a comma between", Role::parse),
@@ -150,6 +151,8 @@ public final class NodeSettings {
             "How often leaders look for segments to delete.");
     public static final Setting<Boolean> LOG_COMPACTION_REQUIRE_KEY = CATALOG.declare(
             "log.compaction.require.key", booleans(), "false", "The default for a topic's `compaction.require.key`.");
+    public static final Setting<Boolean> LOG_PROTECTED = CATALOG.declare(
+            "log.protected", booleans(), "false", "The default for a topic's `protected`. Give every node the same.");
     public static final Setting<Double> LOG_CLEANER_MIN_CLEANABLE_RATIO = CATALOG.declare(
             "log.cleaner.min.cleanable.ratio",
             SettingType.ratios(),
@@ -370,7 +373,8 @@ public final class NodeSettings {
             "A Kafka connection is closed after this long with no request.");
 
     static {
-        CATALOG.including(TlsSettings.OF_NODES)
+        CATALOG.including(ClusterSettings.CATALOG)
+                .including(TlsSettings.OF_NODES)
                 .including(TlsSettings.FILES)
                 .including(AccessSettings.CATALOG)
                 .including(SaslSettings.KERBEROS);

@@ -108,6 +108,12 @@ public final class TopicSettings {
             "Lets any replica lead when none that is known to be complete can. Acknowledged records"
                     + " may then be lost.");
 
+    public static final Setting<Boolean> PROTECTED = declare(
+            "protected",
+            NodeSettings.LOG_PROTECTED,
+            "Refuses deletion, trims, a shorter retention, another `cleanup.policy` and a lower"
+                    + " `min.insync.replicas`, until it is lifted.");
+
     static {
         InertTopicSettings.declareIn(CATALOG);
     }

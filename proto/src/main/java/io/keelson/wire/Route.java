@@ -28,17 +28,26 @@ import io.keelson.proto.v1.AlterAclsRequest;
 import io.keelson.proto.v1.AlterQuotasRequest;
 import io.keelson.proto.v1.AlterTopicRequest;
 import io.keelson.proto.v1.AlterUsersRequest;
+import io.keelson.proto.v1.BalanceRequest;
+import io.keelson.proto.v1.BalanceResponse;
+import io.keelson.proto.v1.ChangeNodeRequest;
+import io.keelson.proto.v1.ChangeQuorumRequest;
 import io.keelson.proto.v1.ChangeResponse;
+import io.keelson.proto.v1.CheckStopRequest;
+import io.keelson.proto.v1.CheckStopResponse;
 import io.keelson.proto.v1.ClusterGrpc;
 import io.keelson.proto.v1.CommitOffsetsRequest;
 import io.keelson.proto.v1.CommitOffsetsResponse;
 import io.keelson.proto.v1.CompactRequest;
+import io.keelson.proto.v1.ConfigureClusterRequest;
 import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.DeleteGroupRequest;
 import io.keelson.proto.v1.DeleteGroupResponse;
 import io.keelson.proto.v1.DeleteTopicRequest;
 import io.keelson.proto.v1.DescribeGroupRequest;
 import io.keelson.proto.v1.DescribeGroupResponse;
+import io.keelson.proto.v1.DescribeQuorumRequest;
+import io.keelson.proto.v1.DescribeQuorumResponse;
 import io.keelson.proto.v1.DescribeRequest;
 import io.keelson.proto.v1.DescribeResponse;
 import io.keelson.proto.v1.DescribeStorageRequest;
@@ -51,6 +60,7 @@ import io.keelson.proto.v1.FetchOffsetsRequest;
 import io.keelson.proto.v1.FetchOffsetsResponse;
 import io.keelson.proto.v1.FetchRequest;
 import io.keelson.proto.v1.FetchResponse;
+import io.keelson.proto.v1.FinalizeFormatRequest;
 import io.keelson.proto.v1.GroupsGrpc;
 import io.keelson.proto.v1.HeartbeatRequest;
 import io.keelson.proto.v1.HeartbeatResponse;
@@ -58,6 +68,10 @@ import io.keelson.proto.v1.InitTransactionsRequest;
 import io.keelson.proto.v1.InitTransactionsResponse;
 import io.keelson.proto.v1.ListAclsRequest;
 import io.keelson.proto.v1.ListAclsResponse;
+import io.keelson.proto.v1.ListClusterSettingsRequest;
+import io.keelson.proto.v1.ListClusterSettingsResponse;
+import io.keelson.proto.v1.ListDeletedTopicsRequest;
+import io.keelson.proto.v1.ListDeletedTopicsResponse;
 import io.keelson.proto.v1.ListGroupsRequest;
 import io.keelson.proto.v1.ListGroupsResponse;
 import io.keelson.proto.v1.ListOffsetsRequest;
@@ -70,8 +84,10 @@ import io.keelson.proto.v1.ListUsersRequest;
 import io.keelson.proto.v1.ListUsersResponse;
 import io.keelson.proto.v1.LoginRequest;
 import io.keelson.proto.v1.LoginResponse;
+import io.keelson.proto.v1.MoveReplicasRequest;
 import io.keelson.proto.v1.NewProducerIdRequest;
 import io.keelson.proto.v1.NewProducerIdResponse;
+import io.keelson.proto.v1.OperationsGrpc;
 import io.keelson.proto.v1.ProduceRequest;
 import io.keelson.proto.v1.ProduceResponse;
 import io.keelson.proto.v1.RecordsGrpc;
@@ -81,6 +97,7 @@ import io.keelson.proto.v1.StorageResponse;
 import io.keelson.proto.v1.TransactionsGrpc;
 import io.keelson.proto.v1.TrimRequest;
 import io.keelson.proto.v1.TrimResponse;
+import io.keelson.proto.v1.UndeleteTopicRequest;
 import io.keelson.proto.v1.WatchMetadataRequest;
 import io.keelson.proto.v1.WatchMetadataResponse;
 
@@ -108,8 +125,30 @@ public record Route<Q, R>(MethodDescriptor<Q, R> method) {
             new Route<>(ClusterGrpc.getAlterTopicMethod());
     public static final Route<DeleteTopicRequest, ChangeResponse> DELETE_TOPIC =
             new Route<>(ClusterGrpc.getDeleteTopicMethod());
+    public static final Route<UndeleteTopicRequest, ChangeResponse> UNDELETE_TOPIC =
+            new Route<>(ClusterGrpc.getUndeleteTopicMethod());
+    public static final Route<ListDeletedTopicsRequest, ListDeletedTopicsResponse> LIST_DELETED_TOPICS =
+            new Route<>(ClusterGrpc.getListDeletedTopicsMethod());
     public static final Route<ElectLeaderRequest, ChangeResponse> ELECT_LEADER =
             new Route<>(ClusterGrpc.getElectLeaderMethod());
+
+    public static final Route<MoveReplicasRequest, ChangeResponse> MOVE_REPLICAS =
+            new Route<>(OperationsGrpc.getMoveReplicasMethod());
+    public static final Route<BalanceRequest, BalanceResponse> BALANCE = new Route<>(OperationsGrpc.getBalanceMethod());
+    public static final Route<ChangeNodeRequest, ChangeResponse> CHANGE_NODE =
+            new Route<>(OperationsGrpc.getChangeNodeMethod());
+    public static final Route<CheckStopRequest, CheckStopResponse> CHECK_STOP =
+            new Route<>(OperationsGrpc.getCheckStopMethod());
+    public static final Route<ChangeQuorumRequest, ChangeResponse> CHANGE_QUORUM =
+            new Route<>(OperationsGrpc.getChangeQuorumMethod());
+    public static final Route<DescribeQuorumRequest, DescribeQuorumResponse> DESCRIBE_QUORUM =
+            new Route<>(OperationsGrpc.getDescribeQuorumMethod());
+    public static final Route<FinalizeFormatRequest, ChangeResponse> FINALIZE_FORMAT =
+            new Route<>(OperationsGrpc.getFinalizeFormatMethod());
+    public static final Route<ConfigureClusterRequest, ChangeResponse> CONFIGURE_CLUSTER =
+            new Route<>(OperationsGrpc.getConfigureClusterMethod());
+    public static final Route<ListClusterSettingsRequest, ListClusterSettingsResponse> LIST_CLUSTER_SETTINGS =
+            new Route<>(OperationsGrpc.getListClusterSettingsMethod());
 
     public static final Route<TrimRequest, TrimResponse> TRIM = new Route<>(StorageGrpc.getTrimMethod());
     public static final Route<CompactRequest, StorageResponse> COMPACT = new Route<>(StorageGrpc.getCompactMethod());
@@ -172,6 +211,11 @@ public record Route<Q, R>(MethodDescriptor<Q, R> method) {
 
     public boolean isUnary() {
         return method.getType() == MethodDescriptor.MethodType.UNARY;
+    }
+
+    /** Whether the dialling end sends one message, whatever comes back. */
+    public boolean hasOneRequest() {
+        return method.getType().clientSendsOneMessage();
     }
 
     @Override

@@ -7,6 +7,7 @@ import java.util.List;
  *
  * @param name for messages, such as {@code orders-0}
  * @param leader a node id, or {@link #NO_LEADER}
+ * @param arriving the replicas that a move is adding
  * @param standing of this run of this node. What the metadata says of an earlier run does not carry over.
  */
 public record Assignment(
@@ -16,6 +17,7 @@ public record Assignment(
         int partitionEpoch,
         int minInSync,
         List<Integer> replicas,
+        List<Integer> arriving,
         List<Integer> isr,
         Standing standing) {
     public static final int NO_LEADER = -1;
@@ -31,6 +33,7 @@ public record Assignment(
 
     public Assignment {
         replicas = List.copyOf(replicas);
+        arriving = List.copyOf(arriving);
         isr = List.copyOf(isr);
     }
 

@@ -15,6 +15,7 @@ import io.keelson.replication.log.LogSlice;
 import io.keelson.replication.log.Positions;
 import io.keelson.replication.log.ReplicaLog;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +35,7 @@ final class FollowerCursor {
     private final ReplicationSettings settings;
     private final Supplier<Round> newRound;
     private final Supplier<CleanupOrders> orders;
+    private final BooleanSupplier isThrottled;
     private final Runnable onChange;
 
     private @Nullable Round round;
@@ -58,7 +60,9 @@ final class FollowerCursor {
             ReplicationSettings settings,
             Supplier<Round> newRound,
             Supplier<CleanupOrders> orders,
+            BooleanSupplier isThrottled,
             Runnable onChange) {
+        this.isThrottled = isThrottled;
         this.orders = orders;
         this.log = log;
         this.stream = stream;
@@ -186,10 +190,15 @@ final class FollowerCursor {
             startRound();
             return;
         }
+        if (isHeldBack()) {
+            needsDisk = false;
+            stream.releaseRead(this);
+            return;
+        }
         Round readingFor = requireNonNull(round);
         isReading = true;
         readsStarted++;
-        log.read(sentEndOffset, log.endOffset(), settings.maxAppendBytes(), slice -> {
+        log.read(sentEndOffset, log.endOffset(), maxAppendBytes(), slice -> {
             if (readingFor.equals(round)) {
                 check(!slice.isEmpty(), "a leader's log is never truncated", readingFor);
                 isReading = false;
@@ -247,6 +256,16 @@ final class FollowerCursor {
         return matched && !needsDisk && sentEndOffset < log.endOffset() && window.hasRoom();
     }
 
+    private boolean isHeldBack() {
+        return isThrottled.getAsBoolean() && !stream.passesThrottle(this);
+    }
+
+    private int maxAppendBytes() {
+        return isThrottled.getAsBoolean()
+                ? (int) Math.min(settings.maxAppendBytes(), stream.throttle().sendBytes())
+                : settings.maxAppendBytes();
+    }
+
     private LogSlice nextSlice() {
         if (!readFromDisk.isEmpty()) {
             LogSlice slice = readFromDisk;
@@ -255,10 +274,10 @@ final class FollowerCursor {
             stream.releaseRead(this);
             return slice;
         }
-        if (!canSendMore()) {
+        if (!canSendMore() || isHeldBack()) {
             return LogSlice.EMPTY;
         }
-        Optional<LogSlice> recent = log.readRecent(sentEndOffset, log.endOffset(), settings.maxAppendBytes());
+        Optional<LogSlice> recent = log.readRecent(sentEndOffset, log.endOffset(), maxAppendBytes());
         if (recent.isEmpty()) {
             needsDisk = true;
             stream.awaitDisk(this);
@@ -282,6 +301,9 @@ final class FollowerCursor {
                             batch -> append.addBatches(batch.from(sentEndOffset).toByteString()));
             sentEndOffset = slice.endOffset();
             window.add(sentEndOffset, slice.sizeBytes());
+            if (isThrottled.getAsBoolean()) {
+                stream.throttle().charge(slice.sizeBytes());
+            }
         }
         return append.build();
     }

@@ -12,6 +12,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.IntPredicate;
 
 /** A leader's followers on nodes that are up, and what it can conclude from them. Owned by the partition's loop. */
 final class Followers {
@@ -20,6 +21,7 @@ final class Followers {
     private final ReplicaLog log;
     private final Peers peers;
     private final ReplicationSettings settings;
+    private final IntPredicate isThrottled;
     private final Runnable onChange;
     private final SortedMap<Integer, Watched> byNodeId = new TreeMap<>();
     private int rounds;
@@ -64,12 +66,14 @@ final class Followers {
             ReplicaLog log,
             Peers peers,
             ReplicationSettings settings,
+            IntPredicate isThrottled,
             Runnable onChange) {
         this.partition = partition;
         this.leaderEpoch = leaderEpoch;
         this.log = log;
         this.peers = peers;
         this.settings = settings;
+        this.isThrottled = isThrottled;
         this.onChange = onChange;
     }
 
@@ -85,8 +89,8 @@ final class Followers {
         for (int nodeId : replicas) {
             OutboundStream stream = peers.streamTo(nodeId);
             if (stream != null && !byNodeId.containsKey(nodeId)) {
-                FollowerCursor cursor =
-                        new FollowerCursor(log, stream, settings, this::newRound, () -> orders, onChange);
+                FollowerCursor cursor = new FollowerCursor(
+                        log, stream, settings, this::newRound, () -> orders, () -> isThrottled.test(nodeId), onChange);
                 byNodeId.put(nodeId, new Watched(cursor));
                 stream.add(partition, cursor);
             }

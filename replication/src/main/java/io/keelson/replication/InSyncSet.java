@@ -46,6 +46,13 @@ final class InSyncSet {
         return possibleMembers;
     }
 
+    /** Whether a move is adding this replica, and no write waits for it yet. */
+    boolean isStillArriving(int nodeId) {
+        return !assignment.arriving().isEmpty()
+                && assignment.arriving().contains(nodeId)
+                && !possibleMembers.contains(nodeId);
+    }
+
     int minimum() {
         return assignment.minInSync();
     }

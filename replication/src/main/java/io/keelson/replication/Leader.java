@@ -74,7 +74,8 @@ public final class Leader {
         this.needsTicks = needsTicks;
 
         this.inSync = new InSyncSet(assignment);
-        this.followers = new Followers(partition, epoch, log, peers, settings, this::onProgress);
+        this.followers =
+                new Followers(partition, epoch, log, peers, settings, inSync::isStillArriving, this::onProgress);
         this.keeper = new IsrKeeper(name, self, inSync, followers, metrics);
         this.committed = new CommittedLog(
                 name, epoch, epochStartOffset, Isolation.READ_UNCOMMITTED, log, this::mayHaveBeenReplaced);

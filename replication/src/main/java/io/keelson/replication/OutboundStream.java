@@ -19,7 +19,8 @@ import java.util.Set;
  * Shares one connection among all the partitions that a loop leads for one peer. Nothing is queued here: a partition
  * takes a place in line, and is asked for its bytes only when the link can take them.
  *
- * <p>Partitions that must read from disk wait in a second line, which moves only while the first is empty.
+ * <p>Partitions that must read from disk wait in a second line, which moves only while the first is empty. Those that
+ * the throttle holds back wait in a third, until the next tick.
  */
 final class OutboundStream implements Connection.Events {
     private static final int FRAME_BYTES = 1 << 20;
@@ -27,14 +28,19 @@ final class OutboundStream implements Connection.Events {
 
     private final Membership.Peer peer;
     private final Connection connection;
+    private final Loop loop;
+    private final MoveThrottle throttle;
     private final Meter bytesOut;
     private final Deferred flush;
     private final Map<PartitionId, FollowerCursor> cursors = new LinkedHashMap<>();
     private final Set<FollowerCursor> sending = new LinkedHashSet<>();
     private final Set<FollowerCursor> awaitingDisk = new LinkedHashSet<>();
     private final Set<FollowerCursor> reading = new LinkedHashSet<>();
+    private final Set<FollowerCursor> throttled = new LinkedHashSet<>();
 
-    OutboundStream(Loop loop, Membership.Peer peer, Connection connection, Meter bytesOut) {
+    OutboundStream(Loop loop, Membership.Peer peer, Connection connection, MoveThrottle throttle, Meter bytesOut) {
+        this.loop = loop;
+        this.throttle = throttle;
         this.peer = peer;
         this.connection = connection;
         this.bytesOut = bytesOut;
@@ -77,6 +83,19 @@ final class OutboundStream implements Connection.Events {
         awaitingDisk.add(cursor);
     }
 
+    MoveThrottle throttle() {
+        return throttle;
+    }
+
+    /** Says whether the throttle lets the cursor go on. If not, it is asked again later. */
+    boolean passesThrottle(FollowerCursor cursor) {
+        boolean passes = throttle.hasRoom(loop.nowMillis());
+        if (!passes) {
+            throttled.add(cursor);
+        }
+        return passes;
+    }
+
     /** What the cursor read has been sent, so another may read. */
     void releaseRead(FollowerCursor cursor) {
         reading.remove(cursor);
@@ -86,11 +105,14 @@ final class OutboundStream implements Connection.Events {
     void withdraw(FollowerCursor cursor) {
         sending.remove(cursor);
         awaitingDisk.remove(cursor);
+        throttled.remove(cursor);
         reading.remove(cursor);
     }
 
     void tick() {
         connection.dropIfSilent();
+        sending.addAll(throttled);
+        throttled.clear();
         flush();
         if (connection.isWritable() && connection.isHeartbeatDue()) {
             connection.send(LeaderFrame.newBuilder());

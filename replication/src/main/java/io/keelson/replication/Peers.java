@@ -22,17 +22,19 @@ final class Peers {
     private final AwakeClock clock;
     private final WaryClock wallClock;
     private final ReplicationSettings settings;
+    private final MoveThrottle throttle;
     private final ReplicationMetrics metrics;
     private final SortedMap<Integer, OutboundStream> streams = new TreeMap<>();
     private @Nullable Membership membership;
     private long leaseUntilMillis;
 
-    Peers(Loop loop, Dialer dialer, ReplicationSettings settings, ReplicationMetrics metrics) {
+    Peers(Loop loop, Dialer dialer, ReplicationSettings settings, MoveThrottle throttle, ReplicationMetrics metrics) {
         this.loop = loop;
         this.dialer = dialer;
         this.clock = new AwakeClock(loop);
         this.wallClock = new WaryClock(loop);
         this.settings = settings;
+        this.throttle = throttle;
         this.metrics = metrics;
     }
 
@@ -52,7 +54,7 @@ final class Peers {
             streams.computeIfAbsent(peer.nodeId(), id -> {
                 Connection connection =
                         new Connection(loop, dialer, clock, peer.address(), helloTo(peer), settings.silenceMillis());
-                return new OutboundStream(loop, peer, connection, metrics.bytesOut());
+                return new OutboundStream(loop, peer, connection, throttle, metrics.bytesOut());
             });
         }
         return true;

@@ -51,8 +51,9 @@ final class Probes {
         return probe != null && !probe.probe.getOrders().equals(orders);
     }
 
-    void forget(PartitionId partition) {
-        held.remove(partition);
+    /** One of a later epoch stays, for the replica may be about to come back. */
+    void forgetThrough(PartitionId partition, int leaderEpoch) {
+        held.computeIfPresent(partition, (id, probe) -> probe.round.getLeaderEpoch() > leaderEpoch ? probe : null);
     }
 
     void forgetAllFrom(Upstream upstream) {

@@ -73,6 +73,10 @@ final class Replica implements ReplicaLog.Listener {
         return partition;
     }
 
+    int leaderEpoch() {
+        return assignment.leaderEpoch();
+    }
+
     Answer<Leader> asLeader() {
         return leader != null ? Answer.of(leader) : Answer.refused(whyNotLeading());
     }

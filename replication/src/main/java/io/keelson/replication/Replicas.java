@@ -49,12 +49,13 @@ public final class Replicas {
     private List<Alarm> timers = List.of();
     private volatile long oldestTransactionMillis;
 
-    public Replicas(Loop loop, Dialer dialer, ReplicaHost host, Settings node, MetricRegistry registry) {
+    public Replicas(
+            Loop loop, Dialer dialer, ReplicaHost host, Settings node, MoveThrottle throttle, MetricRegistry registry) {
         this.loop = loop;
         this.host = host;
         this.settings = ReplicationSettings.from(node);
         this.metrics = ReplicationMetrics.in(registry);
-        this.peers = new Peers(loop, dialer, settings, metrics);
+        this.peers = new Peers(loop, dialer, settings, throttle, metrics);
         this.petitions = new Petitions(host);
     }
 
@@ -105,7 +106,7 @@ public final class Replicas {
         Replica replica = requireNonNull(replicas.remove(partition));
         replica.close();
         busy.remove(replica);
-        probes.forget(partition);
+        probes.forgetThrough(partition, replica.leaderEpoch());
         petitions.forget(partition);
     }
 

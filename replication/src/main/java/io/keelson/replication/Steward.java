@@ -91,6 +91,9 @@ public final class Steward {
                     .cleanupOf(id)
                     .ifPresent(report -> follower.setLogStartOffset(report.getStartOffset())
                             .setCompactedEndOffset(report.getCompactedEndOffset()));
+            if (followers.syncedEndOffsetOf(id) != FollowerCursor.NOTHING_SYNCED) {
+                follower.setSyncedEndOffset(followers.syncedEndOffsetOf(id));
+            }
             storage.addFollowers(follower);
         }
         long expiredEndOffset = cleanup.expiredTombstoneEndOffset(Long.MAX_VALUE);

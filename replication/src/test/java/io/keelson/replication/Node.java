@@ -52,7 +52,8 @@ final class Node implements ReplicaHost {
     void start() {
         epoch++;
         running = true;
-        all = Stream.generate(() -> new Replicas(loop, wire, this, ONE_BATCH_AN_APPEND, new MetricRegistry()))
+        all = Stream.generate(() ->
+                        new Replicas(loop, wire, this, ONE_BATCH_AN_APPEND, new MoveThrottle(), new MetricRegistry()))
                 .limit(dataLoops)
                 .toList();
         all.forEach(Replicas::start);

@@ -178,6 +178,7 @@ abstract class Story {
                     partitionEpoch,
                     minInSync,
                     List.of(a.id, b.id, c.id),
+                    List.of(),
                     isr.stream().map(member -> member.id).toList(),
                     node.equals(leader) ? Assignment.Standing.LEADER : following);
         }

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Properties;
 
 /**
- * Administers topics, groups, transactions, users, ACLs and quotas, and looks at the cluster. Any thread may call it.
+ * Administers topics, groups, transactions, users, ACLs and quotas, and runs the cluster. Any thread may call it.
  *
  * <p>Each method waits for its answer, trying other nodes as needed, for at most {@code default.api.timeout.ms} at each
  * step. It gives up within a few seconds if the cluster has never answered, or has no quorum for a change. A change
@@ -16,7 +16,7 @@ import java.util.Properties;
  *
  * <p>Later versions add methods, so do not implement this interface.
  */
-public interface Admin extends AutoCloseable {
+public interface Admin extends ClusterAdmin, AutoCloseable {
     /** Begins a client for the cluster at {@code host:port,...}. */
     static AdminBuilder builder(String bootstrapServers) {
         return new AdminBuilder().set(ClientSettings.BOOTSTRAP_SERVERS, bootstrapServers);
@@ -33,8 +33,23 @@ public interface Admin extends AutoCloseable {
     /** Adds partitions to a topic, or changes its settings. Show the warnings to whoever asked. */
     ChangeResult alterTopic(TopicChange change);
 
-    /** Deletes a topic and all its records. A retry never deletes a newer topic of the same name. */
+    /**
+     * Deletes a topic. Its records stay on disk for {@code topic.delete.grace.ms}, unless their space is needed. A
+     * retry never deletes a newer topic of the same name.
+     */
     ChangeResult deleteTopic(String name);
+
+    /** Lists the topics that can still be brought back, oldest first. */
+    List<DeletedTopic> listDeletedTopics();
+
+    /**
+     * Brings a topic back with its records, settings and offsets. A new topic of its name throws
+     * {@link Reason#TOPIC_EXISTS}.
+     */
+    ChangeResult undeleteTopic(DeletedTopic topic);
+
+    /** Deletes, for good and at once, every topic of this name that could still be brought back. */
+    void purgeDeletedTopics(String name);
 
     /** The names of all topics but Keelson's own, sorted. */
     List<String> listTopics();

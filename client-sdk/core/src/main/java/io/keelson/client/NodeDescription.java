@@ -10,6 +10,7 @@ import java.util.Optional;
  * @param isController whether it has the controller role; {@link ClusterDescription#controller} is the active one
  * @param isVoter whether it has a vote in the metadata quorum now
  * @param isUp the controller's verdict; with no quorum, whether the node that answered hears from it
+ * @param formatVersion the newest that its release can use
  */
 public record NodeDescription(
         int id,
@@ -18,4 +19,15 @@ public record NodeDescription(
         boolean isStorage,
         boolean isController,
         boolean isVoter,
-        boolean isUp) {}
+        boolean isUp,
+        Mode mode,
+        int formatVersion) {
+    /** What the operator wants of a node. */
+    public enum Mode {
+        ACTIVE,
+        /** It keeps its replicas, and leads only where no other node can. */
+        DRAINED,
+        /** It is being decommissioned. */
+        LEAVING
+    }
+}

@@ -13,6 +13,8 @@ import java.util.OptionalInt;
  * @param minInSync how many replicas must be in sync for a write to commit
  * @param damage present if the partition has no leader and a copy is damaged: the nodes, the files and the remedy, to
  *     show to a person
+ * @param move while it is present, the replicas are those of both its sides
+ * @param isPinned placed by hand, so the balancer moves it only off a node that is leaving or dead
  */
 public record PartitionDescription(
         TopicPartition topicPartition,
@@ -22,7 +24,9 @@ public record PartitionDescription(
         List<Integer> isr,
         List<Integer> eligible,
         int minInSync,
-        Optional<String> damage) {
+        Optional<String> damage,
+        Optional<ReplicaMove> move,
+        boolean isPinned) {
     public PartitionDescription {
         replicas = List.copyOf(replicas);
         isr = List.copyOf(isr);
@@ -31,5 +35,10 @@ public record PartitionDescription(
 
     public int partition() {
         return topicPartition.partition();
+    }
+
+    /** Whether every replica is in sync, apart from those that a move is adding. */
+    public boolean isFullyInSync() {
+        return isr.containsAll(move.map(ReplicaMove::from).orElse(replicas));
     }
 }

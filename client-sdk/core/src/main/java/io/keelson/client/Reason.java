@@ -40,6 +40,10 @@ public enum Reason {
     INVALID_SETTING,
     /** The cluster will not do what was asked, such as to place more replicas than it has nodes. */
     INVALID_REQUEST,
+    /** It would cost the quorum or a partition's minimum of replicas, or the topic is protected. */
+    UNSAFE_CHANGE,
+    /** The cluster has no node of that id. */
+    UNKNOWN_NODE,
     /** The topic's {@code cleanup.policy} does not allow it. */
     WRONG_CLEANUP_POLICY,
     /** The record is too large for the topic, or for {@code buffer.memory}. */

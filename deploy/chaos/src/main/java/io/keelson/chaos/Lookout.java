@@ -70,7 +70,7 @@ final class Lookout implements AutoCloseable {
             for (PartitionDescription partition : partitions) {
                 if (partition.leader().isEmpty()) {
                     problems.add(partition.topicPartition() + " has no leader");
-                } else if (!partition.isr().containsAll(partition.replicas())) {
+                } else if (!partition.isFullyInSync()) {
                     problems.add("%s has only %s in sync".formatted(partition.topicPartition(), partition.isr()));
                 }
             }

@@ -129,6 +129,7 @@ final class BenchTrial {
         boolean wasInterrupted = Thread.interrupted();
         try {
             admin.deleteTopic(topic);
+            admin.purgeDeletedTopics(topic);
         } catch (KeelsonException failure) {
             terminal.say("A topic may be left. Delete it with `keelson topic delete %s`.".formatted(topic));
         } finally {

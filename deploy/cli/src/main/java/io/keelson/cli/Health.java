@@ -1,6 +1,5 @@
 package io.keelson.cli;
 
-import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.keelson.client.Admin;
@@ -8,12 +7,9 @@ import io.keelson.client.ClusterDescription;
 import io.keelson.client.NodeDescription;
 import io.keelson.client.PartitionDescription;
 import io.keelson.client.TopicPartition;
-import io.keelson.settings.Role;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.OptionalInt;
 import java.util.function.Predicate;
-import java.util.stream.Stream;
 
 /** A cluster is healthy when it has a quorum, every node is up, and every partition is led and fully in sync. */
 record Health(ClusterDescription cluster, List<PartitionDescription> partitions) {
@@ -47,8 +43,7 @@ record Health(ClusterDescription cluster, List<PartitionDescription> partitions)
                 .flatMap(partition -> partition.damage().stream())
                 .limit(MAX_DAMAGE_NOTICES)
                 .forEach(problems::add);
-        List<TopicPartition> behind =
-                where(partition -> isLed(partition) && !partition.isr().containsAll(partition.replicas()));
+        List<TopicPartition> behind = where(partition -> isLed(partition) && !partition.isFullyInSync());
         if (!behind.isEmpty()) {
             problems.add("Not every replica is in sync: " + Listing.of(behind) + ".");
         }
@@ -60,24 +55,12 @@ record Health(ClusterDescription cluster, List<PartitionDescription> partitions)
     }
 
     String text() {
-        Table nodes = new Table("NODE", "ADDRESS", "STATE", "ROLES", "QUORUM", "RACK");
-        for (NodeDescription node : cluster.nodes()) {
-            String vote = cluster.controller().equals(OptionalInt.of(node.id()))
-                    ? "leader"
-                    : node.isVoter() ? "voter" : "observer";
-            nodes.add(
-                    node.id(),
-                    node.address(),
-                    node.isUp() ? "up" : "down",
-                    rolesOf(node),
-                    vote,
-                    node.rack().orElse(""));
-        }
+
         String verdict = isHealthy()
                 ? "Cluster healthy: every node is up, and every partition that you may see (%s) is led and in sync."
                         .formatted(partitions.size())
                 : "Cluster not healthy.\n  " + String.join("\n  ", problems());
-        return verdict + "\n\n" + nodes;
+        return verdict + "\n\n" + new NodeReport(cluster, partitions).text();
     }
 
     String json() {
@@ -87,17 +70,7 @@ record Health(ClusterDescription cluster, List<PartitionDescription> partitions)
                         "controller",
                         cluster.controller().isPresent() ? cluster.controller().getAsInt() : null)
                 .put("partitions", partitions.size());
-        ArrayNode nodes = json.putArray("nodes");
-        for (NodeDescription node : cluster.nodes()) {
-            ObjectNode row = nodes.addObject()
-                    .put("id", node.id())
-                    .put("address", node.address())
-                    .put("up", node.isUp())
-                    .put("voter", node.isVoter())
-                    .put("rack", node.rack().orElse(null));
-            rolesOf(node).forEach(row.putArray("roles")::add);
-        }
-        return Json.text(json);
+        return Json.text(json.set("nodes", new NodeReport(cluster, partitions).json()));
     }
 
     /** The fields that a script finds even when no node answers. */
@@ -118,13 +91,6 @@ record Health(ClusterDescription cluster, List<PartitionDescription> partitions)
         return partitions.stream()
                 .filter(rule)
                 .map(PartitionDescription::topicPartition)
-                .toList();
-    }
-
-    private static List<String> rolesOf(NodeDescription node) {
-        return Stream.of(Role.values())
-                .filter(role -> role == Role.STORAGE ? node.isStorage() : node.isController())
-                .map(Role::toString)
                 .toList();
     }
 }

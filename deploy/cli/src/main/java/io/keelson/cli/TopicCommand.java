@@ -6,12 +6,14 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import io.keelson.client.Admin;
 import io.keelson.client.ChangeResult;
+import io.keelson.client.DeletedTopic;
 import io.keelson.client.NewTopic;
 import io.keelson.client.PartitionDescription;
 import io.keelson.client.StorageDescription;
 import io.keelson.client.TopicChange;
 import io.keelson.client.TopicDescription;
 import io.keelson.client.TopicPartition;
+import io.keelson.model.UserText;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
@@ -61,9 +63,15 @@ final class TopicCommand {
     @Command(description = "Prints the name of each topic.")
     void list(
             @Option(names = "--all", description = "Includes Keelson's own topics.") boolean isAll,
+            @Option(names = "--deleted", description = "Lists the deleted topics that can be brought back, instead.")
+                    boolean isTrash,
             @Option(names = "--json", description = "Prints a JSON array.") boolean asJson,
             @Mixin Connection connection) {
         try (Admin admin = connection.admin(terminal)) {
+            if (isTrash) {
+                terminal.print(TopicReport.ofDeleted(admin.listDeletedTopics(), asJson));
+                return;
+            }
             List<String> names = isAll
                     ? admin.describeAllTopics().stream()
                             .map(TopicDescription::name)
@@ -105,29 +113,81 @@ final class TopicCommand {
         }
     }
 
-    @Command(description = "Adds partitions to a topic, or changes its settings.")
+    @Command(description = "Adds partitions to a topic, or changes its settings or its replication factor.")
     void alter(
             @Parameters(paramLabel = "NAME") String name,
             @Option(names = "--partitions", paramLabel = "N", description = "The new total. Keys will move.") @Nullable
                     Integer partitions,
+            @Option(
+                            names = "--replication-factor",
+                            paramLabel = "N",
+                            description = "Begins the moves that give each partition this many replicas.")
+                    @Nullable
+                    Integer factor,
             @Option(names = "--config", paramLabel = "key=value", description = "A topic setting.") @Nullable
                     Map<String, String> settings,
             @Option(names = "--reset", paramLabel = "key", description = "Returns a setting to its default.") @Nullable
                     Set<String> resets,
             @Mixin Connection connection) {
-        if (partitions == null && settings == null && resets == null) {
+        boolean hasOthers = partitions != null || settings != null || resets != null;
+        if (hasOthers == (factor != null)) {
             throw new ParameterException(
                     requireNonNull(command).commandLine().getSubcommands().get("alter"),
-                    "Nothing to alter. Give --partitions, --config or --reset.");
+                    hasOthers
+                            ? "Give --replication-factor by itself, and make the other changes before or after."
+                            : "Nothing to alter. Give --partitions, --config, --reset or --replication-factor.");
+        }
+        if (factor != null) {
+            change(
+                    connection,
+                    admin -> admin.changeReplicationFactor(name, factor),
+                    "Topic %s is moving to %s of each partition. `keelson move list` shows the progress."
+                            .formatted(name, Amounts.count(factor, "replica")));
+            return;
         }
         TopicChange change = new TopicChange(
                 name, optional(partitions), settings == null ? Map.of() : settings, resets == null ? Set.of() : resets);
         change(connection, admin -> admin.alterTopic(change), "Altered topic " + name + ".");
     }
 
-    @Command(description = "Deletes a topic and all its records.")
+    @Command(description = "Deletes a topic. `undelete` can bring it back for a while.")
     void delete(@Parameters(paramLabel = "NAME") String name, @Mixin Connection connection) {
         change(connection, admin -> admin.deleteTopic(name), "Deleted topic " + name + ".");
+    }
+
+    @Command(description = "Erases the deleted topics of this name now, so that they cannot be brought back.")
+    void purge(@Parameters(paramLabel = "NAME") String name, @Mixin Connection connection) {
+        try (Admin admin = connection.admin(terminal)) {
+            int count = deletedNamed(admin, name).size();
+            if (count == 0) {
+                throw new CommandFailedException(
+                        "No deleted topic %s is kept. `keelson topic list --deleted` shows those that are."
+                                .formatted(UserText.quote(name)));
+            }
+            admin.purgeDeletedTopics(name);
+            terminal.say("Purged %s called %s.".formatted(Amounts.count(count, "deleted topic"), name));
+        }
+    }
+
+    @Command(description = "Brings back a topic that was deleted within topic.delete.grace.ms.")
+    void undelete(
+            @Parameters(paramLabel = "NAME") String name,
+            @Option(names = "--id", paramLabel = "ID", description = "Which, if several had the name.") @Nullable
+                    String id,
+            @Mixin Connection connection) {
+        try (Admin admin = connection.admin(terminal)) {
+            List<DeletedTopic> found = deletedNamed(admin, name).stream()
+                    .filter(topic -> id == null || topic.id().equals(id))
+                    .toList();
+            if (found.size() != 1) {
+                throw new CommandFailedException((found.isEmpty()
+                                        ? "No such topic %s can be brought back."
+                                        : "Several deleted topics were called %s, so give --id.")
+                                .formatted(UserText.quote(name))
+                        + " `keelson topic list --deleted` shows those that are kept.");
+            }
+            terminal.report(admin.undeleteTopic(found.get(0)), "Topic " + name + " is back.");
+        }
     }
 
     @Command(
@@ -159,6 +219,12 @@ final class TopicCommand {
         try (Admin admin = connection.admin(terminal)) {
             terminal.report(call.apply(admin), done);
         }
+    }
+
+    private static List<DeletedTopic> deletedNamed(Admin admin, String name) {
+        return admin.listDeletedTopics().stream()
+                .filter(topic -> topic.name().equals(name))
+                .toList();
     }
 
     private static OptionalInt optional(@Nullable Integer value) {

@@ -3,6 +3,7 @@ package io.keelson.cli;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import io.keelson.client.DeletedTopic;
 import io.keelson.client.PartitionDescription;
 import io.keelson.client.StorageDescription;
 import io.keelson.client.TopicDescription;
@@ -15,10 +16,20 @@ final class TopicReport {
     private TopicReport() {}
 
     static String text(TopicDescription topic) {
-        Table partitions = new Table("PARTITION", "LEADER", "REPLICAS", "ISR", "ELIGIBLE");
+        Table partitions = new Table("PARTITION", "LEADER", "REPLICAS", "ISR", "ELIGIBLE", "PLACEMENT");
         for (PartitionDescription partition : topic.partitions()) {
             Object leader = partition.leader().isPresent() ? partition.leader().getAsInt() : "none";
-            partitions.add(partition.partition(), leader, partition.replicas(), partition.isr(), partition.eligible());
+            String placement = partition
+                    .move()
+                    .map(move -> "moving to " + Listing.ofNodes(move.to()))
+                    .orElse(partition.isPinned() ? "pinned" : "");
+            partitions.add(
+                    partition.partition(),
+                    leader,
+                    partition.replicas(),
+                    partition.isr(),
+                    partition.eligible(),
+                    placement);
         }
         Table settings = new Table("SETTING", "VALUE", "SOURCE");
         for (TopicSetting setting : topic.settings()) {
@@ -50,6 +61,8 @@ final class TopicReport {
             partition.replicas().forEach(row.putArray("replicas")::add);
             partition.isr().forEach(row.putArray("isr")::add);
             partition.eligible().forEach(row.putArray("eligible")::add);
+            row.put("pinned", partition.isPinned());
+            partition.move().ifPresent(move -> MoveReport.putSides(row.putObject("move"), move));
             partition.damage().ifPresent(notice -> row.put("damage", notice));
         }
         for (StorageDescription log : logs) {
@@ -58,5 +71,19 @@ final class TopicReport {
         ObjectNode settings = json.putObject("settings");
         topic.settings().forEach(setting -> settings.put(setting.name(), setting.value()));
         return Json.text(json);
+    }
+
+    static String ofDeleted(List<DeletedTopic> topics, boolean asJson) {
+        Table table = new Table("TOPIC", "ID", "PARTITIONS", "DELETED");
+        ArrayNode json = JsonNodeFactory.instance.arrayNode();
+        for (DeletedTopic topic : topics) {
+            table.add(topic.name(), topic.id(), topic.partitions(), topic.deletedAt());
+            json.addObject()
+                    .put("name", topic.name())
+                    .put("id", topic.id())
+                    .put("partitions", topic.partitions())
+                    .put("deletedAt", topic.deletedAt().toString());
+        }
+        return asJson ? Json.text(json) : table.toString();
     }
 }

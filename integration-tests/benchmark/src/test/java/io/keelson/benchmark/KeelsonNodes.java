@@ -4,6 +4,8 @@ import io.keelson.dev.DevLayout;
 import io.keelson.dev.DevNode;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -15,8 +17,11 @@ final class KeelsonNodes extends Nodes {
 
     KeelsonNodes(Path folder) throws IOException {
         layout = DevLayout.onFreePorts(folder, IDS.size());
+        Map<String, String> settings = new HashMap<>(PROMPT_CLEANER);
+        // As with Kafka, the topics of one trial must not weigh on the next.
+        settings.put("topic.delete.grace.ms", "0");
         layout.prepare(
-                PROMPT_CLEANER,
+                settings,
                 Stream.of(System.getenv().getOrDefault("KEELSON_JAVA_OPTS", "").split(" "))
                         .filter(option -> !option.isEmpty())
                         .toList());

@@ -28,8 +28,10 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
@@ -49,6 +51,7 @@ public final class Cluster implements AutoCloseable {
     private final Map<Integer, Run> processes = new TreeMap<>();
     private final List<Run> lives = new ArrayList<>();
     private Map<String, String> clientSettings = Map.of();
+    private final Set<Integer> forgotten = new HashSet<>();
     private Admin admin;
 
     private Cluster(Sandbox sandbox, DevLayout layout) {
@@ -89,6 +92,12 @@ public final class Cluster implements AutoCloseable {
         IntStream.of(ids).forEach(id -> processes.remove(id).kill());
     }
 
+    /** The node has been decommissioned, and is no longer expected. */
+    void forget(int id) {
+        kill(id);
+        forgotten.add(id);
+    }
+
     void terminate(int id) {
         processes.remove(id).terminate();
     }
@@ -100,7 +109,10 @@ public final class Cluster implements AutoCloseable {
     }
 
     public List<Integer> ids() {
-        return layout.nodes().stream().map(DevNode::id).toList();
+        return layout.nodes().stream()
+                .map(DevNode::id)
+                .filter(id -> !forgotten.contains(id))
+                .toList();
     }
 
     public DevNode node(int id) {
@@ -220,8 +232,12 @@ public final class Cluster implements AutoCloseable {
 
     /** The node's segment files of the topic's first partition, in order. */
     public List<Path> segments(int id, String topic) throws IOException {
+        return segments(id, new TopicPartition(topic, 0));
+    }
+
+    List<Path> segments(int id, TopicPartition partition) {
         return Sandbox.under(node(id).folder().resolve("data"))
-                .filter(file -> file.getParent().getFileName().toString().startsWith(topic + "-0-")
+                .filter(file -> file.getParent().getFileName().toString().startsWith(partition + "-")
                         && file.toString().endsWith(".log")
                         && file.getParent().getParent().endsWith("data"))
                 .sorted()
@@ -235,14 +251,13 @@ public final class Cluster implements AutoCloseable {
                 .ignoreExceptionsInstanceOf(KeelsonException.class)
                 .untilAsserted(() -> {
                     // A node that has just been started again may still count as up from its last life.
-                    assertThat(layout.nodes()).allMatch(DevNode::isRunning);
+                    assertThat(ids()).map(this::node).allMatch(DevNode::isRunning);
                     ClusterDescription cluster = admin().describeCluster();
                     assertThat(cluster.controller()).isPresent();
                     assertThat(cluster.nodes()).hasSameSizeAs(ids()).allMatch(NodeDescription::isUp);
                     assertThat(admin().describeAllTopics())
                             .flatMap(topic -> topic.partitions())
-                            .allMatch(partition -> partition.leader().isPresent()
-                                    && partition.isr().containsAll(partition.replicas()));
+                            .allMatch(partition -> partition.leader().isPresent() && partition.isFullyInSync());
                 });
     }
 

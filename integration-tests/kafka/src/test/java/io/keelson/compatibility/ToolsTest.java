@@ -11,9 +11,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import io.keelson.client.Admin;
+import io.keelson.client.ClusterSetting;
 import io.keelson.cluster.Run;
 import java.io.IOException;
 import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.Collections;
 import java.util.List;
 import org.apache.kafka.clients.admin.TransactionDescription;
@@ -31,6 +34,9 @@ class ToolsTest {
     private static final String CONFIGS = "ConfigCommand";
     private static final String GROUPS = "consumer.group.ConsumerGroupCommand";
     private static final String CONSUMER = "consumer.ConsoleConsumer";
+    private static final String REASSIGN = "reassign.ReassignPartitionsCommand";
+    private static final String PLAN =
+            "{\"version\":1,\"partitions\":[{\"topic\":\"moved\",\"partition\":0,\"replicas\":[%s]}]}";
     private static final String TRANSACTIONS = "TransactionsCommand";
 
     @RegisterExtension
@@ -178,6 +184,36 @@ class ToolsTest {
         await("the first leader").until(() -> KEELSON.cluster().leaderOf(partition) == preferred);
         assertThat(run("LeaderElectionCommand", election))
                 .contains("Valid replica already elected for partitions elected-0");
+    }
+
+    @Test
+    void theReassignmentToolMovesUnderAThrottleListsCancelsAndReorders() throws IOException {
+        Admin keelson = KEELSON.cluster().admin();
+        run(TOPICS, "--create --topic moved --replica-assignment 1");
+        start("ConsoleProducer", "--topic moved")
+                .feed(("x".repeat(1000) + "\n").repeat(500))
+                .succeeds();
+        Path plan = Path.of("target", "reassignment.json").toAbsolutePath();
+        String withPlan = "--reassignment-json-file " + plan;
+        Files.writeString(plan, PLAN.formatted("3,2"));
+
+        run(REASSIGN, withPlan + " --execute --throttle 1024");
+        assertThat(run(REASSIGN, "--list")).contains("moved-0: replicas: 3,2,1.", "adding: ", "removing: 1.");
+        assertThat(keelson.listMoves().get(0).copied().orElseThrow()).isLessThan(1);
+        assertThat(run(REASSIGN, withPlan + " --cancel")).contains("Successfully cancelled");
+        assertThat(keelson.describeTopic("moved").partitions().get(0).replicas())
+                .containsExactly(1);
+        assertThat(keelson.listClusterSettings()).allMatch(ClusterSetting::isDefault);
+
+        for (String replicas : List.of("3,2", "2,3")) {
+            Files.writeString(plan, PLAN.formatted(replicas));
+            run(REASSIGN, withPlan + " --execute");
+            await("the move ends").until(() -> keelson.listMoves().isEmpty());
+            assertThat(run(REASSIGN, withPlan + " --verify")).contains("moved-0 is completed");
+        }
+        assertThat(KEELSON.cluster().values(new io.keelson.client.TopicPartition("moved", 0)))
+                .hasSize(500);
+        keelson.deleteTopic("moved");
     }
 
     @Test

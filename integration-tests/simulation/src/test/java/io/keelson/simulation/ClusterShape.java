@@ -43,6 +43,8 @@ public record ClusterShape(int nodes, int voters, boolean votersStore, Map<Strin
                         .collect(Collectors.joining(",")));
         if (nodeId <= voters && !votersStore) {
             all.put("process.roles", "controller");
+        } else if (votersStore) {
+            all.put("process.roles", "storage,controller");
         }
         return NodeSettings.CATALOG.parse(all);
     }

@@ -96,6 +96,10 @@ final class ImageWatch {
                                         before.isr().size() + before.eligible().size()),
                 "candidates are kept while the ISR is below its minimum",
                 state);
+        require(
+                state.replicas().containsAll(before.replicas()) || state.leaderEpoch() > before.leaderEpoch(),
+                "dropping a replica takes a new epoch",
+                state);
         for (Candidate member : state.isr()) {
             NodeRegistration node = image.node(member.nodeId()).orElseThrow();
             require(

@@ -257,6 +257,7 @@ public final class SimulatedCluster {
                 && image.topicsById().values().stream()
                         .flatMap(topic -> topic.partitions().stream())
                         .allMatch(state -> state.hasLeader()
+                                && state.move().isEmpty()
                                 && state.isr().size() == state.replicas().size());
     }
 

@@ -20,9 +20,11 @@ import io.keelson.proto.v1.FetchResult;
 import io.keelson.proto.v1.Isolation;
 import io.keelson.proto.v1.ListOffsetsRequest;
 import io.keelson.proto.v1.ListOffsetsResponse;
+import io.keelson.proto.v1.MoveReplicasRequest;
 import io.keelson.proto.v1.OffsetAnswer;
 import io.keelson.proto.v1.OffsetQuery;
 import io.keelson.proto.v1.PartitionRef;
+import io.keelson.proto.v1.PartitionTarget;
 import io.keelson.proto.v1.ProduceBatch;
 import io.keelson.proto.v1.ProduceRequest;
 import io.keelson.proto.v1.ProduceResponse;
@@ -196,6 +198,21 @@ public final class SimulatedPartition {
                         value == null ? null : value.getBytes(UTF_8),
                         List.of())
                 .build(Compression.NONE));
+    }
+
+    /** Begins a move, or with no nodes cancels one. */
+    public void moveTo(List<Machine> nodes) {
+        MoveReplicasRequest request = MoveReplicasRequest.newBuilder()
+                .setTopic(topic)
+                .addPartitions(PartitionTarget.newBuilder()
+                        .setPartition(index)
+                        .addAllNodes(nodes.stream().map(Machine::id).toList()))
+                .build();
+        cluster.administer((admin, reply) -> admin.change(Route.MOVE_REPLICAS, request, reply));
+    }
+
+    public void awaitMove() {
+        cluster.runUntil(this + " has moved", () -> state().move().isEmpty());
     }
 
     public void trim(long offset) {

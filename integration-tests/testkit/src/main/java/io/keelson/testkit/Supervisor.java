@@ -142,8 +142,7 @@ final class Supervisor {
                             == cluster.nodes().size()
                     && admin.describeAllTopics().stream()
                             .flatMap(topic -> topic.partitions().stream())
-                            .allMatch(partition -> partition.leader().isPresent()
-                                    && partition.isr().containsAll(partition.replicas()));
+                            .allMatch(partition -> partition.leader().isPresent() && partition.isFullyInSync());
         });
     }
 

@@ -32,7 +32,6 @@ import org.jspecify.annotations.Nullable;
  * flight at a time, and nothing is answered before a majority has stood behind it.
  */
 public final class ActiveController {
-    private static final long TICK_MILLIS = 100;
 
     private record InFlight(long index, Proposal proposal, Runnable answer) {}
 
@@ -40,6 +39,7 @@ public final class ActiveController {
     private final RaftNode raft;
     private final Mesh mesh;
     private final Controller controller;
+    private final QuorumChanges quorum;
     private final long sessionTimeoutMillis;
     private final CallQueue calls = new CallQueue(this::reply);
     private final SortedMap<Integer, NodeHeartbeat> unanswered = new TreeMap<>();
@@ -56,7 +56,9 @@ public final class ActiveController {
         this.loop = loop;
         this.raft = raft;
         this.mesh = mesh;
-        this.controller = new Controller(image, settings, new AwakeClock(loop)::nowMillis, metrics);
+        this.quorum = new QuorumChanges(raft);
+        this.controller =
+                new Controller(image, settings, new AwakeClock(loop)::nowMillis, loop::wallClockMillis, metrics);
         this.sessionTimeoutMillis = settings.get(NodeSettings.BROKER_SESSION_TIMEOUT_MS);
         this.step = new Deferred(loop, this::step);
     }
@@ -85,6 +87,7 @@ public final class ActiveController {
                 unanswered.put(nodeId, message.getHeartbeat());
             }
             case PARTITION_REQUESTS -> controller.onPartitionRequests(image, nodeId, message.getPartitionRequests());
+            case LOAD -> controller.onLoad(image, nodeId, message.getLoad());
             case CALL -> onCall(nodeId, message.getCall());
             default -> {
                 return;
@@ -121,30 +124,40 @@ public final class ActiveController {
                 onceConfirmed(() -> raft.describe()
                         .ifPresent(
                                 status -> reply(nodeId, answer.setQuorum(status).build())));
+            case CHANGE_QUORUM ->
+                quorum.request(image, call.getChangeQuorum())
+                        .ifPresent(response -> onceConfirmed(() -> reply(
+                                nodeId, withOffset(answer.setResponse(response).build()))));
             default -> calls.add(nodeId, call);
         }
     }
 
     private void step() {
-        if (closed) {
+        // Raft says that it has begun to hand over only at the end of its own step.
+        if (closed || !raft.isActiveLeader()) {
             return;
         }
         if (inFlight == null) {
             decide();
         }
         grantLeases();
+        if (inFlight == null) {
+            quorum.relieve(image);
+        }
         wakeUp.cancel();
-        wakeUp = loop.schedule(controller.isGathering() ? Controller.GATHER_MILLIS : TICK_MILLIS, this::step);
+        wakeUp =
+                loop.schedule(controller.isGathering() ? Controller.GATHER_MILLIS : Controller.TICK_MILLIS, this::step);
     }
 
     private void decide() {
+        controller.onSeats(quorum.seats());
         Proposal proposal = controller.decide(image, calls.first());
         Optional<Runnable> answer = proposal.reply().map(reply -> {
             CallQueue.Key key = calls.takeFirst();
             return () -> calls.answer(key, withOffset(reply));
         });
         if (!proposal.records().isEmpty()) {
-            long index = raft.propose(MetadataFormat.entry(proposal.records()));
+            long index = raft.propose(MetadataFormat.entry(image.cluster().formatVersion(), proposal.records()));
             inFlight = new InFlight(index, proposal, answer.orElse(() -> {}));
         } else if (answer.isPresent()) {
             onceConfirmed(answer.get());

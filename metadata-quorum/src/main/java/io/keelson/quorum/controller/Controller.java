@@ -7,6 +7,7 @@ import io.keelson.proto.peer.v1.ControllerCall;
 import io.keelson.proto.peer.v1.ControllerReply;
 import io.keelson.proto.peer.v1.MetadataRecord;
 import io.keelson.proto.peer.v1.NodeHeartbeat;
+import io.keelson.proto.peer.v1.NodeLoad;
 import io.keelson.proto.peer.v1.PartitionRequestBatch;
 import io.keelson.proto.peer.v1.ProducerIdsReserved;
 import io.keelson.proto.peer.v1.RegisterNode;
@@ -29,6 +30,9 @@ public final class Controller {
     /** How long a fencing waits for other nodes that are dying at the same moment. */
     public static final long GATHER_MILLIS = 20;
 
+    /** How long it may go without deciding. */
+    static final long TICK_MILLIS = 100;
+
     static final int PRODUCER_ID_BLOCK = 1000;
 
     private final Sessions sessions;
@@ -37,20 +41,34 @@ public final class Controller {
     private final ReplicaRequests replicaRequests;
     private final Topics topics;
     private final RequestedElections requestedElections;
+    private final Loads loads = new Loads();
+    private final Trash trash;
+    private final Moves moves;
+    private final Balancer balancer;
+    private final NodeChanges nodes = new NodeChanges();
     private final LongSupplier clockMillis;
     private final boolean restoresPreferredLeaders;
     private final long preferredLeaderPeriodMillis;
     private long preferredLeadersCheckedMillis;
+    private Seats seats = Seats.NONE;
 
-    /** Starts the roll call. The clock should leave out this process's own pauses. */
-    public Controller(MetadataImage image, Settings settings, LongSupplier clockMillis, MetricRegistry metrics) {
+    /** Starts the roll call. The first clock should leave out this process's own pauses. */
+    public Controller(
+            MetadataImage image,
+            Settings settings,
+            LongSupplier clockMillis,
+            LongSupplier wallClockMillis,
+            MetricRegistry metrics) {
         LogReports reports = new LogReports(clockMillis);
         this.sessions = new Sessions(image, settings.get(NodeSettings.BROKER_SESSION_TIMEOUT_MS), clockMillis);
         this.elections = new Elections(settings, sessions, reports, metrics);
         this.membership = new Membership(sessions, elections, clockMillis, metrics);
         this.replicaRequests = new ReplicaRequests(elections, reports, metrics);
-        this.topics = new Topics(settings, sessions, reports);
+        this.topics = new Topics(settings, sessions);
+        this.trash = new Trash(settings, loads, reports, wallClockMillis);
         this.requestedElections = new RequestedElections(elections);
+        this.moves = new Moves(elections, new ReplicationFactors(settings), new Protection(settings), metrics);
+        this.balancer = new Balancer(image, settings, sessions, moves, loads, clockMillis);
         this.clockMillis = clockMillis;
         this.restoresPreferredLeaders = settings.get(NodeSettings.AUTO_LEADER_REBALANCE_ENABLE);
         this.preferredLeaderPeriodMillis = 1000L * settings.get(NodeSettings.LEADER_IMBALANCE_CHECK_INTERVAL_SECONDS);
@@ -79,6 +97,15 @@ public final class Controller {
         replicaRequests.add(image, nodeId, requests);
     }
 
+    public void onLoad(MetadataImage image, int nodeId, NodeLoad load) {
+        loads.add(image, nodeId, load);
+        trash.onLoad(nodeId, load);
+    }
+
+    void onSeats(Seats latest) {
+        seats = latest;
+    }
+
     /** Whether to decide again in {@link #GATHER_MILLIS}, even with no new input. */
     public boolean isGathering() {
         return membership.isGathering();
@@ -97,6 +124,11 @@ public final class Controller {
             preferredLeadersCheckedMillis = nowMillis;
             elections.restorePreferredLeaders(decision);
         }
+        if (sessions.isRollCallComplete()) {
+            nodes.decide(decision, seats);
+            balancer.decide(decision, moves.decide(decision));
+            trash.decide(decision);
+        }
         Optional<ControllerReply> reply =
                 call.filter(each -> sessions.isRollCallComplete()).map(each -> answer(decision, each));
         return new Proposal(decision.records(), reply);
@@ -109,8 +141,28 @@ public final class Controller {
             reply.setResponse(
                     switch (call.getKindCase()) {
                         case CREATE_TOPIC -> topics.create(decision, topic, call.getCreateTopic());
-                        case ALTER_TOPIC -> topics.alter(decision, topic, call.getAlterTopic());
-                        case DELETE_TOPIC -> topics.delete(decision, topic, call.getDeleteTopic());
+                        case ALTER_TOPIC ->
+                            call.getAlterTopic().hasReplicationFactor()
+                                    ? balancer.changeFactor(decision, topic, call.getAlterTopic())
+                                    : topics.alter(decision, topic, call.getAlterTopic());
+                        case MOVE_REPLICAS -> moves.request(decision, topic, call.getMoveReplicas());
+                        case BALANCE -> {
+                            reply.setBalance(balancer.request(decision, call.getBalance()));
+                            yield ChangeResponse.getDefaultInstance();
+                        }
+                        case CHANGE_NODE -> {
+                            balancer.hurry();
+                            yield nodes.request(decision, seats, call.getChangeNode());
+                        }
+                        case CONFIGURE_CLUSTER -> {
+                            balancer.hurry();
+                            yield ClusterEdits.apply(decision, call.getConfigureCluster());
+                        }
+                        case DELETE_TOPIC -> trash.delete(decision, topic, call.getDeleteTopic());
+                        case UNDELETE_TOPIC -> trash.undelete(decision, topic, call.getUndeleteTopic());
+                        case FINALIZE_FORMAT ->
+                            ClusterEdits.finalizeFormat(
+                                    decision, call.getFinalizeFormat().getVersion());
                         case ELECT_LEADER -> requestedElections.hold(decision, topic, call.getElectLeader());
                         case ALTER_USERS, ALTER_ACLS, ALTER_QUOTAS, FIRST_ADMIN ->
                             SecurityChanges.decide(decision, call);
@@ -118,7 +170,7 @@ public final class Controller {
                             reserveProducerIds(decision, reply);
                             yield ChangeResponse.getDefaultInstance();
                         }
-                        case READ_OFFSET, DESCRIBE_QUORUM -> ChangeResponse.getDefaultInstance();
+                        case READ_OFFSET, DESCRIBE_QUORUM, CHANGE_QUORUM -> ChangeResponse.getDefaultInstance();
                         case KIND_NOT_SET ->
                             throw TopicRules.refuse(
                                     ErrorCode.INVALID_REQUEST,

@@ -11,8 +11,10 @@ import io.keelson.quorum.image.Topic;
 import io.keelson.settings.Settings;
 import io.keelson.settings.TopicSettings;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.IntPredicate;
 import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,7 +49,8 @@ final class Elections {
                 .or(() -> bestRestarted(decision, change))
                 .ifPresent(winner -> elect(change, winner));
         if (!change.hasLeader() && allowsUnclean(topicOf(decision, change))) {
-            electUncleanly(decision, change);
+            // A copy that has only begun must not win just because the whole one is restarting.
+            electUncleanly(decision, change, change.home());
         }
     }
 
@@ -62,15 +65,29 @@ final class Elections {
         });
     }
 
+    /** Moves leadership to one of these nodes that is in sync and up, and says whether there was one. */
+    boolean handTo(Decision decision, PartitionChange change, IntPredicate picked) {
+        Optional<Candidate> successor = firstThatStayedUp(
+                decision,
+                change.isr().stream()
+                        .filter(member -> picked.test(member.nodeId()))
+                        .toList());
+        successor.ifPresent(winner -> elect(change, winner));
+        return successor.isPresent();
+    }
+
     /** Returns leadership to each first replica that is in sync. */
     void restorePreferredLeaders(Decision decision) {
         decision.outcome().forEachPartition((id, state) -> restorePreferredLeader(decision, id, state));
     }
 
-    /** Returns whether the first replica has been elected, for which it must be in sync and not lead already. */
+    /** Returns whether the first replica has been elected, for which it must be active, in sync and not leading. */
     boolean restorePreferredLeader(Decision decision, PartitionId id, PartitionState state) {
         int preferred = state.replicas().get(0);
-        if (!state.hasLeader() || state.leader() == preferred || !state.isInSync(preferred)) {
+        if (!state.hasLeader()
+                || state.leader() == preferred
+                || !state.isInSync(preferred)
+                || !isActive(decision, preferred)) {
             return false;
         }
         Optional<Candidate> winner =
@@ -83,9 +100,9 @@ final class Elections {
         return winner.isPresent();
     }
 
-    /** Elects the most complete of the replicas that are up, once they have had their say. */
-    void electUncleanly(Decision decision, PartitionChange change) {
-        List<NodeRegistration> up = change.replicas().stream()
+    /** Elects the most complete of these replicas that are up, once they have had their say. */
+    void electUncleanly(Decision decision, PartitionChange change, List<Integer> replicas) {
+        List<NodeRegistration> up = replicas.stream()
                 .flatMap(replica -> decision.node(replica).stream())
                 .filter(node -> !node.fenced())
                 .toList();
@@ -108,13 +125,18 @@ final class Elections {
         change.electUncleanly(best.replica());
     }
 
+    /** A node that is drained or leaving comes last. */
     private Optional<Candidate> firstThatStayedUp(Decision decision, List<Candidate> candidates) {
         return candidates.stream()
                 .filter(candidate -> serving(decision, candidate)
                         .map(Candidate::of)
                         .filter(candidate::equals)
                         .isPresent())
-                .findFirst();
+                .min(Comparator.comparing(candidate -> !isActive(decision, candidate.nodeId())));
+    }
+
+    private static boolean isActive(Decision decision, int nodeId) {
+        return decision.node(nodeId).filter(NodeRegistration::isActive).isPresent();
     }
 
     /**

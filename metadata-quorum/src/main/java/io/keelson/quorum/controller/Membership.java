@@ -48,7 +48,9 @@ final class Membership {
 
     void onRegister(MetadataImage image, RegisterNode request) {
         Optional<NodeRegistration> previous = image.node(request.getNode().getId());
-        if (isWellFormed(request.getNode()) && follows(request, previous)) {
+        if (isWellFormed(request.getNode())
+                && !image.cluster().hasRemoved(request.getNode())
+                && follows(request, previous)) {
             applicants.put(request.getNode().getId(), request);
             previous.ifPresent(sessions::onReplaced);
         }

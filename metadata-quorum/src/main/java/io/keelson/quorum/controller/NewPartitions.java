@@ -13,6 +13,7 @@ import io.keelson.quorum.image.NodeRegistration;
 import io.keelson.quorum.image.PartitionState;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /** Gives new partitions their replicas and their first state, or throws {@link RefusedException}. */
 final class NewPartitions {
@@ -44,13 +45,13 @@ final class NewPartitions {
         }
         List<List<Integer>> placed = order.placement().isEmpty() ? choose(image, order) : accept(image, order);
         return placed.stream()
-                .map(replicas -> firstState(image, replicas, order.minInSync()))
+                .map(replicas -> firstState(image, replicas, order))
                 .toList();
     }
 
     private List<List<Integer>> choose(MetadataImage image, Order order) {
         factors.requireNodesFor(image, order.factor());
-        if (image.nodes().values().stream().noneMatch(sessions::isServing)) {
+        if (image.nodes().values().stream().filter(Placement::mayHost).noneMatch(sessions::isServing)) {
             throw refuse(ErrorCode.UNAVAILABLE, "Every storage node is down. Start one, then try again.");
         }
         return new Placement(image, order.topic(), sessions::isServing).place(order.count(), order.factor());
@@ -71,7 +72,7 @@ final class NewPartitions {
                 placement.stream().map(ReplicaList::getNodesList).toList();
         for (List<Integer> replicas : placed) {
             List<NodeRegistration> nodes =
-                    replicas.stream().map(id -> storageNode(image, id)).toList();
+                    replicas.stream().map(id -> Placement.host(image, id)).toList();
             if (nodes.stream().noneMatch(sessions::isServing)) {
                 throw refuse(
                         ErrorCode.INVALID_PLACEMENT,
@@ -86,7 +87,8 @@ final class NewPartitions {
      * The first ISR is the replicas that are up. Nothing can commit while it is below its minimum, so until then the
      * absent replicas are complete too.
      */
-    private PartitionState firstState(MetadataImage image, List<Integer> replicas, int minInSync) {
+    private PartitionState firstState(MetadataImage image, List<Integer> replicas, Order order) {
+        int minInSync = order.minInSync();
         List<Candidate> isr = new ArrayList<>();
         List<Candidate> absent = new ArrayList<>();
         for (int replica : replicas) {
@@ -94,15 +96,14 @@ final class NewPartitions {
             (sessions.isServing(node) ? isr : absent).add(Candidate.of(node));
         }
         return new PartitionState(
-                replicas, isr.get(0).nodeId(), 0, 0, minInSync, isr, isr.size() < minInSync ? absent : List.of());
-    }
-
-    private static NodeRegistration storageNode(MetadataImage image, int id) {
-        return image.node(id)
-                .filter(NodeRegistration::isStorage)
-                .orElseThrow(() -> refuse(
-                        ErrorCode.INVALID_PLACEMENT,
-                        "The cluster has no storage node %d. `keelson cluster health` lists the nodes.",
-                        id));
+                replicas,
+                isr.get(0).nodeId(),
+                0,
+                0,
+                minInSync,
+                isr,
+                isr.size() < minInSync ? absent : List.of(),
+                Optional.empty(),
+                !order.placement().isEmpty());
     }
 }

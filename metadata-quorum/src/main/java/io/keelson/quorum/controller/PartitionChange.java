@@ -4,7 +4,10 @@ import static io.keelson.model.Invariant.check;
 
 import io.keelson.model.PartitionId;
 import io.keelson.quorum.image.Candidate;
+import io.keelson.quorum.image.Move;
 import io.keelson.quorum.image.PartitionState;
+import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,6 +25,9 @@ final class PartitionChange {
     private final PartitionState before;
     private final SortedMap<Integer, Candidate> isr = new TreeMap<>();
     private final SortedMap<Integer, Candidate> eligible = new TreeMap<>();
+    private final List<Integer> replicas;
+    private Optional<Move> move;
+    private boolean isPinned;
     private int leader;
     private int minInSync;
     private boolean raisesLeaderEpoch;
@@ -30,6 +36,9 @@ final class PartitionChange {
     PartitionChange(PartitionId id, PartitionState before) {
         this.id = id;
         this.before = before;
+        this.replicas = new ArrayList<>(before.replicas());
+        this.move = before.move();
+        this.isPinned = before.pinned();
         this.leader = before.leader();
         this.minInSync = before.minInSync();
         before.isr().forEach(member -> isr.put(member.nodeId(), member));
@@ -41,7 +50,15 @@ final class PartitionChange {
     }
 
     List<Integer> replicas() {
-        return before.replicas();
+        return List.copyOf(replicas);
+    }
+
+    /** The replicas, apart from those that are arriving and have never been in sync. */
+    List<Integer> home() {
+        return replicas.stream()
+                .filter(nodeId -> before.home().contains(nodeId)
+                        || before.candidate(nodeId).isPresent())
+                .toList();
     }
 
     boolean hasLeader() {
@@ -102,6 +119,36 @@ final class PartitionChange {
         elect(winner);
     }
 
+    /** Begins a move, or gives the one under way another end. It drops no replica. */
+    void moveTo(List<Integer> target) {
+        move = Optional.of(new Move(
+                move.map(Move::from).orElse(replicas),
+                target,
+                move.map(Move::epoch).orElse(leaderEpoch())));
+        target.stream().filter(nodeId -> !replicas.contains(nodeId)).forEach(replicas::add);
+    }
+
+    /** The new epoch voids all that the replica has acknowledged, so it may delete its copy as soon as it sees this. */
+    void drop(int nodeId) {
+        leave(nodeId);
+        eligible.remove(nodeId);
+        replicas.remove(Integer.valueOf(nodeId));
+        raisesLeaderEpoch = true;
+        move = move.map(current -> new Move(current.from(), current.to(), leaderEpoch()));
+    }
+
+    /** Drops the replicas that the move does not end on. */
+    void finishMove() {
+        List<Integer> target = move.orElseThrow().to();
+        replicas().stream().filter(nodeId -> !target.contains(nodeId)).forEach(this::drop);
+        replicas.sort(Comparator.comparingInt(target::indexOf));
+        move = Optional.empty();
+    }
+
+    void setPinned(boolean pinned) {
+        isPinned = pinned;
+    }
+
     void setMinInSync(int minimum) {
         minInSync = minimum;
     }
@@ -121,6 +168,9 @@ final class PartitionChange {
         boolean changes = raisesLeaderEpoch
                 || raisesPartitionEpoch
                 || minInSync != before.minInSync()
+                || isPinned != before.pinned()
+                || !move.equals(before.move())
+                || !replicas.equals(before.replicas())
                 || !nextIsr.equals(before.isr())
                 || !nextEligible.equals(before.eligible());
         if (!changes) {
@@ -128,19 +178,18 @@ final class PartitionChange {
         }
         check(!nextIsr.isEmpty() || !nextEligible.isEmpty(), "a partition keeps a candidate", id);
         return Optional.of(new PartitionState(
-                before.replicas(),
+                replicas,
                 leader,
                 leaderEpoch(),
                 before.partitionEpoch() + 1,
                 minInSync,
                 nextIsr,
-                nextEligible));
+                nextEligible,
+                move,
+                isPinned));
     }
 
     private List<Candidate> inReplicaOrder(Map<Integer, Candidate> members) {
-        return before.replicas().stream()
-                .filter(members::containsKey)
-                .map(members::get)
-                .toList();
+        return replicas.stream().filter(members::containsKey).map(members::get).toList();
     }
 }

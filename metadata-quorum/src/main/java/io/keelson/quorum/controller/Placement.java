@@ -1,6 +1,9 @@
 package io.keelson.quorum.controller;
 
+import static io.keelson.quorum.controller.TopicRules.refuse;
+
 import io.keelson.model.TopicId;
+import io.keelson.proto.v1.ErrorCode;
 import io.keelson.quorum.image.MetadataImage;
 import io.keelson.quorum.image.NodeRegistration;
 import java.util.ArrayList;
@@ -15,7 +18,7 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Chooses the replicas of one topic's new partitions. It takes nodes that are up before those that are down, and
+ * Chooses the replicas of one topic's new partitions. It takes nodes that are up and not drained before others, and
  * different racks before the same. Among those it evens out the topic first, and then the whole cluster.
  */
 final class Placement {
@@ -59,16 +62,35 @@ final class Placement {
 
     Placement(MetadataImage image, TopicId topic, Predicate<NodeRegistration> isUp) {
         image.nodes().values().stream()
-                .filter(NodeRegistration::isStorage)
+                .filter(Placement::mayHost)
                 .forEach(node -> loads.put(node.id(), new Load(node, isUp.test(node))));
         image.forEachPartition(
-                (id, state) -> countExisting(state.replicas(), id.topic().equals(topic)));
+                (id, state) -> countExisting(state.target(), id.topic().equals(topic)));
+    }
+
+    /** Whether the node may be given a replica, now or once it is up. */
+    static boolean mayHost(NodeRegistration node) {
+        return node.isStorage() && !node.isLeaving();
+    }
+
+    /** Refuses a node that has been chosen by hand, and may not be given a replica. */
+    static NodeRegistration host(MetadataImage image, int id) {
+        return image.node(id)
+                .filter(Placement::mayHost)
+                .orElseThrow(() -> refuse(
+                        ErrorCode.INVALID_PLACEMENT,
+                        "The cluster has no storage node %d, or it is leaving. `keelson node list` shows the nodes.",
+                        id));
     }
 
     /** The replicas of each new partition, the preferred leader first. */
     List<List<Integer>> place(int partitions, int factor) {
         List<Load> up = loads.values().stream().filter(load -> load.isUp).toList();
-        List<Load> pool = up.size() >= factor ? up : List.copyOf(loads.values());
+        List<Load> active = up.stream().filter(load -> load.node.isActive()).toList();
+        List<Load> pool = Stream.of(active, up)
+                .filter(nodes -> nodes.size() >= factor)
+                .findFirst()
+                .orElse(List.copyOf(loads.values()));
         List<List<Load>> placed =
                 Stream.<List<Load>>generate(ArrayList::new).limit(partitions).toList();
         // Rank by rank, so that the last replicas, which are free to go anywhere, make up for the first.

@@ -140,7 +140,6 @@ final class ReplicaRequests {
     }
 
     private static String nameOf(Decision decision, PartitionChange change) {
-        return decision.committed().topic(change.id().topic()).orElseThrow().name() + "-"
-                + change.id().index();
+        return decision.committed().nameOf(change.id());
     }
 }

@@ -5,7 +5,6 @@ import static io.keelson.quorum.controller.TopicRules.refuse;
 import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.quorum.image.MetadataImage;
-import io.keelson.quorum.image.NodeRegistration;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
 import io.keelson.settings.TopicSettings;
@@ -87,24 +86,27 @@ final class ReplicationFactors {
             warnings.add("The topic has the default replication factor, which in this cluster is " + factor
                     + ". It takes 3 to keep both the records and the writes going when a node is lost.");
         }
-        if (factor == 2) {
-            warnings.add("With a replication factor of 2, either writes stop while one node is down"
-                    + " (min.insync.replicas=2) or an acknowledged record can have a single copy"
-                    + " (min.insync.replicas=1). A factor of 3 avoids both.");
-        }
+        warnings.addAll(warnings(factor));
         return warnings;
     }
 
+    static List<String> warnings(int factor) {
+        return factor != 2
+                ? List.of()
+                : List.of("With a replication factor of 2, either writes stop while one node is down"
+                        + " (min.insync.replicas=2) or an acknowledged record can have a single copy"
+                        + " (min.insync.replicas=1). A factor of 3 avoids both.");
+    }
+
     private static int storageNodes(MetadataImage image) {
-        return (int) image.nodes().values().stream()
-                .filter(NodeRegistration::isStorage)
-                .count();
+        return (int) image.nodes().values().stream().filter(Placement::mayHost).count();
     }
 
     private List<Integer> unregisteredVoters(MetadataImage image) {
         return nodeSettings.get(NodeSettings.CONTROLLER_QUORUM_VOTERS).stream()
                 .map(VoterAddress::nodeId)
-                .filter(id -> image.node(id).isEmpty())
+                .filter(id -> image.node(id).isEmpty()
+                        && !image.cluster().removedNodes().containsKey(id))
                 .toList();
     }
 }

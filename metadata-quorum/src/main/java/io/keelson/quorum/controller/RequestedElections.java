@@ -5,7 +5,6 @@ import static io.keelson.quorum.controller.TopicRules.refuse;
 import io.keelson.model.PartitionId;
 import io.keelson.model.RefusedException;
 import io.keelson.model.TopicId;
-import io.keelson.model.UserText;
 import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.ElectLeaderRequest;
 import io.keelson.proto.v1.ErrorCode;
@@ -32,11 +31,11 @@ final class RequestedElections {
         Topic topic = TopicRules.existing(decision.outcome(), id, request.getTopic());
         List<Integer> needy = request.getPartitionsList().stream()
                 .distinct()
-                .filter(index -> stateOf(topic, index).needsElection(request.getPreferred()))
+                .filter(index -> TopicRules.partitionOf(topic, index).needsElection(request.getPreferred()))
                 .toList();
         ChangeResponse.Builder response = ChangeResponse.newBuilder();
         if (needy.isEmpty()) {
-            int leader = stateOf(topic, request.getPartitions(0)).leader();
+            int leader = TopicRules.partitionOf(topic, request.getPartitions(0)).leader();
             return response.addWarnings(
                             request.getPartitionsCount() == 1
                                     ? "Node " + leader + " already leads the partition."
@@ -46,7 +45,11 @@ final class RequestedElections {
 
         List<Integer> failed = new ArrayList<>();
         for (int index : needy) {
-            if (!elect(decision, new PartitionId(id, index), stateOf(topic, index), request.getPreferred())) {
+            if (!elect(
+                    decision,
+                    new PartitionId(id, index),
+                    TopicRules.partitionOf(topic, index),
+                    request.getPreferred())) {
                 failed.add(index);
             }
         }
@@ -67,7 +70,7 @@ final class RequestedElections {
             return elections.restorePreferredLeader(decision, partition, state);
         }
         PartitionChange change = new PartitionChange(partition, state);
-        elections.electUncleanly(decision, change);
+        elections.electUncleanly(decision, change, state.replicas());
         decision.add(change);
         return change.hasLeader();
     }
@@ -75,26 +78,17 @@ final class RequestedElections {
     /** Explains the first failure, and counts the others. */
     private static String obstacle(Topic topic, List<Integer> failed, boolean isPreferred) {
         String partition = topic.name() + "-" + failed.get(0);
-        List<Integer> replicas = stateOf(topic, failed.get(0)).replicas();
+        List<Integer> replicas = TopicRules.partitionOf(topic, failed.get(0)).replicas();
         String first = isPreferred
                 ? String.format(
                         Locale.ROOT,
-                        "The preferred leader of %s, node %d, is not in sync. Start it, or try again shortly.",
+                        "The preferred leader of %s, node %d, is drained or is not in sync. Start"
+                                + " it, or try again shortly.",
                         partition,
                         replicas.get(0))
                 : ("The replicas of %s, on nodes %s, are down or have not reported their logs yet. Start one, or try"
                                 + " again shortly.")
                         .formatted(partition, replicas);
         return failed.size() == 1 ? first : first + " It is one of " + failed.size() + " such partitions.";
-    }
-
-    private static PartitionState stateOf(Topic topic, int index) {
-        return topic.partition(index)
-                .orElseThrow(() -> refuse(
-                        ErrorCode.INVALID_PARTITIONS,
-                        "Topic %s has no partition %d. Give a number from 0 to %d.",
-                        UserText.quote(topic.name()),
-                        index,
-                        topic.partitions().size() - 1));
     }
 }

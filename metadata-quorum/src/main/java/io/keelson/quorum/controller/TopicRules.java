@@ -11,8 +11,11 @@ import io.keelson.proto.v1.AlterTopicRequest;
 import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.ElectLeaderRequest;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.MoveReplicasRequest;
+import io.keelson.proto.v1.PartitionTarget;
 import io.keelson.proto.v1.ReplicaList;
 import io.keelson.quorum.image.MetadataImage;
+import io.keelson.quorum.image.PartitionState;
 import io.keelson.quorum.image.Topic;
 import io.keelson.settings.TopicSettings;
 import java.util.List;
@@ -34,14 +37,8 @@ public final class TopicRules {
         if (request.hasPartitions()) {
             validatePartitionCount(request.getPartitions());
         }
-        int factor = request.getReplicationFactor();
-        if (request.hasReplicationFactor() && (factor < 1 || factor > Limits.MAX_REPLICAS)) {
-            throw refuse(
-                    ErrorCode.INVALID_REPLICATION_FACTOR,
-                    "The replication factor cannot be %d. Give a number from 1 to %d, and at most the number"
-                            + " of storage nodes.",
-                    factor,
-                    Limits.MAX_REPLICAS);
+        if (request.hasReplicationFactor()) {
+            validateFactor(request.getReplicationFactor());
         }
         if (request.getPlacementCount() > 0 && (request.hasPartitions() || request.hasReplicationFactor())) {
             throw refuse(
@@ -60,6 +57,16 @@ public final class TopicRules {
         } else if (request.getPlacementCount() > 0) {
             throw refuse(ErrorCode.INVALID_REQUEST, "Only new partitions can be placed. Give their new total too.");
         }
+        if (request.hasReplicationFactor()) {
+            validateFactor(request.getReplicationFactor());
+            if (request.hasPartitions()
+                    || request.getResetOthers()
+                    || !SettingEdits.namesIn(request).isEmpty()) {
+                throw refuse(
+                        ErrorCode.INVALID_REQUEST,
+                        "The replication factor changes by itself. Make the other changes before or after.");
+            }
+        }
         validatePlacement(request.getPlacementList());
         validateSize(request.getSerializedSize(), request.getPlacementCount());
         SettingEdits.validate(request);
@@ -75,6 +82,29 @@ public final class TopicRules {
                     count,
                     Limits.MAX_PARTITIONS_PER_TOPIC);
         }
+    }
+
+    public static void validate(MoveReplicasRequest request) {
+        validateName(request.getTopic());
+        List<PartitionTarget> targets = request.getPartitionsList();
+        if (targets.isEmpty()
+                || targets.size() > Limits.MAX_PARTITIONS_PER_TOPIC
+                || targets.stream()
+                                .map(PartitionTarget::getPartition)
+                                .distinct()
+                                .count()
+                        < targets.size()) {
+            throw refuse(
+                    ErrorCode.INVALID_REQUEST,
+                    "A move names 1 to %d partitions, each once.",
+                    Limits.MAX_PARTITIONS_PER_TOPIC);
+        }
+        targets.stream()
+                .filter(target -> target.getNodesCount() > 0)
+                .forEach(target -> validatePlacement(List.of(ReplicaList.newBuilder()
+                        .addAllNodes(target.getNodesList())
+                        .build())));
+        validateSize(request.getSerializedSize(), targets.size());
     }
 
     public static void validateName(String name) {
@@ -93,12 +123,33 @@ public final class TopicRules {
 
     /** The topic of that id, if it has that name. */
     static Topic existing(MetadataImage image, TopicId id, String name) {
-        return image.topic(id).filter(topic -> topic.name().equals(name)).orElseThrow(() -> unknownTopic(name));
+        return image.liveTopic(id).filter(topic -> topic.name().equals(name)).orElseThrow(() -> unknownTopic(name));
+    }
+
+    static PartitionState partitionOf(Topic topic, int index) {
+        return topic.partition(index)
+                .orElseThrow(() -> refuse(
+                        ErrorCode.INVALID_PARTITIONS,
+                        "Topic %s has no partition %d. Give a number from 0 to %d.",
+                        UserText.quote(topic.name()),
+                        index,
+                        topic.partitions().size() - 1));
     }
 
     @FormatMethod
     static RefusedException refuse(ErrorCode code, String format, Object... arguments) {
         return new RefusedException(Refusal.of(code, format, arguments));
+    }
+
+    private static void validateFactor(int factor) {
+        if (factor < 1 || factor > Limits.MAX_REPLICAS) {
+            throw refuse(
+                    ErrorCode.INVALID_REPLICATION_FACTOR,
+                    "The replication factor cannot be %d. Give a number from 1 to %d, and at most the number"
+                            + " of storage nodes.",
+                    factor,
+                    Limits.MAX_REPLICAS);
+        }
     }
 
     private static void validatePartitionCount(int count) {

@@ -9,12 +9,10 @@ import io.keelson.model.UserText;
 import io.keelson.proto.peer.v1.MetadataRecord;
 import io.keelson.proto.peer.v1.TopicConfigured;
 import io.keelson.proto.peer.v1.TopicCreated;
-import io.keelson.proto.peer.v1.TopicDeleted;
 import io.keelson.proto.v1.AlterTopicRequest;
 import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.CreatedTopic;
-import io.keelson.proto.v1.DeleteTopicRequest;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.ReplicaList;
 import io.keelson.quorum.controller.NewPartitions.Order;
@@ -24,8 +22,13 @@ import io.keelson.quorum.image.PartitionState;
 import io.keelson.quorum.image.Topic;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
+import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
+import java.util.function.IntUnaryOperator;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -42,21 +45,23 @@ final class Topics {
     private final SettingEdits edits;
     private final ReplicationFactors factors;
     private final NewPartitions newPartitions;
-    private final LogReports reports;
 
-    Topics(Settings nodeSettings, Sessions sessions, LogReports reports) {
+    private final Protection protection;
+
+    Topics(Settings nodeSettings, Sessions sessions) {
         this.defaultPartitions = nodeSettings.get(NodeSettings.NUM_PARTITIONS);
         this.edits = new SettingEdits(nodeSettings);
         this.factors = new ReplicationFactors(nodeSettings);
         this.newPartitions = new NewPartitions(sessions, factors);
-        this.reports = reports;
+        this.protection = new Protection(nodeSettings);
     }
 
     ChangeResponse create(Decision decision, TopicId id, CreateTopicRequest request) {
         TopicRules.validate(request);
         MetadataImage image = decision.outcome();
         String name = request.getName();
-        if (image.deletedTopics().contains(id)) {
+        if (image.deletedTopics().contains(id)
+                || image.topic(id).filter(Topic::isTrashed).isPresent()) {
             return ChangeResponse.newBuilder()
                     .addWarnings("The topic was created, and has since been deleted.")
                     .build();
@@ -90,7 +95,7 @@ final class Topics {
                     .build());
             append(decision, id, 0, partitions);
         }
-        return created(request, new Topic(id, name, settings, partitions));
+        return created(request, new Topic(id, name, settings, partitions, OptionalLong.empty()));
     }
 
     ChangeResponse alter(Decision decision, TopicId id, AlterTopicRequest request) {
@@ -101,32 +106,21 @@ final class Topics {
         Settings settings = edits.apply(request, topic.settings());
         int factor = topic.replicationFactor();
         int minInSync = factors.minInSync(settings, factor);
+        protection.requireSettings(topic, settings);
+        List<PartitionChange> minimums = minimumsUnder(settings, topic);
         List<PartitionState> partitions = added == 0
                 ? List.of()
                 : newPartitions.place(image, new Order(id, added, factor, minInSync, request.getPlacementList()));
 
         if (!request.getDryRun()) {
-            configure(decision, topic, settings, minInSync);
+            configure(decision, topic, settings);
+            minimums.forEach(decision::add);
             append(decision, id, topic.partitions().size(), partitions);
         }
         return ChangeResponse.newBuilder()
                 .addAllWarnings(added == 0 ? List.of() : List.of(KEYS_MOVE))
                 .addAllWarnings(SettingEdits.warnings(request.getSetMap()))
                 .build();
-    }
-
-    ChangeResponse delete(Decision decision, TopicId id, DeleteTopicRequest request) {
-        if (!decision.committed().deletedTopics().contains(id)) {
-            LOG.info(
-                    "Deleting topic {}",
-                    TopicRules.existing(decision.committed(), id, request.getName())
-                            .name());
-            reports.forget(id);
-            decision.add(MetadataRecord.newBuilder()
-                    .setTopicDeleted(TopicDeleted.newBuilder().setId(id.toProto()))
-                    .build());
-        }
-        return ChangeResponse.getDefaultInstance();
     }
 
     private int partitionCountOf(CreateTopicRequest request) {
@@ -155,7 +149,7 @@ final class Topics {
         if (added < 0 || (added == 0 && !endsWith(topic, request.getPlacementList()))) {
             throw refuse(
                     ErrorCode.INVALID_PARTITIONS,
-                    "Topic %s has %d partitions, and partitions are never removed or moved. Give a higher number.",
+                    "Topic %s has %d partitions, and partitions are never removed. Give a higher number.",
                     UserText.quote(topic.name()),
                     count);
         }
@@ -170,7 +164,7 @@ final class Topics {
                 .equals(placement.stream().map(ReplicaList::getNodesList).toList());
     }
 
-    private static void configure(Decision decision, Topic topic, Settings settings, int minInSync) {
+    private static void configure(Decision decision, Topic topic, Settings settings) {
         if (!settings.equals(topic.settings())) {
             decision.add(MetadataRecord.newBuilder()
                     .setTopicConfigured(TopicConfigured.newBuilder()
@@ -178,12 +172,29 @@ final class Topics {
                             .putAllSettings(settings.given()))
                     .build());
         }
-        for (int index = 0; index < topic.partitions().size(); index++) {
-            PartitionChange change = new PartitionChange(
-                    new PartitionId(topic.id(), index), topic.partitions().get(index));
-            change.setMinInSync(minInSync);
-            decision.add(change);
+    }
+
+    private List<PartitionChange> minimumsUnder(Settings settings, Topic topic) {
+        Map<Integer, Integer> byFactor = new HashMap<>();
+        IntUnaryOperator minimumFor =
+                factor -> byFactor.computeIfAbsent(factor, absent -> factors.minInSync(settings, factor));
+        List<PartitionChange> changes = new ArrayList<>();
+        for (PartitionState state : topic.partitions()) {
+            // The settings must fit both sides of a move, since it may finish or be cancelled.
+            int lowest = Math.min(
+                    minimumFor.applyAsInt(state.home().size()),
+                    minimumFor.applyAsInt(state.target().size()));
+            protection.requireMinimum(
+                    topic,
+                    state.move().isEmpty()
+                            ? state.minInSync()
+                            : Math.min(state.minInSync(), state.target().size()),
+                    lowest);
+            PartitionChange change = new PartitionChange(new PartitionId(topic.id(), changes.size()), state);
+            change.setMinInSync(minimumFor.applyAsInt(state.home().size()));
+            changes.add(change);
         }
+        return changes;
     }
 
     private static void append(Decision decision, TopicId id, int firstIndex, List<PartitionState> partitions) {

@@ -7,20 +7,27 @@ import io.keelson.model.PartitionId;
 import io.keelson.model.TopicId;
 import io.keelson.proto.peer.v1.MetadataRecord;
 import io.keelson.proto.peer.v1.NodeFencing;
+import io.keelson.proto.peer.v1.NodeModeChanged;
 import io.keelson.proto.peer.v1.NodeRegistered;
+import io.keelson.proto.peer.v1.NodeRemoved;
 import io.keelson.proto.peer.v1.NodeSnapshot;
 import io.keelson.proto.peer.v1.PartitionChanged;
 import io.keelson.proto.peer.v1.SecurityChanged;
 import io.keelson.proto.peer.v1.TopicCreated;
+import io.keelson.proto.v1.NodeMode;
 import io.keelson.settings.Settings;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * An image with the records of later entries applied to it, one by one. Nothing else makes a new image out of an old
@@ -29,7 +36,6 @@ import java.util.TreeMap;
 public final class ImageDraft {
     private final MetadataImage base;
 
-    private final SortedMap<Integer, NodeRegistration> changedNodes = new TreeMap<>();
     private final SortedMap<TopicId, TopicDraft> changedTopics = new TreeMap<>();
     private final Set<TopicId> deleted = new LinkedHashSet<>();
     /** The ids that the image will remember as deleted. It is the base's own set until the first deletion. */
@@ -38,6 +44,10 @@ public final class ImageDraft {
     private final List<SecurityChanged> securityChanges = new ArrayList<>();
     private long index;
     private long nextProducerId;
+    private ClusterState cluster;
+
+    /** The base's own map until the first change. */
+    private SortedMap<Integer, NodeRegistration> nodes;
 
     /** Starts the image of the entry at that index. */
     public ImageDraft(MetadataImage base, long index) {
@@ -46,6 +56,8 @@ public final class ImageDraft {
         this.index = index;
         this.remembered = base.deletedTopics();
         this.nextProducerId = base.nextProducerId();
+        this.cluster = base.cluster();
+        this.nodes = base.nodes();
     }
 
     /** Goes on to a later entry. */
@@ -62,10 +74,19 @@ public final class ImageDraft {
         switch (record.getKindCase()) {
             case NODE_REGISTERED -> register(record.getNodeRegistered());
             case NODE_FENCING -> fence(record.getNodeFencing());
+            case NODE_MODE_CHANGED -> changeMode(record.getNodeModeChanged());
+            case NODE_REMOVED -> remove(record.getNodeRemoved());
+            case CLUSTER_CONFIGURED -> cluster = cluster.after(record.getClusterConfigured());
             case TOPIC_CREATED -> create(record.getTopicCreated());
             case TOPIC_CONFIGURED ->
                 edit(TopicId.from(record.getTopicConfigured().getId())).settings =
                         MetadataRecords.settings(record.getTopicConfigured().getSettingsMap());
+            case TOPIC_TRASHED ->
+                edit(TopicId.from(record.getTopicTrashed().getId())).trashedAtMillis =
+                        OptionalLong.of(record.getTopicTrashed().getAtMillis());
+            case TOPIC_RESTORED ->
+                edit(TopicId.from(record.getTopicRestored().getId())).trashedAtMillis = OptionalLong.empty();
+            case FORMAT_FINALIZED -> cluster = cluster.after(record.getFormatFinalized());
             case TOPIC_DELETED -> delete(TopicId.from(record.getTopicDeleted().getId()));
             case PARTITION_CHANGED -> change(record.getPartitionChanged());
             case PRODUCER_IDS_RESERVED ->
@@ -77,7 +98,7 @@ public final class ImageDraft {
     }
 
     public Optional<NodeRegistration> node(int id) {
-        return Optional.ofNullable(changedNodes.get(id)).or(() -> base.node(id));
+        return Optional.ofNullable(nodes.get(id));
     }
 
     public Optional<PartitionState> partition(PartitionId id) {
@@ -91,12 +112,7 @@ public final class ImageDraft {
 
     /** The image after the records so far. */
     public MetadataImage toImage() {
-        SortedMap<Integer, NodeRegistration> nodes = base.nodes();
-        if (!changedNodes.isEmpty()) {
-            nodes = new TreeMap<>(nodes);
-            nodes.putAll(changedNodes);
-            nodes = Collections.unmodifiableSortedMap(nodes);
-        }
+
         SecurityImage security = base.security().after(securityChanges);
         if (changedTopics.isEmpty() && deleted.isEmpty()) {
             return new MetadataImage(
@@ -106,23 +122,21 @@ public final class ImageDraft {
                     base.topicsByName(),
                     base.deletedTopics(),
                     nextProducerId,
-                    security);
+                    security,
+                    cluster);
         }
-        SortedMap<TopicId, Topic> byId = new TreeMap<>(base.topicsById());
+        NavigableMap<TopicId, Topic> byId = new TreeMap<>(base.topicsById());
         SortedMap<String, Topic> byName = new TreeMap<>(base.topicsByName());
-        for (TopicId id : deleted) {
-            base.topic(id).ifPresent(topic -> {
-                byId.remove(id);
-                byName.remove(topic.name());
-            });
-        }
+        Stream.concat(deleted.stream(), changedTopics.keySet().stream())
+                .map(byId::remove)
+                .filter(topic -> topic != null && !topic.isTrashed())
+                .forEach(topic -> byName.remove(topic.name()));
         changedTopics.forEach((id, draft) -> {
             check(!draft.partitions.isEmpty(), "a topic has partitions", draft.name);
-            Topic topic = new Topic(id, draft.name, draft.settings, draft.partitions);
+            Topic topic = new Topic(id, draft.name, draft.settings, draft.partitions, draft.trashedAtMillis);
             byId.put(id, topic);
-            byName.put(topic.name(), topic);
+            check(topic.isTrashed() || byName.put(topic.name(), topic) == null, "no two topics share a name", index);
         });
-        check(byId.size() == byName.size(), "no two topics share a name", index);
         return new MetadataImage(
                 index,
                 nodes,
@@ -130,7 +144,8 @@ public final class ImageDraft {
                 Collections.unmodifiableSortedMap(byName),
                 deletedTopics(),
                 nextProducerId,
-                security);
+                security,
+                cluster);
     }
 
     private Set<TopicId> deletedTopics() {
@@ -143,9 +158,13 @@ public final class ImageDraft {
                 .setEpoch(index)
                 .setCleanSinceEpoch(record.hasCleanSinceEpoch() ? record.getCleanSinceEpoch() : index)
                 .setFenced(true)
+                .setMode(node(record.getNode().getId())
+                        .map(NodeRegistration::mode)
+                        .orElse(NodeMode.NODE_MODE_ACTIVE))
                 .build());
         check(node(node.id()).map(NodeRegistration::fenced).orElse(true), "the previous run is fenced", node);
-        changedNodes.put(node.id(), node);
+        editNodes(all -> all.put(node.id(), node));
+        cluster = cluster.after(record);
     }
 
     private void fence(NodeFencing record) {
@@ -153,14 +172,42 @@ public final class ImageDraft {
         check(node.isPresent(), "the node is registered", record.getNodeId());
         check(record.getStopping() || !node.get().stopping(), "a stopping node stays so", node);
         check(record.getFenced() || !record.getStopping(), "a stopping node is fenced", node);
-        changedNodes.put(record.getNodeId(), node.get().withFencing(record.getFenced(), record.getStopping()));
+        editNodes(all -> all.put(
+                record.getNodeId(),
+                node.get()
+                        .with(
+                                record.getFenced(),
+                                record.getStopping(),
+                                node.get().mode())));
+    }
+
+    private void changeMode(NodeModeChanged record) {
+        NodeRegistration node = node(record.getNodeId()).orElseThrow();
+        editNodes(all -> all.put(node.id(), node.with(node.fenced(), node.stopping(), record.getMode())));
+    }
+
+    private void remove(NodeRemoved record) {
+        check(node(record.getNodeId()).filter(NodeRegistration::isLeaving).isPresent(), "the node is leaving", record);
+        editNodes(all -> all.remove(record.getNodeId()));
+        cluster = cluster.after(record);
+    }
+
+    private void editNodes(Consumer<SortedMap<Integer, NodeRegistration>> edit) {
+        SortedMap<Integer, NodeRegistration> next = new TreeMap<>(nodes);
+        edit.accept(next);
+        nodes = Collections.unmodifiableSortedMap(next);
     }
 
     private void create(TopicCreated record) {
         TopicId id = TopicId.from(record.getId());
         check(!exists(id) && !remembered.contains(id), "a topic's id is new", id);
         changedTopics.put(
-                id, new TopicDraft(record.getName(), MetadataRecords.settings(record.getSettingsMap()), List.of()));
+                id,
+                new TopicDraft(
+                        record.getName(),
+                        MetadataRecords.settings(record.getSettingsMap()),
+                        List.of(),
+                        OptionalLong.empty()));
     }
 
     private void delete(TopicId id) {
@@ -190,6 +237,10 @@ public final class ImageDraft {
         check(next.partitionEpoch() > previous.partitionEpoch(), "the partition epoch rises", id);
         int lowestLeaderEpoch = previous.leaderEpoch() + (next.leader() == previous.leader() ? 0 : 1);
         check(next.leaderEpoch() >= lowestLeaderEpoch, "the leader epoch rises with a change of leader", id);
+        check(
+                next.leaderEpoch() > previous.leaderEpoch() || next.replicas().containsAll(previous.replicas()),
+                "the leader epoch rises when a replica is dropped",
+                id);
     }
 
     private void reserve(long next) {
@@ -205,7 +256,7 @@ public final class ImageDraft {
         check(exists(id), "the topic exists", id);
         return changedTopics.computeIfAbsent(id, unchanged -> {
             Topic topic = base.topic(id).orElseThrow();
-            return new TopicDraft(topic.name(), topic.settings(), topic.partitions());
+            return new TopicDraft(topic.name(), topic.settings(), topic.partitions(), topic.trashedAtMillis());
         });
     }
 
@@ -213,8 +264,10 @@ public final class ImageDraft {
         final String name;
         final List<PartitionState> partitions;
         Settings settings;
+        OptionalLong trashedAtMillis;
 
-        TopicDraft(String name, Settings settings, List<PartitionState> partitions) {
+        TopicDraft(String name, Settings settings, List<PartitionState> partitions, OptionalLong trashedAtMillis) {
+            this.trashedAtMillis = trashedAtMillis;
             this.name = name;
             this.settings = settings;
             this.partitions = new ArrayList<>(partitions);

@@ -16,20 +16,20 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** The bytes of the metadata log's entries and snapshots. What this release cannot read halts the node. */
 public final class MetadataFormat {
-    /** The version that this release writes, and the newest that it reads. */
-    public static final int VERSION = 1;
 
     private MetadataFormat() {}
 
-    public static ByteString entry(List<MetadataRecord> records) {
+    /** The version is the one that the cluster has finalized, before these records. */
+    public static ByteString entry(int version, List<MetadataRecord> records) {
         return MetadataEntry.newBuilder()
-                .setVersion(VERSION)
+                .setVersion(version)
                 .addAllRecords(records)
                 .build()
                 .toByteString();
@@ -47,21 +47,23 @@ public final class MetadataFormat {
     /** Equal images give equal bytes. */
     public static ByteString snapshot(MetadataImage image) {
         MetadataSnapshot.Builder snapshot = MetadataSnapshot.newBuilder()
-                .setVersion(VERSION)
+                .setVersion(image.cluster().formatVersion())
                 .setOffset(image.offset())
                 .setNextProducerId(image.nextProducerId())
                 .setSecurity(image.security().toProto());
         image.nodes().values().forEach(node -> snapshot.addNodes(MetadataRecords.toProto(node)));
         for (Topic topic : image.topicsById().values()) {
-            snapshot.addTopics(TopicSnapshot.newBuilder()
-                    .setTopic(TopicCreated.newBuilder()
+            TopicSnapshot.Builder each = snapshot.addTopicsBuilder();
+            topic.trashedAtMillis().ifPresent(each::setTrashedAtMillis);
+            each.setTopic(TopicCreated.newBuilder()
                             .setId(topic.id().toProto())
                             .setName(topic.name())
                             .putAllSettings(topic.settings().given()))
                     .addAllPartitions(topic.partitions().stream()
                             .map(MetadataRecords::toProto)
-                            .toList()));
+                            .toList());
         }
+        image.cluster().addTo(snapshot);
         image.deletedTopics().forEach(id -> snapshot.addDeletedTopics(id.toProto()));
         return snapshot.build().toByteString();
     }
@@ -78,7 +80,9 @@ public final class MetadataFormat {
         for (TopicSnapshot each : snapshot.getTopicsList()) {
             Topic topic = restoreTopic(previous, each);
             byId.put(topic.id(), topic);
-            byName.put(topic.name(), topic);
+            if (!topic.isTrashed()) {
+                byName.put(topic.name(), topic);
+            }
         }
         Set<TopicId> deleted = new LinkedHashSet<>();
         snapshot.getDeletedTopicsList().forEach(id -> deleted.add(TopicId.from(id)));
@@ -90,7 +94,8 @@ public final class MetadataFormat {
                 Collections.unmodifiableSortedMap(byName),
                 Collections.unmodifiableSet(deleted),
                 snapshot.getNextProducerId(),
-                security.equals(previous.security()) ? previous.security() : security);
+                security.equals(previous.security()) ? previous.security() : security,
+                ClusterState.from(snapshot));
     }
 
     static CannotRunException tooNew(String cause) {
@@ -107,12 +112,17 @@ public final class MetadataFormat {
                     .filter(state::equals)
                     .orElse(state));
         }
-        Topic topic = new Topic(id, header.getName(), MetadataRecords.settings(header.getSettingsMap()), partitions);
+        Topic topic = new Topic(
+                id,
+                header.getName(),
+                MetadataRecords.settings(header.getSettingsMap()),
+                partitions,
+                snapshot.hasTrashedAtMillis() ? OptionalLong.of(snapshot.getTrashedAtMillis()) : OptionalLong.empty());
         return previous.topic(id).filter(topic::equals).orElse(topic);
     }
 
-    private static void requireKnown(int version, String what) {
-        if (version > VERSION) {
+    static void requireKnown(int version, String what) {
+        if (version > Release.newestFormat()) {
             throw tooNew(what + " has format version " + version);
         }
     }

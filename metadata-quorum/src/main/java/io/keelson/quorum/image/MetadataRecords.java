@@ -46,7 +46,13 @@ public final class MetadataRecords {
                 .setLeader(state.leader())
                 .setLeaderEpoch(state.leaderEpoch())
                 .setPartitionEpoch(state.partitionEpoch())
-                .setMinInSync(state.minInSync());
+                .setMinInSync(state.minInSync())
+                .setPinned(state.pinned());
+        state.move()
+                .ifPresent(move -> record.getMoveBuilder()
+                        .addAllFrom(move.from())
+                        .addAllTo(move.to())
+                        .setEpoch(move.epoch()));
         state.isr().forEach(member -> record.addIsr(toProto(member)));
         state.eligible().forEach(member -> record.addEligible(toProto(member)));
         return record.build();
@@ -79,6 +85,7 @@ public final class MetadataRecords {
                 .setCleanSinceEpoch(node.cleanSinceEpoch())
                 .setFenced(node.fenced())
                 .setStopping(node.stopping())
+                .setMode(node.mode())
                 .build();
     }
 
@@ -90,7 +97,11 @@ public final class MetadataRecords {
                 record.getPartitionEpoch(),
                 record.getMinInSync(),
                 candidates(record.getIsrList()),
-                candidates(record.getEligibleList()));
+                candidates(record.getEligibleList()),
+                Optional.of(record.getMove())
+                        .filter(any -> record.hasMove())
+                        .map(move -> new Move(move.getFromList(), move.getToList(), move.getEpoch())),
+                record.getPinned());
     }
 
     static NodeRegistration node(NodeSnapshot snapshot) {
@@ -117,7 +128,8 @@ public final class MetadataRecords {
                 snapshot.getFenced(),
                 snapshot.getStopping(),
                 snapshot.getCleanSinceEpoch(),
-                node.getFormatVersion());
+                node.getFormatVersion(),
+                snapshot.getMode());
     }
 
     /** The controller checked these when it wrote them. Checking again would make replay depend on the release. */

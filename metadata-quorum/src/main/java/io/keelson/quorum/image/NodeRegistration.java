@@ -1,6 +1,7 @@
 package io.keelson.quorum.image;
 
 import io.keelson.model.Address;
+import io.keelson.proto.v1.NodeMode;
 import io.keelson.settings.Role;
 import java.util.List;
 import java.util.Optional;
@@ -16,6 +17,7 @@ import java.util.UUID;
  * @param stopping whether it has said that it is stopping, which fences it for the rest of its epoch
  * @param cleanSinceEpoch every earlier run from this epoch on stopped cleanly, on this same folder
  * @param formatVersion the newest metadata format that it reads
+ * @param mode what the operator wants of it, which carries over from run to run
  */
 public record NodeRegistration(
         int id,
@@ -30,7 +32,8 @@ public record NodeRegistration(
         boolean fenced,
         boolean stopping,
         long cleanSinceEpoch,
-        int formatVersion) {
+        int formatVersion,
+        NodeMode mode) {
     public NodeRegistration {
         roles = List.copyOf(roles);
     }
@@ -39,7 +42,15 @@ public record NodeRegistration(
         return roles.contains(Role.STORAGE);
     }
 
-    NodeRegistration withFencing(boolean isFenced, boolean isStopping) {
+    public boolean isActive() {
+        return mode == NodeMode.NODE_MODE_ACTIVE;
+    }
+
+    public boolean isLeaving() {
+        return mode == NodeMode.NODE_MODE_LEAVING;
+    }
+
+    NodeRegistration with(boolean isFenced, boolean isStopping, NodeMode nextMode) {
         return new NodeRegistration(
                 id,
                 epoch,
@@ -53,6 +64,7 @@ public record NodeRegistration(
                 isFenced,
                 isStopping,
                 cleanSinceEpoch,
-                formatVersion);
+                formatVersion,
+                nextMode);
     }
 }

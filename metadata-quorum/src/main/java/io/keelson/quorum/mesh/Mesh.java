@@ -53,6 +53,7 @@ public final class Mesh {
     private final AwakeClock clock;
     private final Counter dropped;
     private final SortedMap<Integer, Peer> peers = new TreeMap<>();
+    private List<Integer> voterIds;
     private ControlHello own;
     private Alarm ticker = Alarm.NONE;
     private String lastObjection = "";
@@ -68,6 +69,7 @@ public final class Mesh {
             MetricRegistry metrics,
             Listener listener) {
         this.firstVoters = List.copyOf(firstVoters);
+        this.voterIds = firstVoters.stream().map(VoterAddress::nodeId).toList();
         this.loop = loop;
         this.dialer = dialer;
         this.listener = listener;
@@ -113,6 +115,20 @@ public final class Mesh {
                         peer.hello().isEmpty() && !peer.outbound().address().equals(address))
                 .filter(peer -> firstVoters.stream().noneMatch(voter -> voter.nodeId() == nodeId))
                 .ifPresent(peer -> peer.outbound().moveTo(address));
+    }
+
+    /** This node halts if most of the voters turn it away. */
+    public void onVoters(List<Integer> nodeIds) {
+        voterIds = List.copyOf(nodeIds);
+    }
+
+    /** Stops dialling a node that has left the cluster, unless it is still speaking and so has yet to learn of that. */
+    public void forget(int nodeId) {
+        Peer peer = peers.get(nodeId);
+        if (peer != null && peer.reachability() != Reachability.UP) {
+            peers.remove(nodeId);
+            peer.close();
+        }
     }
 
     /** False if the message has certainly not left this node. */
@@ -180,18 +196,18 @@ public final class Mesh {
                 reassess(nodeId);
             }
         }
-        List<String> rejections = firstVoters.stream()
-                .flatMap(voter -> Stream.ofNullable(peers.get(voter.nodeId())))
+        List<String> rejections = voterIds.stream()
+                .flatMap(voter -> Stream.ofNullable(peers.get(voter)))
                 .flatMap(voter -> voter.outbound().lastingRejection().stream())
                 .toList();
-        if (rejections.size() > firstVoters.size() / 2) {
+        if (rejections.size() > voterIds.size() / 2) {
             throw new CannotRunException("Cannot join the cluster: " + rejections.get(0));
         }
     }
 
     private void reassess(int nodeId) {
-        Peer peer = requireNonNull(peers.get(nodeId));
-        if (running && peer.reassess()) {
+        Peer peer = peers.get(nodeId);
+        if (running && peer != null && peer.reassess()) {
             listener.onReachability(nodeId, peer.reachability());
         }
     }

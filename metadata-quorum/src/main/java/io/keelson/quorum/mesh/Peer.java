@@ -89,6 +89,14 @@ final class Peer {
                 .build());
     }
 
+    void close() {
+        outbound.close();
+        if (inbound != null) {
+            inbound.close();
+            inbound = null;
+        }
+    }
+
     void abortInbound(String reason) {
         if (inbound != null) {
             inbound.abort(reason);

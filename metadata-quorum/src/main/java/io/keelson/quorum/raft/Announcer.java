@@ -12,12 +12,21 @@ final class Announcer {
     private final Member self;
     private final RaftLog log;
     private final Post post;
+    private final Set<Integer> connected = new TreeSet<>();
 
     Announcer(RaftConfig config, Member self, RaftLog log, Post post) {
         this.config = config;
         this.self = self;
         this.log = log;
         this.post = post;
+    }
+
+    void onPeerConnected(int nodeId) {
+        connected.add(nodeId);
+    }
+
+    void onPeerDead(int nodeId) {
+        connected.remove(nodeId);
     }
 
     /** Announces this node, if it has reason to, to those of the voters that are picked. */
@@ -28,6 +37,8 @@ final class Announcer {
         }
         Set<Integer> nodeIds = new TreeSet<>(config.firstVoterIds());
         log.voters().members().forEach(voter -> nodeIds.add(voter.nodeId()));
+        // Every voter that it knows of may have been replaced while it was away.
+        role.leaderId().ifPresentOrElse(nodeIds::add, () -> nodeIds.addAll(connected));
         for (int nodeId : nodeIds) {
             if (nodeId != self.nodeId() && picked.test(nodeId)) {
                 post.send(

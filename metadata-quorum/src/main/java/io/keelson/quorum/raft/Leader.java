@@ -4,12 +4,16 @@ import static io.keelson.model.Invariant.check;
 import static java.util.Objects.requireNonNull;
 
 import io.keelson.loop.Deferred;
+import io.keelson.model.Refusal;
+import io.keelson.model.RefusedException;
 import io.keelson.proto.peer.v1.MemberStatus;
 import io.keelson.proto.peer.v1.QuorumStatus;
 import io.keelson.proto.peer.v1.RaftEntry;
 import io.keelson.proto.peer.v1.RaftMessage;
+import io.keelson.proto.v1.ErrorCode;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.TreeMap;
 import java.util.function.Consumer;
@@ -116,6 +120,27 @@ final class Leader implements Role {
         return status.build();
     }
 
+    /** See {@link RaftNode#changeSeat}. */
+    boolean changeSeat(int nodeId, boolean isWanted) {
+        if (!mayChangeVoters()) {
+            return false;
+        }
+        Voters voters = log.voters();
+        if (isWanted ? voters.hasMemberOn(nodeId) : !voters.seatNodeIds().contains(nodeId)) {
+            return true;
+        }
+        Optional<Voters> next = isWanted ? observerOn(nodeId).map(voters::with) : Optional.of(voters.without(nodeId));
+        if (next.isPresent()) {
+            next.get().requireViable(voter -> isSelf(voter) || isHeard(voter));
+            if (next.get().contains(ballot.self())) {
+                append(RaftEntry.newBuilder().setVoters(next.get().toProto()));
+            } else {
+                handOver(); // A leader never removes itself, so it always counts in the majorities that it relies on.
+            }
+        }
+        return false;
+    }
+
     /** Takes no more proposals and looks for a successor. Returns false if there is no other voter. */
     boolean handOver() {
         if (handover == null && log.voters().members().size() > 1) {
@@ -205,9 +230,35 @@ final class Leader implements Role {
                         voter -> isSelf(voter) ? round : progressOf(voter).acknowledgedRound()));
     }
 
-    /** Changes the voters one at a time, and only once this term has a commit, which rules out a rival's change. */
+    /** Voters change one at a time, and only once this term has a commit, which rules out a rival's change. */
+    private boolean mayChangeVoters() {
+        return isActive() && log.lastVoterChangeIndex() <= log.commitIndex();
+    }
+
+    /** Empty while the node is still catching up. */
+    private Optional<Member> observerOn(int nodeId) {
+        Progress observer = progress.values().stream()
+                .filter(other -> other.member().nodeId() == nodeId
+                        && isHeard(other.member())
+                        && peers.hasOfferedToVote(other.member()))
+                .findFirst()
+                .orElseThrow(() -> new RefusedException(Refusal.of(
+                        ErrorCode.UNSAFE_CHANGE,
+                        "Node %d is not following the metadata log, so it cannot be given a vote. Start it.",
+                        nodeId)));
+        return Optional.of(observer).filter(Progress::hasCaughtUp).map(Progress::member);
+    }
+
+    /**
+     * A voter hears of its own removal only once that is committed. If it alone held the entry, it could neither stand
+     * for election nor vote for those who need it.
+     */
+    private boolean isBeingRemoved(Member member) {
+        return !log.voters().contains(member) && log.votersAt(log.commitIndex()).contains(member);
+    }
+
     private void seatReturnedVoter() {
-        if (!isActive() || log.lastVoterChangeIndex() > log.commitIndex()) {
+        if (!mayChangeVoters()) {
             return;
         }
         Voters voters = log.voters();
@@ -233,7 +284,9 @@ final class Leader implements Role {
                     .forEach(Progress::requestHeartbeat);
             confirmAcknowledgedRounds();
         }
-        progress.values().forEach(other -> other.send(round));
+        progress.values().stream()
+                .filter(other -> !isBeingRemoved(other.member()))
+                .forEach(other -> other.send(round));
         if (handover != null) {
             handover.offerTo(log.voters().members().stream()
                     .filter(voter -> !isSelf(voter)

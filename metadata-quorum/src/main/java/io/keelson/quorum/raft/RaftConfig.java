@@ -34,16 +34,6 @@ public record RaftConfig(
         return firstVoterIds.equals(List.of(nodeId));
     }
 
-    /** Refuses a list of voters other than the cluster's, since it would promise a quorum that there is not. */
-    void requireMatches(Voters voters) {
-        List<Integer> actual = voters.seatNodeIds();
-        if (!actual.equals(firstVoterIds)) {
-            throw new CannotRunException("Cannot start: controller.quorum.voters names the nodes " + firstVoterIds
-                    + ", but the cluster's voters are the nodes " + actual
-                    + ", which founded it. Editing the list does not change them. Make it name those nodes.");
-        }
-    }
-
     /** Refuses a blank store where starting on it would found a second cluster over the data of the first. */
     public void requireMayStartBlank() {
         if (isOnlyVoter() && knownClusterId.isPresent()) {

@@ -5,13 +5,17 @@ import static io.keelson.model.Invariant.checkAtMost;
 
 import com.google.protobuf.ByteString;
 import io.keelson.loop.Alarm;
+import io.keelson.model.CannotRunException;
 import io.keelson.model.Limits;
+import io.keelson.model.RefusedException;
 import io.keelson.proto.peer.v1.QuorumStatus;
 import io.keelson.proto.peer.v1.RaftAppendRejection;
 import io.keelson.proto.peer.v1.RaftEntry;
 import io.keelson.proto.peer.v1.RaftMessage;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 
 /**
  * One node's part in the quorum, as a voter or an observer. It keeps the term and the current {@link Role}, and passes
@@ -93,6 +97,7 @@ public final class RaftNode {
     public void onPeerDead(int nodeId) {
         steps.run(() -> {
             peers.markDead(nodeId);
+            announcer.onPeerDead(nodeId);
             role.onPeerDead(nodeId);
         });
     }
@@ -101,6 +106,7 @@ public final class RaftNode {
     public void onPeerConnected(int nodeId) {
         steps.run(() -> {
             peers.markAlive(nodeId);
+            announcer.onPeerConnected(nodeId);
             announcer.announce(role, voterId -> voterId == nodeId);
             role.onPeerConnected(nodeId);
         });
@@ -134,6 +140,36 @@ public final class RaftNode {
         } else {
             steps.post(() -> confirmations.refuse(answer));
         }
+    }
+
+    /**
+     * Takes the next step toward giving the node a vote or taking it away, and says whether that is so and committed.
+     * Call it until it is, on whichever node is the active leader: one that is to lose its vote hands over first.
+     *
+     * @throws RefusedException if the node is not there to vote, or the voters that are up would be no majority
+     */
+    public boolean changeSeat(int nodeId, boolean isWanted) {
+        boolean isDone = isActiveLeader() && ((Leader) role).changeSeat(nodeId, isWanted);
+        writer.writeSoon();
+        return isDone;
+    }
+
+    public int nodeId() {
+        return config.nodeId();
+    }
+
+    /** The nodes that vote, by the latest entry. */
+    public List<Integer> voterIds() {
+        return log.voters().members().stream().map(Member::nodeId).toList();
+    }
+
+    /** The nodes that have a seat, filled or vacant, or that will again if the latest change does not commit. */
+    public List<Integer> seatIds() {
+        return Stream.of(log.voters(), log.votersAt(log.commitIndex()))
+                .flatMap(voters -> voters.seatNodeIds().stream())
+                .distinct()
+                .sorted()
+                .toList();
     }
 
     /** How far each member has got. Only the active leader knows. */

@@ -44,7 +44,7 @@ final class Reporter {
             activeTerm = INACTIVE;
             listener.onDeactivated();
         } else if (!hasReportedClusterId && log.commitIndex() > 0) {
-            config.requireMatches(committed);
+
             hasReportedClusterId = true;
             listener.onClusterId(committed.clusterId());
         } else if (!leaderId.equals(role.leaderId()) || term != ballot.term()) {
@@ -55,6 +55,14 @@ final class Reporter {
         } else if (!voters.equals(committed.members())) {
             voters = committed.members();
             LOG.info("The voters of the metadata quorum are {}", voters);
+            if (!committed.seatNodeIds().equals(config.firstVoterIds())) {
+                LOG.warn(
+                        "controller.quorum.voters names the nodes {}, but the voters are {}. Editing"
+                                + " the list changes no"
+                                + " vote; `keelson quorum` does. Make the two agree.",
+                        config.firstVoterIds(),
+                        committed.seatNodeIds());
+            }
             listener.onVotersChanged(voters);
         } else if (replay.advance()) {
             return true;

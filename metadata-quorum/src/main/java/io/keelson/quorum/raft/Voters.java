@@ -1,9 +1,14 @@
 package io.keelson.quorum.raft;
 
+import io.keelson.model.Limits;
+import io.keelson.model.Refusal;
+import io.keelson.model.RefusedException;
 import io.keelson.proto.peer.v1.RaftVoters;
+import io.keelson.proto.v1.ErrorCode;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 
@@ -41,11 +46,50 @@ record Voters(String clusterId, List<Member> members, List<Integer> vacantNodeId
         return members.contains(member);
     }
 
-    /** The nodes that have a seat, filled or vacant, in order. No change of voters alters them. */
+    /** The nodes that have a seat, filled or vacant, in order. */
     List<Integer> seatNodeIds() {
         return Stream.concat(members.stream().map(Member::nodeId), vacantNodeIds.stream())
                 .sorted()
                 .toList();
+    }
+
+    boolean hasMemberOn(int nodeId) {
+        return members.stream().anyMatch(voter -> voter.nodeId() == nodeId);
+    }
+
+    /** Gives the member a seat: its node's vacant one, or a new one. */
+    Voters with(Member member) {
+        Voters others = without(member.nodeId());
+        return new Voters(
+                clusterId,
+                Stream.concat(others.members.stream(), Stream.of(member)).toList(),
+                others.vacantNodeIds);
+    }
+
+    /** Does away with the node's seat, filled or vacant. */
+    Voters without(int nodeId) {
+        return new Voters(
+                clusterId,
+                members.stream().filter(voter -> voter.nodeId() != nodeId).toList(),
+                vacantNodeIds.stream().filter(vacant -> vacant != nodeId).toList());
+    }
+
+    /** Refuses voters that would be too many, or that could commit nothing as things stand. */
+    void requireViable(Predicate<Member> isUp) {
+        if (seatNodeIds().size() > Limits.MAX_VOTERS) {
+            throw new RefusedException(Refusal.of(
+                    ErrorCode.INVALID_REQUEST, "A quorum has at most %d voters. Remove one first.", Limits.MAX_VOTERS));
+        }
+        List<Integer> up = members.stream().filter(isUp).map(Member::nodeId).toList();
+        if (up.size() < majority()) {
+            throw new RefusedException(Refusal.of(
+                    ErrorCode.UNSAFE_CHANGE,
+                    "That would cost the quorum: the voters would be %s, of which %s are up. First"
+                            + " add a voter, or bring"
+                            + " back or remove those that are down.",
+                    members.stream().map(Member::nodeId).toList(),
+                    up));
+        }
     }
 
     int majority() {

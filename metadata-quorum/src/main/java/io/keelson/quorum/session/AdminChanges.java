@@ -10,6 +10,9 @@ import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.DeleteTopicRequest;
 import io.keelson.proto.v1.ElectLeaderRequest;
 import io.keelson.proto.v1.Id;
+import io.keelson.proto.v1.MoveReplicasRequest;
+import io.keelson.proto.v1.UndeleteTopicRequest;
+import io.keelson.quorum.controller.ClusterEdits;
 import io.keelson.quorum.controller.SecurityRules;
 import io.keelson.quorum.controller.TopicRules;
 import io.keelson.quorum.image.MetadataImage;
@@ -58,12 +61,33 @@ public final class AdminChanges {
                 reply);
     }
 
+    public void undelete(UndeleteTopicRequest request, Consumer<ChangeResponse> reply) {
+        forward(
+                () -> TopicRules.validateName(request.getName()),
+                image -> request.getId(),
+                ControllerCall.newBuilder().setUndeleteTopic(request),
+                reply);
+    }
+
     public void electLeader(ElectLeaderRequest request, Consumer<ChangeResponse> reply) {
         forward(
                 () -> TopicRules.validate(request),
                 image -> idOf(image, request.getTopic()),
                 ControllerCall.newBuilder().setElectLeader(request),
                 reply);
+    }
+
+    public void moveReplicas(MoveReplicasRequest request, Consumer<ChangeResponse> reply) {
+        forward(
+                () -> TopicRules.validate(request),
+                image -> idOf(image, request.getTopic()),
+                ControllerCall.newBuilder().setMoveReplicas(request),
+                reply);
+    }
+
+    /** Takes a change of a node, of the quorum, or of the cluster's settings or format. */
+    public void operate(ControllerCall.Builder call, Consumer<ChangeResponse> reply) {
+        forward(() -> ClusterEdits.validate(call.getConfigureCluster()), image -> Id.getDefaultInstance(), call, reply);
     }
 
     /** Takes a change of users, ACLs or quotas. */

@@ -11,7 +11,10 @@ import io.keelson.proto.peer.v1.ControllerReply;
 import io.keelson.proto.peer.v1.DescribeQuorum;
 import io.keelson.proto.peer.v1.QuorumStatus;
 import io.keelson.proto.peer.v1.ReadMetadataOffset;
+import io.keelson.proto.v1.BalanceRequest;
+import io.keelson.proto.v1.BalanceResponse;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.Failure;
 import io.keelson.quorum.image.MetadataImage;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -49,7 +52,10 @@ public final class ControllerCalls {
         }
 
         boolean isChange() {
-            return !call.hasReadOffset() && !call.hasReserveProducerIds() && !call.hasDescribeQuorum();
+            return !call.hasReadOffset()
+                    && !call.hasReserveProducerIds()
+                    && !call.hasDescribeQuorum()
+                    && !call.getBalance().getDryRun();
         }
     }
 
@@ -84,6 +90,22 @@ public final class ControllerCalls {
                 answer -> answer.handle(
                         reply -> callback.accept(Answer.of(reply.getQuorum())),
                         refusal -> callback.accept(Answer.refused(refusal))));
+    }
+
+    public void balance(BalanceRequest request, Consumer<BalanceResponse> callback) {
+        Consumer<Failure> fail = failure ->
+                callback.accept(BalanceResponse.newBuilder().setFailure(failure).build());
+        call(
+                ControllerCall.newBuilder().setBalance(request),
+                answer -> answer.handle(
+                        reply -> {
+                            if (reply.getResponse().hasFailure()) {
+                                fail.accept(reply.getResponse().getFailure());
+                            } else {
+                                callback.accept(reply.getBalance());
+                            }
+                        },
+                        refusal -> fail.accept(refusal.toProto())));
     }
 
     void call(ControllerCall.Builder call, Consumer<Answer<ControllerReply>> callback) {

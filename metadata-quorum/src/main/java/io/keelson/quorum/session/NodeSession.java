@@ -81,9 +81,14 @@ public final class NodeSession {
     /**
      * Follows the image.
      *
-     * @throws CannotRunException if another process has taken this one's node id
+     * @throws CannotRunException if this node has been decommissioned, or another process has taken its id
      */
     public void onImage(MetadataImage next) {
+        if (next.cluster().hasRemoved(identity)) {
+            throw new CannotRunException("Stopping: node " + identity.getId()
+                    + " has been decommissioned, and holds nothing that the cluster"
+                    + " needs. To use this machine again, start it on an empty data folder.");
+        }
         Optional<NodeRegistration> before = registration();
         image = next;
         Optional<NodeRegistration> node = registration();

@@ -77,6 +77,22 @@ public final class RocksRaftStore implements RaftStore, Closeable {
         }
     }
 
+    /**
+     * Opens the store only if it is there and sound, and never replaces it.
+     *
+     * @throws CannotRunException if it is not
+     */
+    public static RocksRaftStore openIntact(Path folder) throws IOException {
+        try {
+            return openForWriting(folder.resolve(STORE), read(folder));
+        } catch (DamagedStoreException damage) {
+            throw new CannotRunException(
+                    "The metadata store is missing or damaged: " + damage.getMessage()
+                            + ". Nothing was changed. Choose another node.",
+                    damage);
+        }
+    }
+
     @Override
     public synchronized StoredState load() {
         StoredState state = requireNonNull(unloaded, "a store is loaded once");
@@ -110,10 +126,7 @@ public final class RocksRaftStore implements RaftStore, Closeable {
             return Optional.empty();
         }
         try {
-            Mark confirmed = GuardFile.read(store.resolve(GUARD));
-            loadNativeLibrary(folder);
-            Database.Contents contents = Database.read(store.resolve(DATABASE));
-            contents.mark().requireCovers(confirmed);
+            Database.Contents contents = read(folder);
             if (contents.state().isBlank()) {
                 config.requireMayStartBlank();
             }
@@ -122,6 +135,14 @@ public final class RocksRaftStore implements RaftStore, Closeable {
             setAside(folder, config, damage);
             return Optional.empty();
         }
+    }
+
+    private static Database.Contents read(Path folder) throws IOException, DamagedStoreException {
+        Mark confirmed = GuardFile.read(folder.resolve(STORE).resolve(GUARD));
+        loadNativeLibrary(folder);
+        Database.Contents contents = Database.read(folder.resolve(STORE).resolve(DATABASE));
+        contents.mark().requireCovers(confirmed);
+        return contents;
     }
 
     private static void setAside(Path folder, RaftConfig config, DamagedStoreException damage) throws IOException {

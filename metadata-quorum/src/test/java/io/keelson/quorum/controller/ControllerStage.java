@@ -6,16 +6,21 @@ import io.keelson.model.TopicId;
 import io.keelson.proto.peer.v1.ControllerCall;
 import io.keelson.proto.peer.v1.NodeHeartbeat;
 import io.keelson.proto.peer.v1.NodeIdentity;
+import io.keelson.proto.peer.v1.NodeLoad;
 import io.keelson.proto.peer.v1.PartitionRequest;
 import io.keelson.proto.peer.v1.PartitionRequestBatch;
 import io.keelson.proto.peer.v1.ProposeIsr;
 import io.keelson.proto.peer.v1.RegisterNode;
 import io.keelson.proto.peer.v1.ReportDamage;
 import io.keelson.proto.v1.AlterTopicRequest;
+import io.keelson.proto.v1.ChangeNodeRequest;
 import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.EpochEnd;
 import io.keelson.proto.v1.Id;
+import io.keelson.proto.v1.MoveReplicasRequest;
+import io.keelson.proto.v1.NodeMode;
+import io.keelson.proto.v1.PartitionTarget;
 import io.keelson.quorum.image.Candidate;
 import io.keelson.quorum.image.ImageDraft;
 import io.keelson.quorum.image.MetadataFormat;
@@ -35,11 +40,15 @@ import java.util.SplittableRandom;
 import java.util.TreeMap;
 import java.util.TreeSet;
 import java.util.UUID;
+import java.util.function.ToLongFunction;
 import java.util.stream.Collectors;
 
 /** A controller whose every proposal commits at once, and the node processes that talk to it. */
 final class ControllerStage {
     static final TopicId ORDERS = new TopicId(1, 1);
+
+    /** Nodes from this id on have the controller role. */
+    static final int FIRST_SPARE_VOTER = 20;
 
     private final Settings settings;
     private final SplittableRandom random = new SplittableRandom(1);
@@ -95,7 +104,7 @@ final class ControllerStage {
 
     /** A new controller takes over, and has heard from nobody. */
     void failOver() {
-        controller = new Controller(image, settings, () -> nowMillis, new MetricRegistry());
+        controller = new Controller(image, settings, () -> nowMillis, () -> nowMillis, new MetricRegistry());
     }
 
     void start(int... ids) {
@@ -118,6 +127,8 @@ final class ControllerStage {
                         .setDirectoryId(MetadataRecords.toProto(
                                 directories.computeIfAbsent(id, key -> new UUID(0, random.nextLong()))))
                         .setStorage(true)
+                        .setFormatVersion(1)
+                        .setController(id >= FIRST_SPARE_VOTER)
                         .setRack(racks.getOrDefault(id, ""))
                         .setClientAddress("n" + id + ":2")
                         .setPeerAddress("n" + id + ":1"));
@@ -192,7 +203,7 @@ final class ControllerStage {
         Proposal proposal = controller.decide(image, call);
         if (!proposal.records().isEmpty()) {
             image = MetadataFormat.replay(
-                            new ImageDraft(image, image.offset() + 2), MetadataFormat.entry(proposal.records()))
+                            new ImageDraft(image, image.offset() + 2), MetadataFormat.entry(1, proposal.records()))
                     .toImage();
         }
         return proposal;
@@ -211,6 +222,59 @@ final class ControllerStage {
 
     ChangeResponse alterOrders(AlterTopicRequest.Builder request) {
         return call(ORDERS, ControllerCall.newBuilder().setAlterTopic(request.setName("orders")));
+    }
+
+    /** With no nodes, it cancels. */
+    ChangeResponse moveOrders(Integer... nodes) {
+        return call(
+                ORDERS,
+                ControllerCall.newBuilder()
+                        .setMoveReplicas(MoveReplicasRequest.newBuilder()
+                                .setTopic("orders")
+                                .addPartitions(PartitionTarget.newBuilder().addAllNodes(List.of(nodes)))));
+    }
+
+    ChangeResponse changeNode(int id, NodeMode mode) {
+        return call(
+                ORDERS,
+                ControllerCall.newBuilder()
+                        .setChangeNode(
+                                ChangeNodeRequest.newBuilder().setNodeId(id).setMode(mode)));
+    }
+
+    /** Each node that runs reports this capacity, and these sizes for all partitions. */
+    void reportLoads(long capacityBytes, ToLongFunction<PartitionId> sizes) {
+        NodeLoad.Builder load = NodeLoad.newBuilder().setCapacityBytes(capacityBytes);
+        image.forEachPartition(
+                (id, state) -> load.addSizesBuilder().setPartition(id.toProto()).setSizeBytes(sizes.applyAsLong(id)));
+        running.forEach(id -> controller.onLoad(image, id, load.build()));
+    }
+
+    /** Every replica that runs joins its ISR. */
+    void catchUp() {
+        image.forEachPartition((id, state) -> {
+            ProposeIsr.Builder isr = ProposeIsr.newBuilder();
+            state.replicas().stream()
+                    .filter(running::contains)
+                    .forEach(node -> isr.addIsrBuilder()
+                            .setNodeId(node)
+                            .setNodeEpoch(node(node).epoch()));
+            if (state.hasLeader() && isr.getIsrCount() > state.isr().size()) {
+                controller.onPartitionRequests(
+                        image,
+                        state.leader(),
+                        PartitionRequestBatch.newBuilder()
+                                .setNodeEpoch(node(state.leader()).epoch())
+                                .addRequests(PartitionRequest.newBuilder()
+                                        .setPartition(id.toProto())
+                                        .setLeaderEpoch(state.leaderEpoch())
+                                        .setPartitionEpoch(state.partitionEpoch())
+                                        .setProposeIsr(isr))
+                                .build());
+            }
+        });
+        settle();
+        settle();
     }
 
     /** A request about the orders partition as it now is. */

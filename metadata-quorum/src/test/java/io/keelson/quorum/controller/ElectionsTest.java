@@ -185,7 +185,7 @@ class ElectionsTest {
     @Test
     void commandReturnsLeadershipAtOnceButOnlyToAReplicaThatIsInSync() {
         stage.start(1);
-        assertThat(elect(preferred(0)).getFailure().getMessage()).contains("node 1, is not in sync");
+        assertThat(elect(preferred(0)).getFailure().getMessage()).contains("node 1, is drained or is not in sync");
         stage.proposeIsr(1, 2, 3);
 
         assertThat(elect(preferred(0, 0)).getWarningsList()).isEmpty();

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.protobuf.ByteString;
 import io.keelson.model.Limits;
 import io.keelson.model.PartitionId;
+import io.keelson.proto.peer.v1.MoveRecord;
 import io.keelson.proto.peer.v1.PartitionRequestBatch;
 import io.keelson.proto.peer.v1.ReportDamage;
 import io.keelson.proto.v1.CreateTopicRequest;
@@ -73,7 +74,9 @@ class EntrySizeTest {
                 Integer.MAX_VALUE,
                 replicas.size(),
                 List.of(),
-                lost);
+                lost,
+                Optional.empty(),
+                true);
         Decision decision = new Decision(stage.image());
 
         // One topic stands for its share of the cluster.
@@ -81,9 +84,17 @@ class EntrySizeTest {
             decision.add(MetadataRecords.partitionChanged(new PartitionId(ControllerStage.ORDERS, index), largest));
         }
 
-        ByteString entry = MetadataFormat.entry(decision.records());
+        ByteString entry = MetadataFormat.entry(1, decision.records());
         int topicCount = Limits.MAX_PARTITIONS_PER_CLUSTER / Limits.MAX_PARTITIONS_PER_TOPIC;
-        assertThat((long) entry.size() * topicCount).isLessThan(RaftNode.MAX_ENTRY_BYTES);
+        int moveBytes = MoveRecord.newBuilder()
+                        .addAllFrom(replicas)
+                        .addAllTo(replicas)
+                        .setEpoch(Integer.MAX_VALUE)
+                        .build()
+                        .getSerializedSize()
+                + 4;
+        assertThat((long) entry.size() * topicCount + (long) Limits.MAX_MOVES * moveBytes)
+                .isLessThan(RaftNode.MAX_ENTRY_BYTES);
         ImageDraft replayed = MetadataFormat.replay(new ImageDraft(stage.image(), Long.MAX_VALUE), entry);
         assertThat(replayed.partition(new PartitionId(ControllerStage.ORDERS, 0))
                         .orElseThrow()

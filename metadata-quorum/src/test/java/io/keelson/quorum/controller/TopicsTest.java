@@ -90,7 +90,8 @@ class TopicsTest {
                         .getFailure()
                         .getCode())
                 .isEqualTo(ErrorCode.UNKNOWN_TOPIC);
-        assertThat(stage.image().topicsById()).containsOnlyKeys(OTHER);
+        assertThat(stage.image().topicsByName().values()).map(Topic::id).containsExactly(OTHER);
+        assertThat(stage.image().trash()).map(Topic::id).containsExactly(ORDERS);
     }
 
     @Test

@@ -76,6 +76,6 @@ class ImageReplayTest {
     }
 
     private void apply(MetadataRecord... records) {
-        replay.apply(++index, MetadataFormat.entry(List.of(records)));
+        replay.apply(++index, MetadataFormat.entry(1, List.of(records)));
     }
 }

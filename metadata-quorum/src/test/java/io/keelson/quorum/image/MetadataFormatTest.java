@@ -19,6 +19,7 @@ import io.keelson.proto.peer.v1.TopicCreated;
 import io.keelson.proto.peer.v1.TopicDeleted;
 import io.keelson.proto.v1.Id;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
@@ -141,7 +142,8 @@ class MetadataFormatTest {
     }
 
     private void replay(MetadataRecord... records) {
-        image = MetadataFormat.replay(new ImageDraft(image, image.offset() + 1), MetadataFormat.entry(List.of(records)))
+        image = MetadataFormat.replay(
+                        new ImageDraft(image, image.offset() + 1), MetadataFormat.entry(1, List.of(records)))
                 .toImage();
     }
 
@@ -170,6 +172,8 @@ class MetadataFormatTest {
                         partitionEpoch,
                         2,
                         List.of(new Candidate(1, 1, false, "")),
-                        List.of(new Candidate(2, 1, true, "A bit flipped."))));
+                        List.of(new Candidate(2, 1, true, "A bit flipped.")),
+                        Optional.of(new Move(List.of(1), List.of(2), 0)),
+                        true));
     }
 }

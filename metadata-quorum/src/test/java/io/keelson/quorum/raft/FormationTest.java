@@ -109,16 +109,22 @@ class FormationTest {
 
     @ParameterizedTest
     @ValueSource(ints = {1, 5})
-    void aListOfVotersThatWasEditedAfterTheFoundingIsRefused(int editedCount) {
+    void aListOfVotersThatIsEditedAfterTheFoundingChangesNoVote(int editedCount) {
         TestQuorum quorum = TestQuorum.formed(3, 0);
         quorum.commit("kept");
         quorum.loop.advance(100);
         quorum.node(1).powerCut();
         List<Integer> edited = IntStream.rangeClosed(1, editedCount).boxed().toList();
 
-        assertThatThrownBy(() -> quorum.start(quorum.node(1), edited))
-                .isInstanceOf(CannotRunException.class)
-                .hasMessageContainingAll("controller.quorum.voters", "[1, 2, 3]");
+        quorum.network.isolate(1);
+        quorum.start(quorum.node(1), edited);
+        quorum.loop.advance(5 * TestQuorum.TIMEOUT_MILLIS);
+        assertThat(quorum.node(1).leaderId).isEmpty();
+
+        quorum.network.heal();
+        quorum.awaitAgreement();
+        assertThat(quorum.node(1).raft.voterIds()).containsExactly(1, 2, 3);
+        assertThat(quorum.node(1).applied).containsExactly("kept");
     }
 
     @Test

@@ -22,6 +22,7 @@ final class TestQuorum {
     final RandomGenerator random;
     final TestNetwork network;
     long snapshotThresholdBytes = 1 << 30;
+    boolean observersMayVote;
 
     private final List<Integer> voterIds;
 
@@ -69,7 +70,7 @@ final class TestQuorum {
         node.start(new RaftConfig(
                 node.id,
                 configuredVoterIds,
-                voterIds.contains(node.id),
+                observersMayVote || voterIds.contains(node.id),
                 node.clusterId,
                 TIMEOUT_MILLIS,
                 snapshotThresholdBytes));

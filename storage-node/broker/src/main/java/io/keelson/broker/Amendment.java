@@ -28,15 +28,20 @@ record Amendment(
         Supplier<List<String>> details,
         Supplier<Optional<Refusal>> objection) {
 
-    /** The text of a request that holds no secret, on one line. Fields that are unknown could nest without end. */
+    /** The text of a request that holds no secret, on one line. */
     static String textOf(Message request) {
+        return TextFormat.printer()
+                .emittingSingleLine(true)
+                .printToString(known(request))
+                .strip();
+    }
+
+    /** The request without its unknown fields, which could be large and nest without end. */
+    @SuppressWarnings("unchecked") // A message's parser makes messages of its own type.
+    static <T extends Message> T known(T request) {
         try {
-            Message known =
+            return (T)
                     DiscardUnknownFieldsParser.wrap(request.getParserForType()).parseFrom(request.toByteString());
-            return TextFormat.printer()
-                    .emittingSingleLine(true)
-                    .printToString(known)
-                    .strip();
         } catch (InvalidProtocolBufferException cause) {
             throw new IllegalStateException("A message does not parse as itself", cause);
         }

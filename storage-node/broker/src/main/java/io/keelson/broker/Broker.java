@@ -68,6 +68,10 @@ public final class Broker {
         return new CoordinatorCalls(station, access, cluster);
     }
 
+    public OperatorCalls operator() {
+        return new OperatorCalls(station, access);
+    }
+
     public SecurityCalls security() {
         return new SecurityCalls(station, access);
     }

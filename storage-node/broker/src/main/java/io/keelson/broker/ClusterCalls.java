@@ -17,6 +17,7 @@ import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.DeleteTopicRequest;
 import io.keelson.proto.v1.ElectLeaderRequest;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.UndeleteTopicRequest;
 import io.keelson.quorum.ClusterView;
 import io.keelson.quorum.ControlPlane;
 import io.keelson.quorum.controller.SettingEdits;
@@ -151,23 +152,20 @@ public final class ClusterCalls {
 
     public void createTopic(CreateTopicRequest request, Consumer<ChangeResponse> done) {
         String name = request.getName();
-        Supplier<Optional<Refusal>> objection = () -> (access.may(Operation.CREATE, Resource.CLUSTER, Permissions.ANY)
-                        ? Optional.<Refusal>empty()
-                        : onTopic(Operation.CREATE, name))
-                .or(() -> ifInternal(name, "created by a client"));
+
         new Amendment(
                         "create-topic",
                         Resource.TOPIC,
                         name,
                         () -> List.of(
                                 Amendment.textOf(request.toBuilder().clearId().build())),
-                        objection)
+                        () -> objectionToCreating(name))
                 .make(station, access, (plane, reply) -> plane.createTopic(request, reply), done);
     }
 
     public void alterTopic(AlterTopicRequest request, Consumer<ChangeResponse> done) {
         String name = request.getName();
-        boolean configures = !request.hasPartitions()
+        boolean configures = (!request.hasPartitions() && !request.hasReplicationFactor())
                 || request.getResetOthers()
                 || !SettingEdits.namesIn(request).isEmpty();
         boolean reshapes = request.hasPartitions()
@@ -175,6 +173,9 @@ public final class ClusterCalls {
                 || SettingEdits.namesIn(request).contains(TopicSettings.CLEANUP_POLICY.name());
         Supplier<Optional<Refusal>> objection =
                 () -> (request.hasPartitions() ? onTopic(Operation.ALTER, name) : Optional.<Refusal>empty())
+                        .or(() -> request.hasReplicationFactor()
+                                ? access.objectionOnCluster(Operation.ALTER)
+                                : Optional.empty())
                         .or(() -> configures ? onTopic(Operation.ALTER_CONFIGS, name) : Optional.empty())
                         .or(() -> reshapes
                                 ? ifInternal(name, "given more partitions or another cleanup.policy")
@@ -191,8 +192,26 @@ public final class ClusterCalls {
                         ? access.objectionTo(Operation.DELETE, id)
                         : onTopic(Operation.DELETE, request.getName()))
                 .or(() -> ifInternal(name.get(), "deleted"));
-        new Amendment("delete-topic", Resource.TOPIC, name.get(), () -> List.of(""), objection)
+        new Amendment(
+                        "delete-topic",
+                        Resource.TOPIC,
+                        name.get(),
+                        () -> List.of(request.getPurge() ? "purge" : ""),
+                        objection)
                 .make(station, access, (plane, reply) -> plane.deleteTopic(request, reply), done);
+    }
+
+    /** It brings records back to whoever may read that name, so it takes the rights to delete and to create. */
+    public void undeleteTopic(UndeleteTopicRequest asked, Consumer<ChangeResponse> done) {
+        UndeleteTopicRequest request = Amendment.known(asked);
+        String name = request.getName();
+        new Amendment(
+                        "undelete-topic",
+                        Resource.TOPIC,
+                        name,
+                        () -> List.of(""),
+                        () -> onTopic(Operation.DELETE, name).or(() -> objectionToCreating(name)))
+                .make(station, access, (plane, reply) -> plane.undeleteTopic(request, reply), done);
     }
 
     public void electLeader(ElectLeaderRequest request, Consumer<ChangeResponse> done) {
@@ -215,6 +234,13 @@ public final class ClusterCalls {
                 .ifPresentOrElse(
                         denial -> loop.execute(() -> done.accept(Answer.refused(denial))),
                         () -> control.ask(loop, ControlPlane::describeQuorum, done));
+    }
+
+    private Optional<Refusal> objectionToCreating(String name) {
+        return (access.may(Operation.CREATE, Resource.CLUSTER, Permissions.ANY)
+                        ? Optional.<Refusal>empty()
+                        : onTopic(Operation.CREATE, name))
+                .or(() -> ifInternal(name, "created by a client"));
     }
 
     private Optional<Refusal> onTopic(Operation operation, String name) {

@@ -13,14 +13,18 @@ final class ClusterGauges {
 
     static void register(MetricRegistry metrics, int nodeId, Supplier<ClusterView> view) {
         Map<String, Predicate<PartitionState>> counts = Map.of(
-                "broker.replicas", state -> state.replicas().contains(nodeId),
-                "broker.leaders", state -> state.leader() == nodeId,
+                "broker.replicas",
+                state -> state.replicas().contains(nodeId),
+                "broker.leaders",
+                state -> state.leader() == nodeId,
                 "broker.partitions.under.replicated",
-                        state -> state.leader() == nodeId
-                                && state.isr().size() < state.replicas().size(),
+                state -> state.leader() == nodeId && !state.isFullyInSync(),
+                "broker.partitions.moving",
+                state -> state.leader() == nodeId && state.move().isPresent(),
                 "broker.partitions.under.minimum",
-                        state -> state.leader() == nodeId && state.isr().size() < state.minInSync(),
-                "broker.partitions.offline", state -> state.replicas().contains(nodeId) && !state.hasLeader());
+                state -> state.leader() == nodeId && state.isr().size() < state.minInSync(),
+                "broker.partitions.offline",
+                state -> state.replicas().contains(nodeId) && !state.hasLeader());
         counts.forEach((name, rule) -> metrics.registerGauge(
                 name,
                 () -> view.get().image().topicsById().values().stream()

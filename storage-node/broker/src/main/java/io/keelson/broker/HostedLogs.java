@@ -9,6 +9,7 @@ import io.keelson.loop.Loop;
 import io.keelson.model.PartitionId;
 import io.keelson.proto.peer.v1.PartitionRequest;
 import io.keelson.quorum.image.MetadataImage;
+import io.keelson.quorum.image.PartitionState;
 import io.keelson.quorum.image.Topic;
 import io.keelson.replication.ReplicaHost;
 import io.keelson.replication.Replicas;
@@ -42,6 +43,7 @@ final class HostedLogs implements ReplicaHost {
     private static final class Hosted {
         final LogName name;
         Intake intake;
+        boolean mustBeEmpty;
 
         @Nullable
         PartitionLog log;
@@ -84,21 +86,42 @@ final class HostedLogs implements ReplicaHost {
         }
     }
 
-    /** The partition's topic has been deleted. */
+    /** Opens a log that is new here, with nothing in it, whatever the disk holds under its name. */
+    void hostAfresh(Topic topic, PartitionId partition) {
+        if (hosted.containsKey(partition)) {
+            replicas.get().remove(partition);
+        }
+        Hosted entry = new Hosted(
+                new LogName(topic.name(), partition),
+                new Intake(topic.name(), TopicSettings.effective(topic.settings(), nodeSettings)));
+        entry.mustBeEmpty = true;
+        hosted.put(partition, entry);
+        store.delete(entry.name, loop, () -> {});
+        open(entry);
+    }
+
+    /** The partition's topic has been deleted, or its replica has moved away. */
     void delete(PartitionId partition) {
         replicas.get().remove(partition);
         store.delete(requireNonNull(hosted.remove(partition)).name, loop, () -> {});
     }
 
-    /** Deletes the logs of topics that were deleted while the node was down. Only a record of that is proof enough. */
-    void sweep(MetadataImage image, Predicate<PartitionId> owns) {
+    /**
+     * Deletes the logs that were deleted or moved away while the node was down. Only a record of that is proof enough.
+     */
+    void sweep(MetadataImage image, int nodeId, Predicate<PartitionId> owns) {
         for (LogName name : store.stored()) {
+            Optional<PartitionState> state = image.partition(name.partition());
             if (!owns.test(name.partition())
-                    || image.partition(name.partition()).isPresent()) {
+                    || state.filter(known -> known.replicas().contains(nodeId)).isPresent()) {
                 continue;
             }
-            if (image.deletedTopics().contains(name.partition().topic())) {
-                LOG.info("Deleting {}, whose topic was deleted", name.folderName());
+            if (state.isPresent()
+                    || image.deletedTopics().contains(name.partition().topic())) {
+                LOG.info(
+                        "Deleting {}, {}",
+                        name.folderName(),
+                        state.isPresent() ? "which has moved to other nodes" : "whose topic was deleted");
                 store.delete(name, loop, () -> {});
             } else {
                 LOG.warn(
@@ -133,6 +156,7 @@ final class HostedLogs implements ReplicaHost {
     public void replaceLog(PartitionId partition) {
         Hosted entry = entryOf(partition);
         entry.log = null;
+        entry.mustBeEmpty = false;
         store.setAside(entry.name, loop, () -> whileHosted(entry, () -> open(entry)), fault -> fail(entry, fault));
     }
 
@@ -152,6 +176,14 @@ final class HostedLogs implements ReplicaHost {
                 loop,
                 entry.intake.settings(),
                 log -> whileHosted(entry, () -> {
+                    if (entry.mustBeEmpty && log.endOffset() > 0) {
+                        fail(
+                                entry,
+                                new LogFault(
+                                        LogFault.Kind.IO_ERROR,
+                                        "An outdated copy of " + entry.name + " could not be deleted."));
+                        return;
+                    }
                     entry.log = log;
                     log.reconfigure(entry.intake.settings());
                     replicas.get().attach(entry.name.partition(), log);

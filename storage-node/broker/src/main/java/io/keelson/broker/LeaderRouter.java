@@ -14,6 +14,7 @@ import io.keelson.proto.peer.v1.LeaderReply;
 import io.keelson.quorum.ControlPlane;
 import io.keelson.quorum.image.MetadataImage;
 import io.keelson.quorum.image.PartitionState;
+import io.keelson.quorum.image.Topic;
 import io.keelson.wire.Call;
 import io.keelson.wire.Closure;
 import io.keelson.wire.Dialer;
@@ -23,6 +24,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
+import java.util.stream.Collectors;
 
 /**
  * Takes one data loop's calls to the leaders of partitions, wherever they are, and so serves as the node for that
@@ -63,10 +65,11 @@ final class LeaderRouter implements CoordinatorHost {
         if (areTopicsStale) {
             areTopicsStale = false;
             Topics latest = new Topics(
-                    image.topicsById().values().stream()
+                    image.topicsByName().values().stream()
                             .map(topic -> new Topics.Shape(
                                     topic.id(), topic.name(), topic.partitions().size()))
                             .toList(),
+                    image.trash().stream().map(Topic::id).collect(Collectors.toSet()),
                     image.deletedTopics(),
                     image.security().permissions());
             topics = latest.isSameAs(topics) ? topics : latest;

@@ -36,6 +36,7 @@ public final class Node {
     private final LogStore logs;
     private final ControlPlane controlPlane;
     private final Shards shards;
+    private final LoadReports loadReports;
     private final List<Station> stations = new ArrayList<>();
     private volatile ClusterView view = ClusterView.NONE;
 
@@ -58,6 +59,7 @@ public final class Node {
                 new LogStore(folder, environment.logThreads(), controlLoop, config.settings(), environment.metrics());
         ControlCalls control = new ControlCalls(controlLoop, controlPlane);
         this.shards = new Shards(config, environment, logs, control);
+        this.loadReports = new LoadReports(config, controlLoop, shards, logs, controlPlane);
         Gate.Shared shared = new Gate.Shared(config.settings(), environment.access(), environment.metrics());
         for (NodeEnvironment.Lane lane : environment.data()) {
             stations.add(new Station(lane.loop(), shared, environment, shards, control));
@@ -157,6 +159,7 @@ public final class Node {
             // Shards first, so that a client who is told of a new leader finds it leading.
             shards.onView(next);
             stations.forEach(station -> station.loop().execute(() -> station.onView(next)));
+            loadReports.onView(next);
         }
     }
 }

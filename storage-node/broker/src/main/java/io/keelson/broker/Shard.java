@@ -11,23 +11,30 @@ import io.keelson.model.InternalTopic;
 import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
+import io.keelson.model.TopicId;
 import io.keelson.proto.v1.Acks;
+import io.keelson.proto.v1.ErrorCode;
 import io.keelson.quorum.ClusterView;
 import io.keelson.quorum.image.Candidate;
 import io.keelson.quorum.image.MetadataImage;
+import io.keelson.quorum.image.Move;
 import io.keelson.quorum.image.PartitionState;
 import io.keelson.quorum.image.Topic;
 import io.keelson.replication.Assignment;
 import io.keelson.replication.Leader;
 import io.keelson.replication.Membership;
+import io.keelson.replication.MoveThrottle;
 import io.keelson.replication.Replicas;
 import java.nio.ByteBuffer;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -50,6 +57,9 @@ final class Shard {
     private final Coordinators coordinators;
 
     private MetadataImage applied = MetadataImage.EMPTY;
+    private final Set<PartitionId> outdated = new HashSet<>();
+
+    private Set<TopicId> trashed = Set.of();
     private boolean closed;
 
     Shard(
@@ -59,13 +69,14 @@ final class Shard {
             LogStore store,
             ControlCalls control,
             LeaderRouter router,
+            MoveThrottle throttle,
             MetricRegistry metrics) {
         this.nodeId = config.nodeId();
         this.loop = lane.loop();
         this.owns = owns;
         this.logs = new HostedLogs(loop, config.settings(), store, control, this::replicas);
         this.intake = new IntakeQueue(loop, MAX_GROWN_BYTES);
-        this.replicas = new Replicas(loop, lane.dialer(), logs, config.settings(), metrics);
+        this.replicas = new Replicas(loop, lane.dialer(), logs, config.settings(), throttle, metrics);
         this.router = router;
         this.coordinators = new Coordinators(loop, config.settings(), router, replicas::leaderOf, metrics);
     }
@@ -127,7 +138,14 @@ final class Shard {
         intake.submit(
                 partition,
                 logs.intakeOf(partition).map(rules -> rules.costOf(bytes)).orElse(IntakeQueue.Cost.PLAIN),
-                () -> replicas.leaderOf(partition).handle(append, refuse));
+                () -> leaderForClients(partition).handle(append, refuse));
+    }
+
+    /** A partition in the trash is still replicated and still takes markers, but clients find no leader for it. */
+    Answer<Leader> leaderForClients(PartitionId partition) {
+        return trashed.contains(partition.topic())
+                ? Answer.refused(new Refusal(ErrorCode.NOT_LEADER, "The topic has been deleted. Look it up again."))
+                : replicas.leaderOf(partition);
     }
 
     void onView(ClusterView view) {
@@ -140,13 +158,21 @@ final class Shard {
             return;
         }
         if (applied.offset() == 0) {
-            logs.sweep(image, owns);
+            logs.sweep(image, nodeId, owns);
         }
         for (Topic topic : applied.topicsById().values()) {
-            if (image.topic(topic.id()).isEmpty()) {
-                hostedPartitionsOf(topic).forEach(logs::delete);
+            if (!image.topic(topic.id()).equals(Optional.of(topic))) {
+                hostedPartitionsOf(topic).stream()
+                        .filter(id -> image.partition(id)
+                                .filter(state -> state.replicas().contains(nodeId))
+                                .isEmpty())
+                        .forEach(id -> {
+                            outdated.remove(id);
+                            logs.delete(id);
+                        });
             }
         }
+        trashed = image.trash().stream().map(Topic::id).collect(Collectors.toSet());
         long nodeEpoch = view.nodeEpoch().getAsLong();
         Map<PartitionId, Assignment> changed = new LinkedHashMap<>();
         for (Topic topic : image.topicsById().values()) {
@@ -168,6 +194,9 @@ final class Shard {
 
     private void host(Topic topic, long nodeEpoch, Map<PartitionId, Assignment> changed) {
         List<PartitionId> hosted = hostedPartitionsOf(topic);
+        hosted.stream()
+                .filter(id -> startsAfresh(id, topic.partitions().get(id.index())))
+                .forEach(id -> logs.hostAfresh(topic, id));
         logs.host(topic, hosted);
         InternalTopic.named(topic.name()).ifPresent(internal -> hosted.forEach(id -> coordinators.host(internal, id)));
         for (PartitionId id : hosted) {
@@ -182,10 +211,31 @@ final class Shard {
                                 state.partitionEpoch(),
                                 state.minInSync(),
                                 state.replicas(),
+                                state.arriving(),
                                 state.isr().stream().map(Candidate::nodeId).toList(),
                                 standingIn(state, nodeEpoch)));
             }
         }
+    }
+
+    /**
+     * An arriving replica trusts only what this run has copied in the move's present epoch, unless the controller
+     * already counts on it. Anything older may hold keys whose tombstones have since been removed. While there is no
+     * leader to copy from, it keeps even that, which may be all that is left.
+     */
+    private boolean startsAfresh(PartitionId id, PartitionState state) {
+        Optional<Integer> copiedIn = applied.partition(id)
+                .filter(before -> before.arriving().contains(nodeId))
+                .flatMap(PartitionState::move)
+                .map(Move::epoch);
+        boolean isOutdated =
+                (outdated.remove(id) || !copiedIn.equals(state.move().map(Move::epoch)))
+                        && state.arriving().contains(nodeId)
+                        && state.candidate(nodeId).isEmpty();
+        if (isOutdated && !state.hasLeader()) {
+            outdated.add(id);
+        }
+        return isOutdated && state.hasLeader();
     }
 
     private List<PartitionId> hostedPartitionsOf(Topic topic) {

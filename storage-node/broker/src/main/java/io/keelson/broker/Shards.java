@@ -8,7 +8,10 @@ import io.keelson.proto.peer.v1.FollowerFrame;
 import io.keelson.proto.peer.v1.LeaderFrame;
 import io.keelson.quorum.ClusterView;
 import io.keelson.replication.Leader;
+import io.keelson.replication.MoveThrottle;
 import io.keelson.replication.Replicas;
+import io.keelson.settings.ClusterSettings;
+import io.keelson.settings.Settings;
 import io.keelson.wire.Endpoint;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -21,9 +24,12 @@ import java.util.function.Function;
 final class Shards {
     private final List<Shard> shards = new ArrayList<>();
     private final Path dataDir;
+    private final Settings settings;
+    private final MoveThrottle throttle = new MoveThrottle();
 
     Shards(NodeConfig config, NodeEnvironment environment, LogStore logs, ControlCalls control) {
         this.dataDir = config.dataDir().toAbsolutePath().normalize();
+        this.settings = config.settings();
         int count = environment.data().size();
         for (NodeEnvironment.Lane lane : environment.data()) {
             int index = shards.size();
@@ -34,6 +40,7 @@ final class Shards {
                     logs,
                     control,
                     new LeaderRouter(config.nodeId(), lane, this, control),
+                    throttle,
                     environment.metrics()));
         }
         environment
@@ -73,7 +80,7 @@ final class Shards {
 
     /** The same, for a task that needs the partition to be led here. */
     void onLeader(PartitionId partition, Consumer<Leader> task, Consumer<Refusal> otherwise) {
-        onOwner(partition, shard -> shard.replicas().leaderOf(partition).handle(task, otherwise));
+        onOwner(partition, shard -> shard.leaderForClients(partition).handle(task, otherwise));
     }
 
     Endpoint<LeaderFrame, FollowerFrame> replicationEndpoint() {
@@ -94,6 +101,8 @@ final class Shards {
     }
 
     void onView(ClusterView view) {
+        throttle.setRate(ClusterSettings.effective(view.image().cluster().settings(), settings)
+                .get(ClusterSettings.MOVE_MAX_BYTES_PER_SECOND));
         onEach(shard -> shard.onView(view));
     }
 

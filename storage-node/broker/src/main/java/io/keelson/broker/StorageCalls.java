@@ -9,6 +9,7 @@ import io.keelson.proto.v1.AclEntry.Operation;
 import io.keelson.proto.v1.AclEntry.Resource;
 import io.keelson.proto.v1.Isolation;
 import io.keelson.proto.v1.PartitionStorage;
+import io.keelson.quorum.controller.Protection;
 import io.keelson.quorum.image.Topic;
 import io.keelson.replication.CommittedLog;
 import io.keelson.replication.Leader;
@@ -36,8 +37,7 @@ public final class StorageCalls {
 
     /** Deletes the records before the offset. The answer is the log's start, once every in-sync replica has it. */
     public void trim(PartitionId partition, long offset, Consumer<Answer<Long>> done) {
-        ask(
-                Operation.DELETE,
+        askToTrim(
                 partition,
                 (leader, reply) -> leader.steward().trim(offset, reply),
                 reported("trim", partition, " to " + offset, done));
@@ -45,8 +45,7 @@ public final class StorageCalls {
 
     /** The same for all that is committed, up to any open transaction. */
     public void trimToEnd(PartitionId partition, Consumer<Answer<Long>> done) {
-        ask(
-                Operation.DELETE,
+        askToTrim(
                 partition,
                 (leader, reply) -> {
                     CommittedLog log = leader.committed(Isolation.READ_COMMITTED);
@@ -116,6 +115,19 @@ public final class StorageCalls {
             answer.handle(any -> report.accept(Optional.empty()), refusal -> report.accept(Optional.of(refusal)));
             done.accept(answer);
         };
+    }
+
+    private void askToTrim(
+            PartitionId partition, BiConsumer<Leader, Consumer<Answer<Long>>> trim, Consumer<Answer<Long>> done) {
+        Optional<Refusal> objection = station.view()
+                .image()
+                .topic(partition.topic())
+                .flatMap(topic -> new Protection(station.settings).objectionTo(topic, "be trimmed"));
+        ask(
+                Operation.DELETE,
+                partition,
+                objection.isEmpty() ? trim : (leader, reply) -> reply.accept(Answer.refused(objection.get())),
+                done);
     }
 
     private <T> void ask(

@@ -114,6 +114,6 @@ final class FakeHost implements CoordinatorHost {
     }
 
     private void publish() {
-        topics = new Topics(shapes.values(), Set.copyOf(deleted), Permissions.NONE);
+        topics = new Topics(shapes.values(), Set.of(), Set.copyOf(deleted), Permissions.NONE);
     }
 }

@@ -93,6 +93,8 @@ class KafkaRightsTest {
             rule("IncrementalAlterConfigs", 1, "ALTER_CONFIGS TOPIC orders"),
             rule("DescribeLogDirs", 3, "DESCRIBE CLUSTER"),
             rule("ElectLeaders", 2, "ALTER CLUSTER", "DESCRIBE TOPIC orders"),
+            rule("AlterPartitionReassignments", 1, "ALTER CLUSTER", "DESCRIBE TOPIC orders"),
+            rule("ListPartitionReassignments", 0, "DESCRIBE CLUSTER"),
             rule("DescribeQuorum", 2, "DESCRIBE CLUSTER").with("topicName", "__cluster_metadata"),
             rule("DescribeCluster", 2),
             rule("DescribeAcls", 3, "DESCRIBE CLUSTER"),

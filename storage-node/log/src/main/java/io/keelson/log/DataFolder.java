@@ -112,7 +112,7 @@ public final class DataFolder implements AutoCloseable {
     }
 
     /** Locks the folder of a node that is stopped, and changes nothing in it. */
-    static Closeable lockStopped(Disk disk, Path path, int nodeId) throws IOException {
+    public static Closeable lockStopped(Disk disk, Path path, int nodeId) throws IOException {
         if (!disk.exists(path) || requireOwnOrBlank(disk, path, nodeId).isEmpty()) {
             throw refuse(path, "has never been used", "Check data.dir.");
         }
@@ -126,7 +126,12 @@ public final class DataFolder implements AutoCloseable {
 
     /** The subfolder that is reserved for the Raft store. It exists. */
     public Path metadataPath() {
-        return path.resolve(METADATA);
+        return metadataPathIn(path);
+    }
+
+    /** The same for a folder that is not open. */
+    public static Path metadataPathIn(Path folder) {
+        return folder.resolve(METADATA);
     }
 
     /** Chosen at random when the folder was blank, so it tells a wiped disk from the one before. */

@@ -67,6 +67,10 @@ final class FreeSpace {
         return Math.max(0, limitBytes - appendedBytes.get());
     }
 
+    long spareBytes() {
+        return freeBytes() - reserveBytes;
+    }
+
     Optional<Refusal> refusalToLead(int sizeBytes) {
         long freeBytes = freeBytes();
         if (freeBytes - sizeBytes >= reserveBytes) {

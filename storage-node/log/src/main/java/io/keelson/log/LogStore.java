@@ -139,6 +139,11 @@ public final class LogStore {
         withSlot(name, LogSlot::discardCopies);
     }
 
+    /** How much more the logs may take before the disk is down to its reserve. It can be negative. */
+    public long spareBytes() {
+        return space.spareBytes();
+    }
+
     /** What the logs of this loop have yet to sync. Use the result only on that loop. */
     public SyncBacklog backlog(Loop owner) {
         return shareOf(owner).backlog();

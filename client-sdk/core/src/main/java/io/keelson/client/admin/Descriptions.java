@@ -54,7 +54,8 @@ final class Descriptions {
                 metadata.getNodesList().stream()
                         .map(Descriptions::nodeOf)
                         .sorted(Comparator.comparingInt(NodeDescription::id))
-                        .toList());
+                        .toList(),
+                metadata.getFormatVersion());
     }
 
     static List<StorageDescription> storageOf(SortedMap<TopicPartition, PartitionStorage> partitions) {
@@ -103,6 +104,12 @@ final class Descriptions {
                 node.getStorage(),
                 node.getController(),
                 node.getVoter(),
-                node.getUp());
+                node.getUp(),
+                switch (node.getMode()) {
+                    case NODE_MODE_ACTIVE, UNRECOGNIZED -> NodeDescription.Mode.ACTIVE;
+                    case NODE_MODE_DRAINED -> NodeDescription.Mode.DRAINED;
+                    case NODE_MODE_LEAVING -> NodeDescription.Mode.LEAVING;
+                },
+                node.getFormatVersion());
     }
 }

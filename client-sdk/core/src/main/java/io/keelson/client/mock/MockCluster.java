@@ -142,7 +142,16 @@ public final class MockCluster {
     synchronized List<PartitionDescription> describe(String topic) {
         return logsOf(topic).stream()
                 .map(log -> new PartitionDescription(
-                        log.partition(), OptionalInt.of(1), 0, List.of(1), List.of(1), List.of(), 1, Optional.empty()))
+                        log.partition(),
+                        OptionalInt.of(1),
+                        0,
+                        List.of(1),
+                        List.of(1),
+                        List.of(),
+                        1,
+                        Optional.empty(),
+                        Optional.empty(),
+                        false))
                 .toList();
     }
 

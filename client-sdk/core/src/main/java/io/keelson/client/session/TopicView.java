@@ -1,6 +1,7 @@
 package io.keelson.client.session;
 
 import io.keelson.client.PartitionDescription;
+import io.keelson.client.ReplicaMove;
 import io.keelson.client.TopicPartition;
 import io.keelson.model.Limits;
 import io.keelson.model.TopicId;
@@ -8,6 +9,7 @@ import io.keelson.proto.v1.PartitionInfo;
 import io.keelson.proto.v1.TopicInfo;
 import io.keelson.settings.TopicSettings;
 import java.util.List;
+import java.util.Optional;
 import java.util.OptionalInt;
 import java.util.stream.IntStream;
 
@@ -38,6 +40,10 @@ public record TopicView(String name, TopicId id, List<PartitionInfo> partitions,
                 info.getIsrList(),
                 info.getEligibleList(),
                 info.getMinInSync(),
-                DamageNotice.of(partition, info));
+                DamageNotice.of(partition, info),
+                Optional.of(info.getMove())
+                        .filter(any -> info.hasMove())
+                        .map(move -> new ReplicaMove(partition, move.getFromList(), move.getToList())),
+                info.getPinned());
     }
 }

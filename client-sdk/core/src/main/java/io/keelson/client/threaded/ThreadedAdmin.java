@@ -6,11 +6,13 @@ import io.keelson.client.Acl;
 import io.keelson.client.Admin;
 import io.keelson.client.ChangeResult;
 import io.keelson.client.ClusterDescription;
+import io.keelson.client.DeletedTopic;
 import io.keelson.client.GroupDescription;
 import io.keelson.client.GroupListing;
 import io.keelson.client.GroupSeek;
 import io.keelson.client.HangingTransaction;
 import io.keelson.client.NewTopic;
+import io.keelson.client.NotWrittenException;
 import io.keelson.client.OffsetChange;
 import io.keelson.client.Quota;
 import io.keelson.client.QuotaHolder;
@@ -24,14 +26,22 @@ import io.keelson.client.Trouble;
 import io.keelson.client.TroubleListener;
 import io.keelson.client.UserDescription;
 import io.keelson.client.admin.AdminCore;
+import io.keelson.model.TopicId;
+import io.keelson.proto.v1.DeleteTopicRequest;
+import io.keelson.proto.v1.Id;
+import io.keelson.proto.v1.ListDeletedTopicsRequest;
+import io.keelson.proto.v1.ListDeletedTopicsResponse;
+import io.keelson.proto.v1.UndeleteTopicRequest;
 import io.keelson.settings.Settings;
+import io.keelson.wire.Route;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Admin} that applications get. */
-public final class ThreadedAdmin implements Admin {
+public final class ThreadedAdmin extends ThreadedClusterAdmin {
     private final ClientThreads threads;
     private final AdminCore core;
     private final AdminSteps steps;
@@ -46,6 +56,11 @@ public final class ThreadedAdmin implements Admin {
         this.groups = new GroupAdmin(steps);
         this.transactions = new TransactionAdmin(steps, groups);
         this.security = new SecurityAdmin(steps);
+    }
+
+    @Override
+    AdminSteps steps() {
+        return steps;
     }
 
     @Override
@@ -64,6 +79,48 @@ public final class ThreadedAdmin implements Admin {
     public ChangeResult deleteTopic(String name) {
         requireNonNull(name, "name");
         return steps.change(reply -> core.deleteTopic(name, reply));
+    }
+
+    @Override
+    public List<DeletedTopic> listDeletedTopics() {
+        return steps
+                .look(
+                        Route.LIST_DELETED_TOPICS,
+                        ListDeletedTopicsRequest.getDefaultInstance(),
+                        ListDeletedTopicsResponse::getFailure)
+                .getTopicsList()
+                .stream()
+                .map(topic -> new DeletedTopic(
+                        topic.getName(),
+                        TopicId.from(topic.getId()).toString(),
+                        topic.getPartitions(),
+                        Instant.ofEpochMilli(topic.getDeletedAtMillis())))
+                .toList();
+    }
+
+    @Override
+    public ChangeResult undeleteTopic(DeletedTopic topic) {
+        return steps.alter(
+                Route.UNDELETE_TOPIC,
+                UndeleteTopicRequest.newBuilder()
+                        .setName(topic.name())
+                        .setId(idOf(topic))
+                        .build());
+    }
+
+    @Override
+    public void purgeDeletedTopics(String name) {
+        for (DeletedTopic topic : AdminSteps.preparing(this::listDeletedTopics)) {
+            if (topic.name().equals(name)) {
+                steps.alter(
+                        Route.DELETE_TOPIC,
+                        DeleteTopicRequest.newBuilder()
+                                .setName(name)
+                                .setId(idOf(topic))
+                                .setPurge(true)
+                                .build());
+            }
+        }
     }
 
     @Override
@@ -207,5 +264,12 @@ public final class ThreadedAdmin implements Admin {
     @Override
     public void close() {
         threads.close(new Trouble(Reason.CLOSED, "The admin client is closed."));
+    }
+
+    private static Id idOf(DeletedTopic topic) {
+        return TopicId.parse(topic.id())
+                .orElseThrow(() -> new NotWrittenException(
+                        Reason.INVALID_REQUEST, "That is not a topic's id. Take one from listDeletedTopics."))
+                .toProto();
     }
 }

@@ -26,19 +26,22 @@ record Plan(
         boolean faultsFromTheStart) {
     static final long RESERVE_BYTES = 2_000_000;
 
-    static Plan draw(Dice dice) {
+    /** @param hasRoomToMove whether there must be more storage nodes than most partitions need */
+    static Plan draw(Dice dice, boolean hasRoomToMove) {
         ClusterShape shape = tuned(
                 dice,
-                dice.of(
-                        ClusterShape.combined(3),
-                        ClusterShape.combined(3),
-                        ClusterShape.combined(3),
-                        ClusterShape.combined(3),
-                        ClusterShape.combined(4),
-                        new ClusterShape(5, 5, true, Map.of()),
-                        ClusterShape.separate(1, 3),
-                        ClusterShape.separate(3, 3),
-                        new ClusterShape(dice.between(1, 2), 1, true, Map.of())));
+                hasRoomToMove
+                        ? roomy(dice)
+                        : dice.of(
+                                ClusterShape.combined(3),
+                                ClusterShape.combined(3),
+                                ClusterShape.combined(3),
+                                ClusterShape.combined(3),
+                                ClusterShape.combined(4),
+                                new ClusterShape(5, 5, true, Map.of()),
+                                ClusterShape.separate(1, 3),
+                                ClusterShape.separate(3, 3),
+                                new ClusterShape(dice.between(1, 2), 1, true, Map.of())));
         int replicas = Math.min(shape.storageNodes(), dice.of(2, 3, 3, 3, 3, 3, 4));
         int minInSync = Math.min(replicas, dice.of(1, 2, 2, 2, 2, 2, 3));
         // The metadata of a lone voter has no second copy.
@@ -64,6 +67,19 @@ record Plan(
                 dice.oneIn(6));
     }
 
+    private static ClusterShape roomy(Dice dice) {
+        return dice.of(
+                        ClusterShape.combined(4),
+                        ClusterShape.combined(5),
+                        new ClusterShape(5, 5, true, Map.of()),
+                        new ClusterShape(4, 1, true, Map.of()),
+                        ClusterShape.separate(1, 4))
+                .with("move.max.bytes.per.second", dice.of(20_000, 1 << 20))
+                .with("balance.interval.ms", dice.of(300, 2000))
+                .with("balance.rebuild.after.ms", dice.of(1000, 3000, 600_000))
+                .with("balance.max.moves", dice.of(1, 32));
+    }
+
     private static ClusterShape tuned(Dice dice, ClusterShape shape) {
         return shape.with("log.segment.bytes", dice.of(1024, 1024, 4096, 100_000))
                 .with("log.redo.bytes", dice.of(0, 32_768, 65_536, 400_000))
@@ -73,6 +89,7 @@ record Plan(
                 .with("log.cleaner.dedupe.buffer.size", dice.of(512, 65_536))
                 .with("log.cleaner.io.max.bytes.per.second", dice.of(500_000, 1 << 27))
                 .with("disk.reserve.bytes", RESERVE_BYTES)
+                .with("topic.delete.grace.ms", dice.of(0, 1500))
                 .with("log.roll.ms", dice.of(700, 600_000))
                 .with("broker.session.timeout.ms", dice.of(1000, 1000, 2000))
                 .with("replica.lag.time.max.ms", dice.of(300, 1000, 5000))

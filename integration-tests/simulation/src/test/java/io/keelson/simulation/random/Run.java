@@ -21,6 +21,8 @@ final class Run {
     /** A bank makes a run several times as costly. */
     private static final int BANK_EVERY_SEEDS = 3;
 
+    private static final int MOVER_EVERY_SEEDS = 4;
+
     private final long seed;
     private final Dice dice;
     private final Plan plan;
@@ -32,7 +34,7 @@ final class Run {
         SplittableRandom random = new SplittableRandom(seed);
         this.seed = seed;
         this.dice = new Dice(random.split());
-        this.plan = Plan.draw(dice);
+        this.plan = Plan.draw(dice, hasMover());
         long clusterSeed = random.nextLong();
         Optional<Dice> bankDice = Optional.of(new Dice(random.split())).filter(any -> seed % BANK_EVERY_SEEDS == 0);
         this.cluster = new SimulatedCluster(
@@ -78,6 +80,8 @@ final class Run {
         Clients clients = new Clients(cluster, plan, dice.split());
         Sleeper sleeper = new Sleeper(cluster);
         Nemesis nemesis = new Nemesis(cluster, plan, dice.split(), tally);
+        Optional<Mover> mover =
+                hasMover() ? Optional.of(new Mover(cluster, plan, dice.split(), tally)) : Optional.empty();
         if (!plan.faultsFromTheStart()) {
             cluster.heal();
             cluster.runUntil("the first write is acknowledged", () -> cluster.acknowledgedBatches() > 0);
@@ -89,14 +93,20 @@ final class Run {
         LOG.info("=== healing");
         nemesis.stop();
         operator.stop();
+        mover.ifPresent(Mover::stop);
         janitor.stop();
         cluster.heal();
         // A node may be in the middle of stopping.
         cluster.runUntil("no node is stopping", () -> cluster.nodes().stream().noneMatch(Machine::isStopping));
         cluster.heal();
+        mover.ifPresent(Mover::finish);
         clients.finish();
         banking.ifPresent(Banking::close);
         sleeper.repeat();
+    }
+
+    private boolean hasMover() {
+        return seed % MOVER_EVERY_SEEDS == 1;
     }
 
     private void awaitAgreement() {
@@ -136,6 +146,7 @@ final class Run {
         tally.add("Raft elections", cluster.raftElections());
         tally.add("ISR shrinks asked for by leaders", cluster.count("replication.isr.shrinks"));
         tally.add("truncations", cluster.count("replication.truncations"));
+        tally.add("moves finished", cluster.count("controller.moves.finished"));
         tally.add("repairs", cluster.count("replication.repairs"));
         tally.add("compactions", cluster.count("log.cleaner.passes"));
         tally.add("segments expired or trimmed", cluster.count("log.deleted.segments"));

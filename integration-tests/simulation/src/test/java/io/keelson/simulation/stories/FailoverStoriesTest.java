@@ -3,6 +3,7 @@ package io.keelson.simulation.stories;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keelson.batch.Batches;
+import io.keelson.proto.v1.ConfigureClusterRequest;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.OffsetAnswer;
 import io.keelson.proto.v1.ProduceResult;
@@ -11,6 +12,7 @@ import io.keelson.simulation.Machine;
 import io.keelson.simulation.ReplicaFiles;
 import io.keelson.simulation.SimulatedCluster;
 import io.keelson.simulation.SimulatedPartition;
+import io.keelson.wire.Route;
 import java.util.List;
 import java.util.OptionalInt;
 import org.junit.jupiter.api.Test;
@@ -177,6 +179,10 @@ class FailoverStoriesTest {
         ReplicaFiles oldFiles = orders.filesOn(oldLeader);
         oldLeader.kill();
 
+        var noGrace = ConfigureClusterRequest.newBuilder()
+                .putSet("topic.delete.grace.ms", "0")
+                .build();
+        cluster.administer((admin, reply) -> admin.change(Route.CONFIGURE_CLUSTER, noGrace, reply));
         cluster.administer((admin, reply) -> admin.deleteTopic("orders", reply));
         cluster.createPartition("orders", 3, 2).produceAndAwaitAck("new");
         oldLeader.start();

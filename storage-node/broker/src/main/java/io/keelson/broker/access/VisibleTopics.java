@@ -17,7 +17,12 @@ public record VisibleTopics(Access access, MetadataImage image) {
     }
 
     public Optional<Topic> withId(TopicId id) {
-        return image.topic(id).filter(this::isVisible);
+        return image.liveTopic(id).filter(this::isVisible);
+    }
+
+    /** Those in the trash, oldest first. */
+    public List<Topic> trashed() {
+        return image.trash().stream().filter(this::isVisible).toList();
     }
 
     /** In the order of their names. */

@@ -315,7 +315,7 @@ final class Offsets {
     }
 
     private void requireExists(PartitionId partition) {
-        if (host.topics().isDeleted(partition.topic())) {
+        if (host.topics().isDeleted(partition.topic()) || host.topics().isTrashed(partition.topic())) {
             throw Replies.refuse(
                     ErrorCode.UNKNOWN_TOPIC,
                     "The topic of partition %s has been deleted. Nothing was committed.",

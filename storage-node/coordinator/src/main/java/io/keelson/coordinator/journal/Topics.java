@@ -18,22 +18,24 @@ import java.util.stream.Stream;
 
 /** The cluster's topics, as far as coordinators care. */
 public final class Topics {
-    public static final Topics NONE = new Topics(List.of(), Set.of(), Permissions.NONE);
+    public static final Topics NONE = new Topics(List.of(), Set.of(), Set.of(), Permissions.NONE);
 
     /** One topic. */
     public record Shape(TopicId id, String name, int partitions) {}
 
     private final SortedMap<String, Shape> byName = new TreeMap<>();
     private final Map<TopicId, Shape> byId = new HashMap<>();
+    private final Set<TopicId> trashed;
     private final Set<TopicId> deleted;
     private final Permissions permissions;
 
-    /** Keeps the set of deleted topics, which must never change. */
-    public Topics(Collection<Shape> shapes, Set<TopicId> deleted, Permissions permissions) {
+    /** Keeps the sets of topics that are in the trash and deleted for good, which must never change. */
+    public Topics(Collection<Shape> shapes, Set<TopicId> trashed, Set<TopicId> deleted, Permissions permissions) {
         for (Shape shape : shapes) {
             byName.put(shape.name, shape);
             byId.put(shape.id, shape);
         }
+        this.trashed = trashed;
         this.deleted = deleted;
         this.permissions = permissions;
     }
@@ -79,6 +81,11 @@ public final class Topics {
         return deleted.contains(id);
     }
 
+    /** Such a topic may come back, so it keeps its offsets and is owed its markers. */
+    public boolean isTrashed(TopicId id) {
+        return trashed.contains(id);
+    }
+
     /** The partition whose leader coordinates the group or the transactional id, if the topic exists. */
     public Optional<PartitionId> coordinatorOf(InternalTopic topic, String id) {
         return named(topic.topicName())
@@ -86,6 +93,9 @@ public final class Topics {
     }
 
     public boolean isSameAs(Topics other) {
-        return byName.equals(other.byName) && deleted.equals(other.deleted) && permissions.equals(other.permissions);
+        return byName.equals(other.byName)
+                && trashed.equals(other.trashed)
+                && deleted.equals(other.deleted)
+                && permissions.equals(other.permissions);
     }
 }

@@ -5,6 +5,7 @@ import io.keelson.coordinator.journal.Ledger;
 import io.keelson.coordinator.journal.Replies;
 import io.keelson.model.PartitionId;
 import io.keelson.model.Refusal;
+import io.keelson.model.TopicId;
 import io.keelson.proto.peer.v1.LeaderCall;
 import io.keelson.proto.peer.v1.TransactionRecord;
 import io.keelson.proto.peer.v1.Verdict;
@@ -93,7 +94,8 @@ final class Announcement {
                         // Only a partition that the coordinator knew was enlisted, so one that is unknown has been
                         // deleted.
                         Optional<Refusal> failure = Replies.refusalIn(reply)
-                                .filter(any -> host.topics().has(PartitionId.from(partition)));
+                                .filter(any -> host.topics().has(PartitionId.from(partition))
+                                        || host.topics().isTrashed(TopicId.from(partition.getTopicId())));
                         failure.ifPresent(any -> failed.add(partition));
                         onAnswer(failure);
                     });

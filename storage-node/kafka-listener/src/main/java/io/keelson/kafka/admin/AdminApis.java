@@ -4,6 +4,7 @@ import io.keelson.kafka.protocol.Api;
 import java.util.List;
 import org.apache.kafka.common.message.AlterClientQuotasRequestData;
 import org.apache.kafka.common.message.AlterConfigsRequestData;
+import org.apache.kafka.common.message.AlterPartitionReassignmentsRequestData;
 import org.apache.kafka.common.message.AlterUserScramCredentialsRequestData;
 import org.apache.kafka.common.message.CreateAclsRequestData;
 import org.apache.kafka.common.message.CreatePartitionsRequestData;
@@ -20,6 +21,7 @@ import org.apache.kafka.common.message.DescribeQuorumRequestData;
 import org.apache.kafka.common.message.DescribeUserScramCredentialsRequestData;
 import org.apache.kafka.common.message.ElectLeadersRequestData;
 import org.apache.kafka.common.message.IncrementalAlterConfigsRequestData;
+import org.apache.kafka.common.message.ListPartitionReassignmentsRequestData;
 
 /** The APIs with which tools and frameworks administer topics and look at the cluster. */
 public final class AdminApis {
@@ -36,6 +38,8 @@ public final class AdminApis {
             new Api<>(37, 0, 3, 2, CreatePartitionsRequestData::new, CreatePartitions::handle),
             new Api<>(43, 0, 2, 2, ElectLeadersRequestData::new, ElectLeaders::handle),
             new Api<>(44, 0, 1, 1, IncrementalAlterConfigsRequestData::new, AlterConfigs::edit),
+            new Api<>(45, 0, 1, 0, AlterPartitionReassignmentsRequestData::new, Reassignments::handle),
+            new Api<>(46, 0, 0, 0, ListPartitionReassignmentsRequestData::new, ListReassignments::handle),
             new Api<>(48, 0, 1, 1, DescribeClientQuotasRequestData::new, ClientQuotas::describe),
             new Api<>(49, 0, 1, 1, AlterClientQuotasRequestData::new, ClientQuotas::alter),
             new Api<>(50, 0, 0, 0, DescribeUserScramCredentialsRequestData::new, ScramUsers::describe),

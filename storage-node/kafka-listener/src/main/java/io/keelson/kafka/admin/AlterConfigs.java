@@ -7,8 +7,11 @@ import io.keelson.kafka.protocol.InTurn;
 import io.keelson.kafka.protocol.KafkaError;
 import io.keelson.model.UserText;
 import io.keelson.proto.v1.AlterTopicRequest;
+import io.keelson.proto.v1.ConfigureClusterRequest;
+import io.keelson.settings.ClusterSettings;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.kafka.common.message.AlterConfigsRequestData;
 import org.apache.kafka.common.message.AlterConfigsResponseData;
@@ -22,6 +25,13 @@ final class AlterConfigs {
     private static final byte DELETE = 1;
     private static final byte APPEND = 2;
     private static final byte SUBTRACT = 3;
+
+    /** What kafka-reassign-partitions sets on each broker. Both stand for the cluster's one throttle. */
+    private static final Set<String> THROTTLES =
+            Set.of("leader.replication.throttled.rate", "follower.replication.throttled.rate");
+
+    /** It clears this one along with them. A node has one data folder, so it has no effect. */
+    private static final String DISK_THROTTLE = "replica.alter.log.dirs.io.max.bytes.per.second";
 
     private record Edit(
             byte operation, String name, @Nullable String value) {}
@@ -104,6 +114,8 @@ final class AlterConfigs {
                 part.isRepeated() ? Optional.of(Outcome.repeated(change.resource.name())) : faultIn(change);
         if (fault.isPresent()) {
             finish.accept(fault.get());
+        } else if (change.resource.isBroker()) {
+            changes.alter(throttleOf(change), response -> finish.accept(Outcome.of(response)));
         } else {
             changes.alter(translate(change), response -> finish.accept(Outcome.of(response)));
         }
@@ -111,12 +123,12 @@ final class AlterConfigs {
 
     /** Finds what Kafka's request can say and the controller's cannot. */
     private static Optional<Outcome> faultIn(Change change) {
-        if (change.resource.isBroker()) {
+        if (change.resource.isBroker() && !isOfThrottle(change)) {
             return Optional.of(Outcome.failure(
                     KafkaError.INVALID_REQUEST,
                     "A node's settings cannot change while it runs. Edit its properties file, and restart it."));
         }
-        if (!change.resource.isTopic()) {
+        if (!change.resource.isTopic() && !change.resource.isBroker()) {
             return Optional.of(change.resource.unsupported());
         }
         return Part.byKey(change.edits, Edit::name).stream()
@@ -142,6 +154,26 @@ final class AlterConfigs {
                     UserText.quote(edit.name)));
         }
         return Optional.empty();
+    }
+
+    private static boolean isOfThrottle(Change change) {
+        return !change.edits.isEmpty()
+                && change.edits.stream()
+                        .allMatch(edit -> (THROTTLES.contains(edit.name) && edit.operation <= DELETE)
+                                || (edit.name.equals(DISK_THROTTLE) && edit.operation == DELETE));
+    }
+
+    private ConfigureClusterRequest throttleOf(Change change) {
+        ConfigureClusterRequest.Builder request =
+                ConfigureClusterRequest.newBuilder().setDryRun(template.getDryRun());
+        String throttle = ClusterSettings.MOVE_MAX_BYTES_PER_SECOND.name();
+        List<Edit> rates = change.edits.stream()
+                .filter(edit -> THROTTLES.contains(edit.name))
+                .toList();
+        rates.stream()
+                .filter(edit -> edit.operation == SET)
+                .forEach(edit -> request.putSet(throttle, requireNonNull(edit.value)));
+        return (request.getSetCount() == 0 && !rates.isEmpty() ? request.addReset(throttle) : request).build();
     }
 
     private AlterTopicRequest translate(Change change) {

@@ -2,6 +2,7 @@ package io.keelson.kafka.admin;
 
 import io.keelson.broker.ClusterCalls;
 import io.keelson.broker.Lookup;
+import io.keelson.broker.OperatorCalls;
 import io.keelson.broker.SecurityCalls;
 import io.keelson.kafka.protocol.Caller;
 import io.keelson.proto.v1.AlterAclsRequest;
@@ -9,10 +10,12 @@ import io.keelson.proto.v1.AlterQuotasRequest;
 import io.keelson.proto.v1.AlterTopicRequest;
 import io.keelson.proto.v1.AlterUsersRequest;
 import io.keelson.proto.v1.ChangeResponse;
+import io.keelson.proto.v1.ConfigureClusterRequest;
 import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.DeleteTopicRequest;
 import io.keelson.proto.v1.ElectLeaderRequest;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.proto.v1.MoveReplicasRequest;
 import java.util.List;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
@@ -25,11 +28,13 @@ import org.jspecify.annotations.Nullable;
 final class Changes {
     private final ClusterCalls cluster;
     private final SecurityCalls security;
+    private final OperatorCalls operator;
     private @Nullable ChangeResponse noQuorum;
 
     Changes(Caller caller) {
         this.cluster = caller.broker().cluster();
         this.security = caller.broker().security();
+        this.operator = caller.broker().operator();
     }
 
     /** Runs the work with a view that has every change acknowledged so far, if the quorum allows. */
@@ -51,6 +56,14 @@ final class Changes {
 
     void elect(ElectLeaderRequest request, Consumer<ChangeResponse> done) {
         make(cluster::electLeader, request, done);
+    }
+
+    void move(MoveReplicasRequest request, Consumer<ChangeResponse> done) {
+        make(operator::moveReplicas, request, done);
+    }
+
+    void alter(ConfigureClusterRequest request, Consumer<ChangeResponse> done) {
+        make(operator::configure, request, done);
     }
 
     void alter(AlterUsersRequest request, Consumer<ChangeResponse> done) {

@@ -119,10 +119,7 @@ final class ElectLeaders {
         MetadataImage image = caller.directory().view().image();
         Optional<PartitionState> now = image.partition(new PartitionId(before.id(), index));
         if (old.isEmpty() || now.isEmpty()) {
-            return Outcome.failure(
-                    KafkaError.UNKNOWN_TOPIC_OR_PARTITION,
-                    "There is no such partition. The topic has %d.",
-                    before.partitions().size());
+            return Outcome.noSuchPartition(before);
         }
         if (!needsElection(old.get())) {
             return NOT_NEEDED;

@@ -8,6 +8,7 @@ import io.keelson.model.Refusal;
 import io.keelson.model.UserText;
 import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.ErrorCode;
+import io.keelson.quorum.image.Topic;
 import java.util.Locale;
 import org.jspecify.annotations.Nullable;
 
@@ -40,6 +41,13 @@ record Outcome(KafkaError error, @Nullable String message) {
         return refusal.code() == ErrorCode.INVALID_TOPIC_NAME
                 ? new Outcome(KafkaError.UNKNOWN_TOPIC_OR_PARTITION, refusal.message())
                 : of(refusal);
+    }
+
+    static Outcome noSuchPartition(Topic topic) {
+        return failure(
+                KafkaError.UNKNOWN_TOPIC_OR_PARTITION,
+                "There is no such partition. The topic has %d.",
+                topic.partitions().size());
     }
 
     static Outcome repeated(String name) {

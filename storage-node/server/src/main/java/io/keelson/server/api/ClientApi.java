@@ -65,22 +65,58 @@ public final class ClientApi {
                 api.unary(Route.END_TRANSACTION, CoordinatorRequests::endTransaction),
                 api.unary(Route.LIST_TRANSACTIONS, CoordinatorRequests::listTransactions),
                 api.unary(Route.DESCRIBE_TRANSACTION, CoordinatorRequests::describeTransaction),
-                api.unary(Route.ABORT_TRANSACTION, CoordinatorRequests::abortTransaction),
-                api.unary(Route.DESCRIBE, ClientApi::describe),
-                api.unary(
+                api.unary(Route.ABORT_TRANSACTION, CoordinatorRequests::abortTransaction));
+        return Stream.of(own, api.ofTheCluster(), SimpleApi.endpoints(api.receptions))
+                .flatMap(List::stream)
+                .toList();
+    }
+
+    private List<Endpoint<?, ?>> ofTheCluster() {
+        return List.of(
+                unary(
+                        Route.MOVE_REPLICAS,
+                        (broker, request, reply) -> broker.operator().moveReplicas(request, reply)),
+                unary(
+                        Route.BALANCE,
+                        (broker, request, reply) -> broker.operator().balance(request, reply)),
+                unary(
+                        Route.CHANGE_NODE,
+                        (broker, request, reply) -> broker.operator().changeNode(request, reply)),
+                unary(
+                        Route.CHANGE_QUORUM,
+                        (broker, request, reply) -> broker.operator().changeQuorum(request, reply)),
+                unary(
+                        Route.CONFIGURE_CLUSTER,
+                        (broker, request, reply) -> broker.operator().configure(request, reply)),
+                unary(
+                        Route.FINALIZE_FORMAT,
+                        (broker, request, reply) -> broker.operator().finalizeFormat(request, reply)),
+                unary(
+                        Route.UNDELETE_TOPIC,
+                        (broker, request, reply) -> broker.cluster().undeleteTopic(request, reply)),
+                unary(
+                        Route.LIST_DELETED_TOPICS,
+                        (broker, request, reply) -> broker.cluster()
+                                .lookUp(
+                                        List.of(),
+                                        false,
+                                        lookup -> reply.accept(Descriptions.trash(broker.cluster(), lookup)))),
+                unary(Route.CHECK_STOP, OperatorRequests::checkStop),
+                unary(Route.DESCRIBE_QUORUM, OperatorRequests::describeQuorum),
+                unary(Route.LIST_CLUSTER_SETTINGS, OperatorRequests::listSettings),
+                unary(Route.DESCRIBE, ClientApi::describe),
+                unary(
                         Route.CREATE_TOPIC,
                         (broker, request, reply) -> broker.cluster().createTopic(request, reply)),
-                api.unary(
+                unary(
                         Route.ALTER_TOPIC,
                         (broker, request, reply) -> broker.cluster().alterTopic(request, reply)),
-                api.unary(
+                unary(
                         Route.DELETE_TOPIC,
                         (broker, request, reply) -> broker.cluster().deleteTopic(request, reply)),
-                api.unary(
+                unary(
                         Route.ELECT_LEADER,
                         (broker, request, reply) -> broker.cluster().electLeader(request, reply)));
-        return Stream.concat(own.stream(), SimpleApi.endpoints(api.receptions).stream())
-                .toList();
     }
 
     private static void newProducerId(Broker broker, Consumer<NewProducerIdResponse> reply) {

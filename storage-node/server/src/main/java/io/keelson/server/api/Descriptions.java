@@ -4,6 +4,7 @@ import io.keelson.broker.ClusterCalls;
 import io.keelson.broker.Lookup;
 import io.keelson.broker.access.VisibleTopics;
 import io.keelson.model.InternalTopic;
+import io.keelson.proto.v1.ListDeletedTopicsResponse;
 import io.keelson.proto.v1.Metadata;
 import io.keelson.proto.v1.NodeInfo;
 import io.keelson.proto.v1.PartitionInfo;
@@ -29,8 +30,10 @@ final class Descriptions {
         // What a node restored from its own disk can be of any age, and may name topics that are long gone.
         MetadataImage image =
                 view.nodeEpoch().isPresent() || lookup.staleness().isEmpty() ? view.image() : MetadataImage.EMPTY;
-        Metadata.Builder metadata =
-                Metadata.newBuilder().setClusterId(view.clusterId()).setOffset(image.offset());
+        Metadata.Builder metadata = Metadata.newBuilder()
+                .setClusterId(view.clusterId())
+                .setOffset(image.offset())
+                .setFormatVersion(image.cluster().formatVersion());
         view.controllerId().ifPresent(metadata::setControllerId);
         image.nodes().values().forEach(node -> metadata.addNodes(describe(node, view)));
         view.voters().stream()
@@ -50,11 +53,28 @@ final class Descriptions {
         return metadata.build();
     }
 
+    static ListDeletedTopicsResponse trash(ClusterCalls cluster, Lookup lookup) {
+        ListDeletedTopicsResponse.Builder response = ListDeletedTopicsResponse.newBuilder();
+        if (lookup.staleness().isPresent()) {
+            return response.setFailure(lookup.staleness().get().toProto()).build();
+        }
+        cluster.topics()
+                .trashed()
+                .forEach(topic -> response.addTopicsBuilder()
+                        .setName(topic.name())
+                        .setId(topic.id().toProto())
+                        .setPartitions(topic.partitions().size())
+                        .setDeletedAtMillis(topic.trashedAtMillis().orElseThrow()));
+        return response.build();
+    }
+
     private static NodeInfo describe(NodeRegistration node, ClusterView view) {
         return NodeInfo.newBuilder()
                 .setId(node.id())
                 .setAddress(node.clientAddress().toString())
                 .setRack(node.rack().orElse(""))
+                .setMode(node.mode())
+                .setFormatVersion(node.formatVersion())
                 .setStorage(node.isStorage())
                 .setController(node.roles().contains(Role.CONTROLLER))
                 .setVoter(view.voters().contains(node.id()))
@@ -81,7 +101,10 @@ final class Descriptions {
         PartitionInfo.Builder info = PartitionInfo.newBuilder()
                 .setLeaderEpoch(state.leaderEpoch())
                 .addAllReplicas(state.replicas())
-                .setMinInSync(state.minInSync());
+                .setMinInSync(state.minInSync())
+                .setPinned(state.pinned());
+        state.move()
+                .ifPresent(move -> info.getMoveBuilder().addAllFrom(move.from()).addAllTo(move.to()));
         if (state.hasLeader()) {
             info.setLeader(state.leader());
         } else {

@@ -91,7 +91,7 @@ public final class Reception {
                         access -> {
                             access.setClientId(origin.clientId());
                             Runnable start = () -> verdict.admit(station.brokerFor(access));
-                            if (route.method().getType().clientSendsOneMessage()) {
+                            if (route.hasOneRequest()) {
                                 access.throttle().inTurn(verdict::isAwaited, start);
                             } else {
                                 start.run();

@@ -59,6 +59,19 @@ class RightsTest {
             rule(Route.DELETE_TOPIC, "name: 'orders'", "DELETE TOPIC orders"),
             rule(Route.DELETE_TOPIC, "name: 'mine' id {$ID}", "DELETE TOPIC orders"),
             rule(Route.ELECT_LEADER, "topic: 'orders' partitions: 0", "ALTER CLUSTER"),
+            rule(Route.ALTER_TOPIC, "name: 'orders' replication_factor: 1", "ALTER CLUSTER"),
+            rule(Route.MOVE_REPLICAS, "topic: 'orders' partitions {nodes: 1}", "ALTER CLUSTER"),
+            rule(Route.BALANCE, "", "ALTER CLUSTER"),
+            rule(Route.BALANCE, "dry_run: true", "DESCRIBE CLUSTER"),
+            rule(Route.CHANGE_NODE, "node_id: 1", "ALTER CLUSTER"),
+            rule(Route.FINALIZE_FORMAT, "version: 1", "ALTER CLUSTER"),
+            rule(Route.UNDELETE_TOPIC, "name: 'orders' id {$ID}", "DELETE TOPIC orders", "CREATE TOPIC orders"),
+            listing(Route.LIST_DELETED_TOPICS, "", "retired", "DESCRIBE TOPIC retired"),
+            rule(Route.CHECK_STOP, "node_ids: 1", "DESCRIBE CLUSTER"),
+            rule(Route.CHANGE_QUORUM, "node_id: 1 voter: true", "ALTER CLUSTER"),
+            rule(Route.DESCRIBE_QUORUM, "", "DESCRIBE CLUSTER"),
+            rule(Route.CONFIGURE_CLUSTER, "reset: 'balance.enable'", "ALTER_CONFIGS CLUSTER"),
+            rule(Route.LIST_CLUSTER_SETTINGS, "", "DESCRIBE_CONFIGS CLUSTER"),
             rule(Route.TRIM, "partitions {$P}", "DELETE TOPIC orders"),
             rule(Route.COMPACT, "partitions {topic_id {$ID}}", "ALTER TOPIC orders"),
             rule(Route.DESCRIBE_STORAGE, "partitions {topic_id {$ID}}", "DESCRIBE TOPIC orders"),
@@ -190,6 +203,8 @@ class RightsTest {
         node = new TestNode(settings);
         node.become("admin", "ALL TOPIC *", "ALL GROUP *", "ALL TRANSACTIONAL_ID *");
         orders = node.createTopic("orders", 1);
+        node.createTopic("retired", 1);
+        outcomeOf(Route.DELETE_TOPIC, "name: 'retired'");
         for (int attempt = 0; attempt < 2; attempt++) {
             outcomeOf(Route.COMMIT_OFFSETS, "group: 'billing' offsets {$P}");
             outcomeOf(Route.INIT_TRANSACTIONS, "transactional_id: 'tx' timeout_millis: 1000 instance {low: 1}");

@@ -105,7 +105,7 @@ final class Exchange<R> {
 
     /** The refusal, unless the partition's topic has been deleted, which says more. */
     Refusal orDeletion(Refusal refusal, PartitionId partition) {
-        return broker.cluster().view().image().topic(partition.topic()).isPresent()
+        return broker.cluster().view().image().liveTopic(partition.topic()).isPresent()
                 ? refusal
                 : new Refusal(
                         ErrorCode.UNKNOWN_TOPIC,

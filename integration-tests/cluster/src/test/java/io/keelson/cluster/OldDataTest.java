@@ -1,0 +1,152 @@
+package io.keelson.cluster;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keelson.client.Admin;
+import io.keelson.client.IsolationLevel;
+import io.keelson.client.NewTopic;
+import io.keelson.client.Producer;
+import io.keelson.client.ProducerRecord;
+import io.keelson.client.TopicPartition;
+import io.keelson.client.TopicSetting;
+import io.keelson.client.UserDescription;
+import java.io.IOException;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.extension.RegisterExtension;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/**
+ * Each folder in old-data/ was written by an earlier build, whose node was then killed, and must open whole for ever.
+ * Never replace one. A new format adds its own, with {@code -Dtest=OldDataTest -DnewFolder=format-N.zip}.
+ */
+class OldDataTest {
+    @RegisterExtension
+    static final Sandbox SANDBOX = new Sandbox();
+
+    private static final Path FOLDERS =
+            Sandbox.CHECKOUT.resolve("integration-tests/cluster/src/test/resources/old-data");
+    private static final TopicPartition ORDERS = new TopicPartition("orders", 0);
+    private static final TopicPartition USERS = new TopicPartition("users", 0);
+    private static final String FOR_EVER = String.valueOf(Long.MAX_VALUE / 2);
+
+    /** Small files, and nothing that expires. */
+    private static final Map<String, String> SETTINGS = Map.of(
+            "log.redo.bytes",
+            "400000",
+            "disk.reserve.bytes",
+            "0",
+            "log.retention.ms",
+            "-1",
+            "log.segment.bytes",
+            "1024",
+            "offsets.topic.num.partitions",
+            "1",
+            "transaction.state.log.num.partitions",
+            "1",
+            "offsets.retention.minutes",
+            String.valueOf(Integer.MAX_VALUE),
+            "transactional.id.expiration.ms",
+            FOR_EVER,
+            "metadata.log.max.record.bytes.between.snapshots",
+            "1000");
+
+    static Stream<String> folders() throws IOException {
+        String added = System.getProperty("newFolder");
+        if (added != null) {
+            write(FOLDERS.resolve(added));
+        }
+        return Stream.of(FOLDERS.toFile().list()).sorted();
+    }
+
+    @ParameterizedTest
+    @MethodSource("folders")
+    void itOpensWholeAndTakesWrites(String name) throws IOException {
+        try (Cluster cluster = Cluster.configure(SANDBOX, 1, SETTINGS);
+                FileSystem zip = FileSystems.newFileSystem(FOLDERS.resolve(name))) {
+            copy(zip.getPath("data"), cluster.node(1).dataFolder());
+            Admin admin = cluster.startAll().admin();
+
+            assertThat(cluster.values(ORDERS, IsolationLevel.READ_COMMITTED))
+                    .hasSize(52)
+                    .startsWith(order(0))
+                    .endsWith(order(49), "committed", "last");
+            assertThat(cluster.values(ORDERS)).contains("aborted");
+            assertThat(cluster.read(USERS))
+                    .map(record -> record.key() + "=" + record.value())
+                    .containsExactly("ada=2", "bob=1");
+            assertThat(admin.describeTopic("orders").settings()).contains(new TopicSetting("protected", "true", false));
+            assertThat(admin.listTransactions()).hasSize(1);
+            assertThat(admin.listUsers()).map(UserDescription::name).containsExactly("ada");
+            assertThat(cluster.keelson("consume orders --group billing --max 1")
+                            .succeeds()
+                            .out())
+                    .isEqualTo(order(7) + "\n");
+            admin.undeleteTopic(admin.listDeletedTopics().get(0));
+            assertThat(cluster.values(new TopicPartition("drafts", 0))).containsExactly("draft");
+            cluster.write(ORDERS, "new");
+            assertThat(cluster.values(ORDERS)).endsWith("last", "new");
+        }
+    }
+
+    private static void write(Path file) throws IOException {
+        assertThat(file).doesNotExist();
+        try (Cluster cluster = Cluster.start(SANDBOX, 1, SETTINGS);
+                Producer<String, String> producer =
+                        cluster.producer().transactionalId("tx").build()) {
+            cluster.admin().configureCluster(Map.of("topic.delete.grace.ms", FOR_EVER), List.of());
+            cluster.admin().setPassword("ada", "correct horse");
+            cluster.create(NewTopic.named("orders").withSetting("protected", "true"));
+            IntStream.range(0, 5)
+                    .forEach(batch -> cluster.write(
+                            ORDERS,
+                            IntStream.range(10 * batch, 10 * batch + 10)
+                                    .mapToObj(OldDataTest::order)
+                                    .toArray(String[]::new)));
+            producer.initTransactions();
+            producer.beginTransaction();
+            producer.send(ProducerRecord.of("orders", "aborted")).join();
+            producer.abortTransaction();
+            producer.beginTransaction();
+            producer.send(ProducerRecord.of("orders", "committed"));
+            producer.commitTransaction();
+            cluster.create(NewTopic.named("users").withSetting("cleanup.policy", "compact"));
+            cluster.keelson("produce users --key-separator =")
+                    .feed("ada=1\nada=2\nbob=1\n")
+                    .succeeds();
+            cluster.keelson("topic compact users --wait").succeeds();
+            cluster.keelson("consume orders --group billing --from-beginning --max 7")
+                    .succeeds();
+            cluster.write(cluster.create(NewTopic.named("drafts")), "draft");
+            cluster.admin().deleteTopic("drafts");
+            cluster.write(ORDERS, "last");
+            cluster.kill(1);
+            try (FileSystem zip = FileSystems.newFileSystem(file, Map.of("create", "true"))) {
+                copy(cluster.node(1).dataFolder(), zip.getPath("data"));
+            }
+        }
+    }
+
+    private static String order(int number) {
+        return "order " + number + ".".repeat(40);
+    }
+
+    /** RocksDB's own diary and library say nothing of the data, and would name the machine. */
+    private static void copy(Path from, Path to) throws IOException {
+        try (Stream<Path> paths = Files.walk(from)) {
+            for (Path path : paths.toList()) {
+                String relative = from.relativize(path).toString();
+                if (!relative.matches(".*/(LOG[^/]*|OPTIONS-\\d+|native(/.*)?)")) {
+                    Files.copy(path, to.resolve(relative));
+                }
+            }
+        }
+    }
+}
