@@ -16,6 +16,7 @@ import io.keelson.quorum.image.MetadataImage;
 import io.keelson.quorum.image.Move;
 import io.keelson.quorum.image.PartitionState;
 import io.keelson.quorum.image.Topic;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -55,6 +56,7 @@ final class Moves {
         MetadataImage image = decision.outcome();
         Topic topic = TopicRules.existing(image, id, request.getTopic());
         SortedMap<Integer, List<Integer>> targets = new TreeMap<>();
+        List<Integer> settled = new ArrayList<>();
         for (PartitionTarget each : request.getPartitionsList()) {
             PartitionState state = TopicRules.partitionOf(topic, each.getPartition());
             if (request.getUnpin()) {
@@ -66,9 +68,14 @@ final class Moves {
                 targets.put(each.getPartition(), each.getNodesList());
             } else if (state.move().isPresent()) {
                 targets.put(each.getPartition(), state.home());
+            } else {
+                settled.add(each.getPartition());
             }
         }
-        List<String> warnings = review(image, topic, targets);
+        List<String> warnings = new ArrayList<>(review(image, topic, targets));
+        if (!settled.isEmpty()) {
+            warnings.add("Partitions " + settled + " were no longer moving, and stay where they are.");
+        }
         targets.forEach((index, target) -> {
             PartitionId partition = new PartitionId(id, index);
             edit(decision, partition, change -> change.setPinned(!request.getUnpin()));

@@ -41,6 +41,7 @@ class MovesTest {
 
         assertThat(stage.orders().leader()).isEqualTo(1);
         assertThat(stage.orders().leaderEpoch()).isEqualTo(1);
+        assertThat(stage.moveOrders().getWarnings(0)).contains("no longer moving");
     }
 
     @Test

@@ -136,7 +136,7 @@ final class HostedLogs implements ReplicaHost {
         Map<PartitionId, Long> sizes = new HashMap<>();
         hosted.forEach((partition, entry) -> {
             if (entry.log != null && wanted.test(partition)) {
-                sizes.put(partition, entry.log.cleanup().describe().getSizeBytes());
+                sizes.put(partition, entry.log.sizeBytes());
             }
         });
         return sizes;

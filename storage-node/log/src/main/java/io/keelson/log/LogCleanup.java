@@ -109,7 +109,7 @@ final class LogCleanup implements Cleanup {
         PartitionStorage.Builder storage = PartitionStorage.newBuilder()
                 .setLogStartOffset(log.startOffset())
                 .setHighWatermark(log.highWatermark())
-                .setSizeBytes(Segment.sizeOf(log.contents().segments()))
+                .setSizeBytes(log.sizeBytes())
                 .setSegments(log.contents().segments().size())
                 .setDirtyBytes(dirt().sizeBytes())
                 .setCompactedEndOffset(compactedEndOffset());

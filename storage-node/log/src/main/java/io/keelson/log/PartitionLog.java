@@ -76,6 +76,11 @@ public final class PartitionLog implements ReplicaLog {
         cleanup.reconfigure(rules);
     }
 
+    /** What its segments hold. Unlike the rest, this may be asked while it is being reworked, or after a fault. */
+    public long sizeBytes() {
+        return Segment.sizeOf(contents.segments());
+    }
+
     @Override
     public long firstOffset() {
         return manifest().firstOffset();

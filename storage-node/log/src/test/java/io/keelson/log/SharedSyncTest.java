@@ -119,6 +119,23 @@ class SharedSyncTest {
     }
 
     @Test
+    void aLogThatHasFailedAheadOfItsHighWatermarkCanStillBeMeasured() {
+        PartitionLog log = begun(node.start(), TestNode.ORDERS);
+        log.reconfigure(TopicSettings.effective(
+                TopicSettings.normalize(Map.of("segment.bytes", "1024", "cleanup.polic" + "y", "compact")),
+                Settings.NONE));
+        node.write(log, "x".repeat(2000));
+        node.write(log, "y".repeat(2000));
+        assertThat(log.sizeBytes()).isGreaterThan(4000);
+
+        node.disk.failNextForce(path -> path.startsWith(node.logFolder()));
+        node.write(log, "z".repeat(200_000));
+
+        assertThat(node.heard.faults).hasSize(1);
+        assertThat(log.sizeBytes()).isZero();
+    }
+
+    @Test
     void aCopyThatIsSetAsideHoldsEveryWriteThatWasSynced() {
         PartitionLog log = begun(node.start(), TestNode.ORDERS);
         Path segment = node.files(".log").get(0);

@@ -23,6 +23,7 @@ class ConfigsDifferentialTest {
         side.anyNode().compare("all", description(TOPIC, topic), 4);
         side.differs("`message.timestamp.after.max.ms` is unlimited", "configs[message.timestamp.after.max.ms].value");
         side.differs("`compaction.require.key`", "configs[compaction.require.key]");
+        side.differs("`protected`", "configs[protected]");
         // The other side's cluster is set to what is Keelson's default.
         side.ignore("configs[min.insync.replicas].configSource");
     }
