@@ -52,8 +52,9 @@ final class LoadReports {
 
     /** The trash must go before a write is refused, so it goes a whole reserve earlier. */
     private long wantedBytes() {
-        long reserveBytes = Math.min(config.settings().get(NodeSettings.DISK_RESERVE_BYTES), Long.MAX_VALUE / 4);
-        return Math.max(0, Math.max(reserveBytes, Limits.MAX_BATCH_BYTES) - store.spareBytes());
+        long marginBytes = Math.max(config.settings().get(NodeSettings.DISK_RESERVE_BYTES), Limits.MAX_BATCH_BYTES);
+        // In floating point, which saturates where a huge reserve would overflow.
+        return (long) Math.max(0, (double) marginBytes - (double) store.spareBytes());
     }
 
     private void report(MetadataImage image, List<Map<PartitionId, Long>> answers) {
