@@ -153,6 +153,7 @@ class FailoverTest {
         cluster.kill(3);
 
         cluster.admin().deleteTopic("again");
+        cluster.admin().purgeDeletedTopics("again");
         cluster.create(NewTopic.named("again").withPartitions(3).withReplicationFactor(3));
         List<TopicPartition> partitions = IntStream.range(0, 3)
                 .mapToObj(index -> new TopicPartition("again", index))
