@@ -56,13 +56,9 @@ final class Elections {
 
     /** Moves leadership to another member of the ISR and takes the leader out of it, if such a member is up. */
     void replace(Decision decision, PartitionChange change, int leader) {
-        List<Candidate> others = change.isr().stream()
-                .filter(member -> member.nodeId() != leader)
-                .toList();
-        firstThatStayedUp(decision, others).ifPresent(successor -> {
+        if (handTo(decision, change, nodeId -> nodeId != leader)) {
             change.leave(leader);
-            elect(change, successor);
-        });
+        }
     }
 
     /** Moves leadership to one of these nodes that is in sync and up, and says whether there was one. */

@@ -53,7 +53,7 @@ final class PartitionChange {
         return List.copyOf(replicas);
     }
 
-    /** The replicas, apart from those that are arriving and have never been in sync. */
+    /** The replicas, apart from those that are arriving and are no candidates. */
     List<Integer> home() {
         return replicas.stream()
                 .filter(nodeId -> before.home().contains(nodeId)

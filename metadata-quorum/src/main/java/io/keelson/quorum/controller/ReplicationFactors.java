@@ -98,7 +98,8 @@ final class ReplicationFactors {
                         + " (min.insync.replicas=1). A factor of 3 avoids both.");
     }
 
-    private static int storageNodes(MetadataImage image) {
+    /** How many may be given replicas, up or down. */
+    static int storageNodes(MetadataImage image) {
         return (int) image.nodes().values().stream().filter(Placement::mayHost).count();
     }
 

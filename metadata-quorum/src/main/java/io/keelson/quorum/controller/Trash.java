@@ -145,7 +145,7 @@ final class Trash {
     }
 
     private static boolean holdsUpADecommission(MetadataImage image, Topic topic) {
-        long hosts = image.nodes().values().stream().filter(Placement::mayHost).count();
+        int hosts = ReplicationFactors.storageNodes(image);
         return topic.partitions().stream()
                 .filter(state -> !state.hasLeader() || state.target().size() > hosts)
                 .flatMap(state -> state.replicas().stream())

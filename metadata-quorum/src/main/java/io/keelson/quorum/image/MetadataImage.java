@@ -11,6 +11,7 @@ import java.util.Set;
 import java.util.SortedMap;
 import java.util.function.BiConsumer;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 
 /**
  * The cluster's metadata after one entry of the log. Any thread may read it. A topic, a partition or a whole map that
@@ -67,6 +68,10 @@ public record MetadataImage(
                         .sorted(Comparator.comparingLong(
                                 topic -> topic.trashedAtMillis().orElseThrow()))
                         .toList();
+    }
+
+    public Set<TopicId> trashIds() {
+        return trash().stream().map(Topic::id).collect(Collectors.toSet());
     }
 
     public Optional<Topic> topic(String name) {

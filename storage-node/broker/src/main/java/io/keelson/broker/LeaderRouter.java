@@ -14,7 +14,6 @@ import io.keelson.proto.peer.v1.LeaderReply;
 import io.keelson.quorum.ControlPlane;
 import io.keelson.quorum.image.MetadataImage;
 import io.keelson.quorum.image.PartitionState;
-import io.keelson.quorum.image.Topic;
 import io.keelson.wire.Call;
 import io.keelson.wire.Closure;
 import io.keelson.wire.Dialer;
@@ -24,7 +23,6 @@ import java.util.List;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.stream.Collectors;
 
 /**
  * Takes one data loop's calls to the leaders of partitions, wherever they are, and so serves as the node for that
@@ -69,7 +67,7 @@ final class LeaderRouter implements CoordinatorHost {
                             .map(topic -> new Topics.Shape(
                                     topic.id(), topic.name(), topic.partitions().size()))
                             .toList(),
-                    image.trash().stream().map(Topic::id).collect(Collectors.toSet()),
+                    image.trashIds(),
                     image.deletedTopics(),
                     image.security().permissions());
             topics = latest.isSameAs(topics) ? topics : latest;

@@ -54,31 +54,31 @@ public final class OperatorCalls {
     }
 
     public void changeNode(ChangeNodeRequest request, Consumer<ChangeResponse> done) {
-        ControllerCall call =
-                ControllerCall.newBuilder().setChangeNode(known(request)).build();
-        amendment("change-node", request, Operation.ALTER)
-                .make(station, access, (plane, reply) -> plane.operate(call, reply), done);
+        operate(
+                amendment("change-node", request, Operation.ALTER),
+                ControllerCall.newBuilder().setChangeNode(known(request)),
+                done);
     }
 
     public void changeQuorum(ChangeQuorumRequest request, Consumer<ChangeResponse> done) {
-        ControllerCall call =
-                ControllerCall.newBuilder().setChangeQuorum(known(request)).build();
-        amendment("change-quorum", request, Operation.ALTER)
-                .make(station, access, (plane, reply) -> plane.operate(call, reply), done);
+        operate(
+                amendment("change-quorum", request, Operation.ALTER),
+                ControllerCall.newBuilder().setChangeQuorum(known(request)),
+                done);
     }
 
     public void finalizeFormat(FinalizeFormatRequest request, Consumer<ChangeResponse> done) {
-        ControllerCall call =
-                ControllerCall.newBuilder().setFinalizeFormat(known(request)).build();
-        amendment("finalize-format", request, Operation.ALTER)
-                .make(station, access, (plane, reply) -> plane.operate(call, reply), done);
+        operate(
+                amendment("finalize-format", request, Operation.ALTER),
+                ControllerCall.newBuilder().setFinalizeFormat(known(request)),
+                done);
     }
 
     public void configure(ConfigureClusterRequest request, Consumer<ChangeResponse> done) {
-        ControllerCall call =
-                ControllerCall.newBuilder().setConfigureCluster(known(request)).build();
-        amendment("configure-cluster", request, Operation.ALTER_CONFIGS)
-                .make(station, access, (plane, reply) -> plane.operate(call, reply), done);
+        operate(
+                amendment("configure-cluster", request, Operation.ALTER_CONFIGS),
+                ControllerCall.newBuilder().setConfigureCluster(known(request)),
+                done);
     }
 
     public void balance(BalanceRequest asked, Consumer<BalanceResponse> done) {
@@ -162,6 +162,11 @@ public final class OperatorCalls {
                 .ifPresentOrElse(
                         denial -> station.loop().execute(() -> done.accept(Answer.refused(denial))),
                         () -> station.control.sync(station.loop(), done));
+    }
+
+    private void operate(Amendment amendment, ControllerCall.Builder call, Consumer<ChangeResponse> done) {
+        ControllerCall built = call.build();
+        amendment.make(station, access, (plane, reply) -> plane.operate(built, reply), done);
     }
 
     private Amendment amendment(String action, Message request, Operation operation) {

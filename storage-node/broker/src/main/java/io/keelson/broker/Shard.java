@@ -34,7 +34,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 
 /**
@@ -172,7 +171,7 @@ final class Shard {
                         });
             }
         }
-        trashed = image.trash().stream().map(Topic::id).collect(Collectors.toSet());
+        trashed = image.trashIds();
         long nodeEpoch = view.nodeEpoch().getAsLong();
         Map<PartitionId, Assignment> changed = new LinkedHashMap<>();
         for (Topic topic : image.topicsById().values()) {
