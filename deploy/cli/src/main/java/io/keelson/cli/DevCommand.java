@@ -15,6 +15,7 @@ import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;
 import java.util.concurrent.Callable;
@@ -146,9 +147,7 @@ final class DevCommand implements Callable<Integer> {
                 .setAll(credentials)
                 .apiTimeout(Duration.ofSeconds(1))
                 .build()) {
-            while (!layout.nodes().stream().allMatch(DevNode::isRunning)
-                    || !areUp(admin, layout.nodes().size())) {
-                processes.requireAllAlive();
+            while (!areUp(admin, processes.members())) {
                 if (System.nanoTime() - noticeAtNanos >= 0) {
                     terminal.say("Still waiting for every node to come up. Their logs say what they are doing.");
                     noticeAtNanos += SLOW_START_NANOS;
@@ -158,11 +157,14 @@ final class DevCommand implements Callable<Integer> {
         }
     }
 
-    private static boolean areUp(Admin admin, int nodeCount) {
+    private static boolean areUp(Admin admin, List<DevNode> members) {
+        if (!members.stream().allMatch(DevNode::isRunning)) {
+            return false;
+        }
         try {
             ClusterDescription cluster = admin.describeCluster();
             return cluster.controller().isPresent()
-                    && cluster.nodes().stream().filter(NodeDescription::isUp).count() >= nodeCount;
+                    && cluster.nodes().stream().filter(NodeDescription::isUp).count() >= members.size();
         } catch (KeelsonException notYet) {
             return false;
         }

@@ -7,6 +7,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -23,6 +24,7 @@ import java.util.stream.Collectors;
 public final class NodeProcesses {
     private static final long STOP_TIMEOUT_MILLIS = 30_000;
     private static final int LOG_TAIL_LINES = 15;
+    private static final int DECOMMISSIONED_STATUS = 0;
     private static final int KILLED_STATUS = 128 + 9;
     private static final int TERMINATED_STATUS = 128 + 15;
 
@@ -45,15 +47,24 @@ public final class NodeProcesses {
         }
     }
 
-    /** For a cluster that is not yet ready: fails, with the node's last words, if one has ended. */
-    public synchronized void requireAllAlive() throws IOException {
+    /**
+     * For a cluster that is not yet ready: the nodes to wait for, which leaves out any that found itself
+     * decommissioned.
+     *
+     * @throws CannotRunException with the node's last words, if one has ended in any other way
+     */
+    public synchronized List<DevNode> members() throws IOException {
+        List<DevNode> members = new ArrayList<>();
         for (Map.Entry<DevNode, Process> child : children.entrySet()) {
-            if (!isStopped && !child.getValue().isAlive()) {
-                DevNode node = child.getKey();
+            DevNode node = child.getKey();
+            if (isStopped || child.getValue().isAlive()) {
+                members.add(node);
+            } else if (child.getValue().exitValue() != DECOMMISSIONED_STATUS) {
                 throw new CannotRunException("Node %d %s before the cluster was ready. The end of %s:%n%s"
                         .formatted(node.id(), fateOf(child.getValue()), node.logFile(), logTail(node)));
             }
         }
+        return members;
     }
 
     /** Reports the nodes that have ended or come back since the last call. */
@@ -63,7 +74,11 @@ public final class NodeProcesses {
             ProcessHandle known = restarted.get(node);
             if (child != null && !child.isAlive()) {
                 children.remove(node);
-                reportEnd(node, fateOf(child) + "; its log is " + node.logFile());
+                if (child.exitValue() == DECOMMISSIONED_STATUS) {
+                    notices.accept("Node %d has been decommissioned.".formatted(node.id()));
+                } else {
+                    reportEnd(node, fateOf(child) + "; its log is " + node.logFile());
+                }
             } else if (known != null && !node.findProcess().equals(Optional.of(known))) {
                 restarted.remove(node);
                 reportEnd(node, "has ended");

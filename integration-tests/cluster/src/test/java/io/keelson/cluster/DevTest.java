@@ -65,6 +65,19 @@ class DevTest {
     }
 
     @Test
+    void goesOnWithoutANodeThatWasDecommissioned() throws IOException {
+        layout = DevLayout.onFreePorts(folder, 4);
+        Run dev = dev("--nodes", "4").awaitOut("\nCluster ready");
+        client("node", "decommission", "4", "--wait").succeeds();
+        dev.awaitErr("Node 4 has been decommissioned").terminate().succeeds();
+
+        dev().awaitOut("\nCluster ready")
+                .awaitErr("Node 4 has been decommissioned")
+                .terminate()
+                .succeeds();
+    }
+
+    @Test
     void aPortInUseIsNamedBeforeAnythingIsWritten() throws IOException {
         int port = layout.nodes().get(2).peerAddress().port();
         try (ServerSocket taken = new ServerSocket(port, 1, InetAddress.getLoopbackAddress())) {

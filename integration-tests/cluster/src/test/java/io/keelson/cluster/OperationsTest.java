@@ -45,7 +45,7 @@ class OperationsTest {
 
                 for (int founder : List.of(1, 2)) {
                     cluster.keelson("node decommission --wait " + founder).succeeds();
-                    cluster.process(founder).awaitErr("has been decommissioned");
+                    cluster.process(founder).awaitErr("has been decommissioned").succeeds();
                     cluster.forget(founder);
                     load.awaitProgress();
                 }
@@ -66,7 +66,7 @@ class OperationsTest {
                     cluster.keelson("node undrain " + id).succeeds();
                     load.awaitProgress();
                 }
-                cluster.start(1).failsWith("has been decommissioned");
+                cluster.start(1).awaitErr("has been decommissioned").succeeds();
                 cluster.forget(1);
                 load.finish();
             }

@@ -24,12 +24,16 @@ public record RaftConfig(
         Optional<String> knownClusterId,
         long electionTimeoutMillis,
         long snapshotThresholdBytes) {
+    public static final String ONLY_VOTER_REMEDY = "If the cluster has gained other voters, name them in"
+            + " controller.quorum.voters. Otherwise no other node can supply the store: restore the data folder from a"
+            + " backup, or use an empty one to found a new cluster.";
+
     public RaftConfig {
         firstVoterIds = List.copyOf(new TreeSet<>(firstVoterIds));
         check(!firstVoterIds.isEmpty(), "a voter is configured", nodeId);
     }
 
-    /** Whether no other node can give this one the log again, should it lose its store. */
+    /** Goes by the settings, which are all that a node knows once it has lost its store. */
     public boolean isOnlyVoter() {
         return firstVoterIds.equals(List.of(nodeId));
     }
@@ -40,8 +44,7 @@ public record RaftConfig(
             throw new CannotRunException(
                     "Cannot start: the data folder belongs to cluster " + UserText.quote(knownClusterId.get())
                             + ", but its metadata store is missing or empty, and node " + nodeId
-                            + " is the only voter, so no other node can supply it. Nothing on disk was changed."
-                            + " Restore the data folder from a backup, or use an empty one to found a new cluster.");
+                            + " is the only voter. Nothing on disk was changed. " + ONLY_VOTER_REMEDY);
         }
     }
 }

@@ -85,9 +85,7 @@ public final class NodeSession {
      */
     public void onImage(MetadataImage next) {
         if (next.cluster().hasRemoved(identity)) {
-            throw new CannotRunException("Stopping: node " + identity.getId()
-                    + " has been decommissioned, and holds nothing that the cluster"
-                    + " needs. To use this machine again, start it on an empty data folder.");
+            throw new DecommissionedException(identity.getId());
         }
         Optional<NodeRegistration> before = registration();
         image = next;

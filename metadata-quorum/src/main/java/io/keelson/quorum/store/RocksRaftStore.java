@@ -152,8 +152,7 @@ public final class RocksRaftStore implements RaftStore, Closeable {
                     "Cannot start: the metadata store " + UserText.quote(store.toString()) + " is damaged: "
                             + damage.getMessage()
                             + ". Node " + config.nodeId()
-                            + " is the only voter, so no other node can supply it. Nothing in it was changed."
-                            + " Restore the data folder from a backup, or use an empty one to found a new cluster.",
+                            + " is the only voter. Nothing in it was changed. " + RaftConfig.ONLY_VOTER_REMEDY,
                     damage);
         }
         int number = 1;

@@ -2,6 +2,7 @@ package io.keelson.server;
 
 import io.keelson.broker.NodeEnvironment;
 import io.keelson.model.CannotRunException;
+import io.keelson.quorum.session.DecommissionedException;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
 import io.keelson.wire.grpc.Dialling;
@@ -93,7 +94,7 @@ final class Threads implements AutoCloseable {
                         fault);
             }
         } finally {
-            Runtime.getRuntime().halt(1);
+            Runtime.getRuntime().halt(fault instanceof DecommissionedException ? 0 : 1);
         }
     }
 }
