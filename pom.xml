@@ -346,6 +346,14 @@
         <module>deploy/dist</module>
       </modules>
     </profile>
+    <!-- Installs the package with the playbooks, in network namespaces. It needs root. -->
+    <profile>
+      <id>hosts</id>
+      <modules>
+        <module>deploy/dist</module>
+        <module>integration-tests/hosts</module>
+      </modules>
+    </profile>
     <!-- The formatter and Checkstyle on all code; Error Prone with NullAway on the main code. -->
     <profile>
       <id>lint</id>

@@ -11,6 +11,7 @@ import io.keelson.chaos.history.Values;
 import io.keelson.chaos.workload.ClientContext;
 import io.keelson.chaos.workload.Load;
 import io.keelson.chaos.workload.Reader;
+import io.keelson.client.Admin;
 import io.keelson.client.PartitionDescription;
 import io.keelson.client.TopicPartition;
 import io.keelson.log.disk.FileDisk;
@@ -27,13 +28,14 @@ import java.util.List;
 import java.util.Map;
 import java.util.SplittableRandom;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.IntFunction;
 import java.util.function.Supplier;
 
 /** A steady writer with {@code acks=all} and a reader, whose history is checked at the end. */
-final class CheckedLoad implements AutoCloseable {
+public final class CheckedLoad implements AutoCloseable {
     private final CompletableFuture<Object> broken = new CompletableFuture<>();
     private final History history = new History();
-    private final Cluster cluster;
+
     private final Map<String, String> settings;
     private final List<TopicPartition> partitions;
     private final EventLoops loops;
@@ -42,8 +44,11 @@ final class CheckedLoad implements AutoCloseable {
     private final List<Reader> readers = new ArrayList<>();
 
     CheckedLoad(Cluster cluster, List<TopicPartition> partitions) {
-        this.cluster = cluster;
-        this.settings = Map.of("bootstrap.servers", cluster.bootstrap());
+        this(Map.of("bootstrap.servers", cluster.bootstrap()), partitions);
+    }
+
+    public CheckedLoad(Map<String, String> settings, List<TopicPartition> partitions) {
+        this.settings = settings;
         this.partitions = partitions;
         this.loops = EventLoops.start(
                 "load",
@@ -62,26 +67,36 @@ final class CheckedLoad implements AutoCloseable {
     }
 
     /** Waits until every partition has acknowledged a write that was sent after this call began. */
-    void awaitProgress() {
+    public void awaitProgress() {
         long nanos = loop.nowNanos();
         await("writes go on").until(() -> ask(() -> writer.hasCommittedEverywhereSince(nanos)));
     }
 
+    void finish(Cluster cluster) throws IOException {
+        finish(
+                cluster.admin(),
+                () -> cluster.ids().forEach(cluster::terminate),
+                id -> cluster.node(id).dataFolder());
+    }
+
     /** Reads everything again, stops the nodes, and requires that no send failed and that every replica is whole. */
-    void finish() throws IOException {
+    public void finish(Admin admin, Runnable stopNodes, IntFunction<Path> dataFolders) throws IOException {
         awaitProgress();
         loop.execute(writer::stop);
         await("every send ends").until(() -> ask(writer::isSettled));
         addReader("the final reader");
         await("everything is read").until(() -> ask(() -> readers.stream().allMatch(Reader::hasCaughtUp)));
-        List<PartitionDescription> placed =
-                partitions.stream().map(cluster::describe).toList();
+        List<PartitionDescription> placed = partitions.stream()
+                .map(partition ->
+                        admin.describeTopic(partition.topic()).partitions().get(partition.partition()))
+                .toList();
         loops.close();
-        cluster.ids().forEach(cluster::terminate);
+        stopNodes.run();
         for (PartitionDescription partition : placed) {
             for (int id : partition.replicas()) {
-                Path folder =
-                        cluster.segments(id, partition.topicPartition()).get(0).getParent();
+                Path folder = Cluster.segments(dataFolders.apply(id), partition.topicPartition())
+                        .get(0)
+                        .getParent();
                 history.addReplica(id, partition.topicPartition())
                         .sawFolder(new FileDisk(), folder, System.currentTimeMillis());
             }

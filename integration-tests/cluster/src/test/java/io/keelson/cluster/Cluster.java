@@ -236,7 +236,11 @@ public final class Cluster implements AutoCloseable {
     }
 
     List<Path> segments(int id, TopicPartition partition) {
-        return Sandbox.under(node(id).folder().resolve("data"))
+        return segments(node(id).dataFolder(), partition);
+    }
+
+    static List<Path> segments(Path dataFolder, TopicPartition partition) {
+        return Sandbox.under(dataFolder)
                 .filter(file -> file.getParent().getFileName().toString().startsWith(partition + "-")
                         && file.toString().endsWith(".log")
                         && file.getParent().getParent().endsWith("data"))

@@ -68,7 +68,7 @@ class OperationsTest {
                 }
                 cluster.start(1).awaitErr("has been decommissioned").succeeds();
                 cluster.forget(1);
-                load.finish();
+                load.finish(cluster);
             }
         }
     }

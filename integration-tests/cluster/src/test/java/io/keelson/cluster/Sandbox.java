@@ -82,7 +82,7 @@ public final class Sandbox implements BeforeAllCallback, AfterAllCallback, TestW
     public void testFailed(ExtensionContext context, Throwable cause) {
         hasFailed = true;
         System.out.println("The files of " + context.getDisplayName() + " are in " + folder);
-        runs.forEach(run -> show(run.toString(), run.err()));
+        runs.forEach(run -> show(run.toString(), run.out() + run.err()));
         files().stream().filter(file -> file.endsWith("node.log")).forEach(log -> show(log.toString(), Run.read(log)));
     }
 

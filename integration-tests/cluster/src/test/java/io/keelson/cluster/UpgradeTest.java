@@ -56,7 +56,7 @@ class UpgradeTest {
                 install(cluster, 3, false);
                 cluster.start(3).failsWith("format version 2", "Upgrade this node");
                 roll(cluster, load, true, 3);
-                load.finish();
+                load.finish(cluster);
             }
         }
     }
