@@ -15,11 +15,13 @@
     <module>replication</module>
     <module>client-sdk/core</module>
     <module>client-sdk/state</module>
+    <module>client-sdk/tools</module>
     <module>client-sdk/examples</module>
     <module>storage-node/log</module>
     <module>storage-node/coordinator</module>
     <module>storage-node/broker</module>
     <module>storage-node/kafka-listener</module>
+    <module>storage-node/console</module>
     <module>storage-node/server</module>
     <module>deploy/dev</module>
     <module>deploy/chaos</module>
@@ -29,6 +31,7 @@
     <module>integration-tests/simulation</module>
     <module>integration-tests/cluster</module>
     <module>integration-tests/kafka</module>
+    <module>integration-tests/monitoring</module>
     <module>integration-tests/benchmark</module>
   </modules>
 
@@ -125,6 +128,16 @@
       <dependency>
         <groupId>io.keelson</groupId>
         <artifactId>keelson-kafka-listener</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keelson</groupId>
+        <artifactId>keelson-tools</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>io.keelson</groupId>
+        <artifactId>keelson-console</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

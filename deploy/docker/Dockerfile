@@ -8,5 +8,5 @@ RUN apt-get update \
 
 USER keelson
 VOLUME /var/lib/keelson
-EXPOSE 7400 7401 9092
+EXPOSE 7400 7401 7402 9092
 CMD ["keelson", "server", "/etc/keelson/node.properties"]

@@ -8,15 +8,15 @@ x-node: &node
 services:
   node-1:
     <<: *node
-    ports: ["127.0.0.1:7400:7400", "127.0.0.1:9092:9092"]
+    ports: ["127.0.0.1:7400:7400", "127.0.0.1:7402:7402", "127.0.0.1:9092:9092"]
     volumes: ["./node-1.properties:/etc/keelson/node.properties:ro", "node-1:/var/lib/keelson"]
   node-2:
     <<: *node
-    ports: ["127.0.0.1:7410:7400", "127.0.0.1:9093:9092"]
+    ports: ["127.0.0.1:7410:7400", "127.0.0.1:7412:7402", "127.0.0.1:9093:9092"]
     volumes: ["./node-2.properties:/etc/keelson/node.properties:ro", "node-2:/var/lib/keelson"]
   node-3:
     <<: *node
-    ports: ["127.0.0.1:7420:7400", "127.0.0.1:9094:9092"]
+    ports: ["127.0.0.1:7420:7400", "127.0.0.1:7422:7402", "127.0.0.1:9094:9092"]
     volumes: ["./node-3.properties:/etc/keelson/node.properties:ro", "node-3:/var/lib/keelson"]
 
 volumes:

@@ -23,6 +23,10 @@
       <artifactId>keelson-broker</artifactId>
     </dependency>
     <dependency>
+      <groupId>io.keelson</groupId>
+      <artifactId>keelson-console</artifactId>
+    </dependency>
+    <dependency>
       <groupId>io.grpc</groupId>
       <artifactId>grpc-services</artifactId>
     </dependency>

@@ -23,6 +23,10 @@
       <outputDirectory>docs</outputDirectory>
     </fileSet>
     <fileSet>
+      <directory>${project.basedir}/../monitoring</directory>
+      <outputDirectory>deploy/monitoring</outputDirectory>
+    </fileSet>
+    <fileSet>
       <directory>${project.basedir}/src/config</directory>
       <outputDirectory>config</outputDirectory>
     </fileSet>

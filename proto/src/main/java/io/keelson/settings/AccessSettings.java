@@ -46,7 +46,7 @@ public final class AccessSettings {
             "max.connections.per.ip",
             SettingType.ints(1, Integer.MAX_VALUE),
             null,
-            "The most connections from one address, to both client listeners together. By default there is no limit.");
+            "The most connections from one address, to all client listeners together. By default there is no limit.");
     public static final Setting<String> AUDIT_LOG_FILE = CATALOG.declare(
             "audit.log.file",
             SettingType.text("a path"),
@@ -71,7 +71,7 @@ public final class AccessSettings {
 
     /** Whether any listener asks clients who they are. The ACLs then bind the clients of all. */
     public static boolean authenticatesClients(Settings node) {
-        return Stream.of(ListenerAddress.Name.CLIENT, ListenerAddress.Name.KAFKA)
+        return Stream.of(ListenerAddress.Name.CLIENT, ListenerAddress.Name.KAFKA, ListenerAddress.Name.HTTP)
                 .map(listener -> TlsSettings.protocolOf(listener, node))
                 .anyMatch(protocol -> protocol.hasLogins()
                         || (protocol.hasTls()

@@ -14,7 +14,9 @@ public record ListenerAddress(Name name, Address address) {
         /** Other nodes, over gRPC. */
         PEER,
         /** Kafka's clients and tools. */
-        KAFKA
+        KAFKA,
+        /** Browsers, Prometheus and health probes. */
+        HTTP
     }
 
     public static Optional<Address> find(List<ListenerAddress> listeners, Name name) {

@@ -6,6 +6,7 @@ import static io.keelson.settings.SettingType.listOf;
 import static io.keelson.settings.SettingType.longs;
 import static io.keelson.settings.SettingType.text;
 
+import io.keelson.model.Address;
 import io.keelson.model.Limits;
 import java.util.List;
 
@@ -46,8 +47,9 @@ public final class NodeSettings {
     public static final Setting<List<ListenerAddress>> LISTENERS = CATALOG.declare(
             "listeners",
             LISTENER_LIST,
-            "CLIENT://127.0.0.1:7400,PEER://127.0.0.1:7401,KAFKA://127.0.0.1:9092",
-            "Where the node listens for the SDK, for other nodes and for Kafka's clients. KAFKA may be left out.");
+            "CLIENT://127.0.0.1:7400,PEER://127.0.0.1:7401,KAFKA://127.0.0.1:9092,HTTP://127.0.0.1:7402",
+            "Where the node listens for the SDK, for other nodes, for Kafka's clients, and for the"
+                    + " console, metrics and health probes. KAFKA and HTTP may be left out.");
     public static final Setting<List<ListenerAddress>> ADVERTISED_LISTENERS = CATALOG.declare(
             "advertised.listeners",
             LISTENER_LIST,
@@ -55,6 +57,14 @@ public final class NodeSettings {
             "Where others reach the listeners. By default, where they listen.");
     public static final Setting<Boolean> KAFKA_LISTENER_ENABLE = CATALOG.declare(
             "kafka.listener.enable", booleans(), "true", "Set it to false to keep the KAFKA listener closed.");
+    public static final Setting<List<String>> HTTP_ALLOWED_HOSTS = CATALOG.declare(
+            "http.allowed.hosts",
+            SettingType.listOf(
+                    "host names, with commas between",
+                    name -> Address.parse(name + ":1").host()),
+            null,
+            "More names by which browsers and Prometheus may call the HTTP listener. IP addresses,"
+                    + " localhost and the names in the node's listeners always serve.");
     public static final Setting<String> BROKER_RACK = CATALOG.declare(
             "broker.rack",
             text("a name"),

@@ -49,12 +49,12 @@ public final class TlsSettings {
                     null,
                     "What each listener speaks: PLAINTEXT, SSL, SASL_PLAINTEXT or SASL_SSL. One that is"
                             + " left out speaks PLAINTEXT. PEER takes the first two, and must be the same on every"
-                            + " node.");
+                            + " node. HTTP takes all but SASL_PLAINTEXT.");
     public static final Setting<String> CLIENT_AUTH = OF_NODES.declare(
             "ssl.client.auth",
             SettingType.oneOf(List.of("none", "requested", "required")),
             "none",
-            "Whether the CLIENT and KAFKA listeners ask for a certificate. Peers always need one.");
+            "Whether the CLIENT, KAFKA and HTTP listeners ask for a certificate. Peers always need one.");
     public static final Setting<Pattern> PEER_SUBJECTS = OF_NODES.declare(
             "ssl.peer.subjects",
             SettingType.parsedBy("a regular expression", Pattern::compile),

@@ -44,6 +44,8 @@ import io.keelson.proto.v1.CreateTopicRequest;
 import io.keelson.proto.v1.DeleteGroupRequest;
 import io.keelson.proto.v1.DeleteGroupResponse;
 import io.keelson.proto.v1.DeleteTopicRequest;
+import io.keelson.proto.v1.DescribeActivityRequest;
+import io.keelson.proto.v1.DescribeActivityResponse;
 import io.keelson.proto.v1.DescribeGroupRequest;
 import io.keelson.proto.v1.DescribeGroupResponse;
 import io.keelson.proto.v1.DescribeQuorumRequest;
@@ -149,6 +151,8 @@ public record Route<Q, R>(MethodDescriptor<Q, R> method) {
             new Route<>(OperationsGrpc.getConfigureClusterMethod());
     public static final Route<ListClusterSettingsRequest, ListClusterSettingsResponse> LIST_CLUSTER_SETTINGS =
             new Route<>(OperationsGrpc.getListClusterSettingsMethod());
+    public static final Route<DescribeActivityRequest, DescribeActivityResponse> DESCRIBE_ACTIVITY =
+            new Route<>(OperationsGrpc.getDescribeActivityMethod());
 
     public static final Route<TrimRequest, TrimResponse> TRIM = new Route<>(StorageGrpc.getTrimMethod());
     public static final Route<CompactRequest, StorageResponse> COMPACT = new Route<>(StorageGrpc.getCompactMethod());

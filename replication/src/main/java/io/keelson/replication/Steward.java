@@ -7,6 +7,7 @@ import io.keelson.proto.peer.v1.CleanupReport;
 import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.FollowerStorage;
 import io.keelson.proto.v1.PartitionStorage;
+import io.keelson.proto.v1.SegmentRun;
 import io.keelson.replication.log.Cleanup;
 import io.keelson.replication.log.ReplicaLog;
 import java.util.ArrayList;
@@ -26,6 +27,10 @@ import java.util.function.LongSupplier;
  */
 public final class Steward {
     private static final int MAX_WAITING_TRIMS = 64;
+    private static final int MAX_SEGMENT_RUNS = 1000;
+
+    /** A replica that is in sync and has not compacted for this long is not merely waiting for its turn. */
+    private static final long SLOW_REPLICA_MILLIS = 3_600_000;
 
     private record Trim(long offset, Consumer<Answer<Long>> done) {}
 
@@ -102,15 +107,24 @@ public final class Steward {
                 .toList();
         if (!behind.isEmpty() && expiredEndOffset > orders.getTombstoneEndOffset()) {
             long nowMillis = clock.getAsLong();
-            storage.addHolds(String.format(
+            String hold = String.format(
                     Locale.ROOT,
                     "Tombstones below offset %d have been due for at least %d s, and stay until nodes %s have"
                             + " compacted that far. Bring back any that are down.",
                     expiredEndOffset,
                     (nowMillis - heldSinceMillis.orElse(nowMillis)) / 1000,
-                    behind));
+                    behind);
+            storage.addHolds(hold);
+            if (!inSync.members().containsAll(behind)
+                    || nowMillis - heldSinceMillis.orElse(nowMillis) > SLOW_REPLICA_MILLIS) {
+                storage.addObstacles(hold);
+            }
         }
         return storage.build();
+    }
+
+    public List<SegmentRun> describeSegments() {
+        return cleanup.describeSegments(MAX_SEGMENT_RUNS);
     }
 
     void reviewRetention() {

@@ -2,7 +2,9 @@ package io.keelson.replication;
 
 import io.keelson.proto.peer.v1.CleanupOrders;
 import io.keelson.proto.v1.PartitionStorage;
+import io.keelson.proto.v1.SegmentRun;
 import io.keelson.replication.log.Cleanup;
+import java.util.List;
 
 /** Wants what the test says, and carries out its orders only when the test says so. No batch is ever removed. */
 final class FakeCleanup implements Cleanup {
@@ -80,5 +82,10 @@ final class FakeCleanup implements Cleanup {
     @Override
     public double retentionUsedAt(long offset) {
         return 0;
+    }
+
+    @Override
+    public List<SegmentRun> describeSegments(int maxRuns) {
+        return List.of();
     }
 }

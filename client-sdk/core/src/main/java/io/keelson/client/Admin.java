@@ -97,11 +97,17 @@ public interface Admin extends ClusterAdmin, AutoCloseable {
     /** Describes what the partitions' leaders hold, sorted. It fails if any partition stays without a leader. */
     List<StorageDescription> describeStorage(Collection<TopicPartition> partitions);
 
+    /** Lists the segments that the partition's leader holds, in order. */
+    List<SegmentDescription> describeSegments(TopicPartition partition);
+
     /** Lists every group, sorted. It fails if any coordinator stays out of reach. */
     List<GroupListing> listGroups();
 
     /** Describes a group's members and its lag in each partition, or throws {@link Reason#UNKNOWN_GROUP}. */
     GroupDescription describeGroup(String groupId);
+
+    /** Describes several groups, more cheaply than one by one. It leaves out any that does not exist. */
+    List<GroupDescription> describeGroups(Collection<String> groupIds);
 
     /**
      * Moves a group's offsets, all or none, and returns the moves, sorted. A group that has members throws

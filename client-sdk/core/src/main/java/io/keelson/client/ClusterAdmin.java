@@ -60,6 +60,9 @@ public interface ClusterAdmin {
     /** Describes how far each node has got with the metadata log. */
     QuorumDescription describeQuorum();
 
+    /** Asks each node that is up, and leaves out any that does not answer within 2 s. It needs no quorum. */
+    List<NodeActivity> describeActivity();
+
     /** Gives a vote to a running node that has the controller role. */
     ChangeResult addVoter(int nodeId);
 

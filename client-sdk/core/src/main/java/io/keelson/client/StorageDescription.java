@@ -16,6 +16,7 @@ import java.util.stream.Stream;
  * @param reclaimedBytes what compaction has freed since the leader's node opened this log; compare two figures only if
  *     their leader epochs are the same
  * @param holds what is holding clean-up back, for a person to read
+ * @param obstacles those of the holds that will not end by themselves
  */
 public record StorageDescription(
         TopicPartition topicPartition,
@@ -31,10 +32,12 @@ public record StorageDescription(
         OptionalDouble compactionProgress,
         long reclaimedBytes,
         List<FollowerDescription> followers,
-        List<String> holds) {
+        List<String> holds,
+        List<String> obstacles) {
     public StorageDescription {
         followers = List.copyOf(followers);
         holds = List.copyOf(holds);
+        obstacles = List.copyOf(obstacles);
     }
 
     /** The share of the log that has not been compacted, from 0 to 1. */

@@ -6,6 +6,8 @@ import io.keelson.client.Acl;
 import io.keelson.client.Admin;
 import io.keelson.security.Permissions;
 import io.keelson.security.Principals;
+import io.keelson.tools.Amounts;
+import io.keelson.tools.CommandFailedException;
 import java.util.List;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;

@@ -14,6 +14,7 @@ import io.keelson.settings.ProducerSettings;
 import io.keelson.settings.Setting;
 import io.keelson.settings.SettingType;
 import io.keelson.settings.Settings;
+import io.keelson.tools.CommandFailedException;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;

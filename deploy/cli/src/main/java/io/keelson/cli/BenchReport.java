@@ -7,6 +7,7 @@ import io.keelson.bench.Latencies;
 import io.keelson.bench.Speed;
 import io.keelson.settings.ProducerSettings;
 import io.keelson.settings.Setting;
+import io.keelson.tools.Amounts;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.DoubleStream;

@@ -9,6 +9,7 @@ import io.keelson.chaos.Verdict;
 import io.keelson.chaos.report.HtmlReport;
 import io.keelson.model.UserText;
 import io.keelson.settings.SettingType;
+import io.keelson.tools.CommandFailedException;
 import java.io.IOException;
 import java.nio.channels.ClosedByInterruptException;
 import java.nio.file.Files;

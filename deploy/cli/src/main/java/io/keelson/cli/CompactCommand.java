@@ -2,6 +2,8 @@ package io.keelson.cli;
 
 import io.keelson.client.Admin;
 import io.keelson.client.PartitionDescription;
+import io.keelson.tools.Amounts;
+import io.keelson.tools.Listing;
 import java.util.concurrent.Callable;
 import java.util.concurrent.TimeUnit;
 import picocli.CommandLine.Command;

@@ -2,6 +2,10 @@ package io.keelson.cli;
 
 import io.keelson.client.Admin;
 import io.keelson.client.ClientBuilder;
+import io.keelson.client.Consumer;
+import io.keelson.client.Deserializers;
+import io.keelson.client.Producer;
+import io.keelson.client.Serializers;
 import io.keelson.model.RefusedException;
 import io.keelson.model.UserText;
 import io.keelson.settings.ClientSettings;
@@ -10,6 +14,8 @@ import io.keelson.settings.SaslSettings;
 import io.keelson.settings.SecurityProtocol;
 import io.keelson.settings.Setting;
 import io.keelson.settings.TlsSettings;
+import io.keelson.tools.Clients;
+import io.keelson.tools.CommandFailedException;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -61,6 +67,24 @@ final class Connection {
 
     Admin admin(Terminal terminal) {
         return prepare(Admin.builder(bootstrap()), terminal).build();
+    }
+
+    Clients clients(Terminal terminal) {
+        return new Clients() {
+            @Override
+            public Consumer<byte[], byte[]> consumer(Map<String, String> settings) {
+                return prepare(Consumer.builder(bootstrap(), Deserializers.bytes(), Deserializers.bytes()), terminal)
+                        .setAll(settings)
+                        .build();
+            }
+
+            @Override
+            public Producer<byte[], byte[]> producer(Map<String, String> settings) {
+                return prepare(Producer.builder(bootstrap(), Serializers.bytes(), Serializers.bytes()), terminal)
+                        .setAll(settings)
+                        .build();
+            }
+        };
     }
 
     <B extends ClientBuilder<B>> B prepare(B builder, Terminal terminal) {

@@ -14,6 +14,7 @@ import io.keelson.client.PartitionDescription;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.WakeupException;
 import io.keelson.settings.ConsumerSettings;
+import io.keelson.tools.BoundedRange;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.LinkedHashMap;

@@ -11,6 +11,7 @@ import io.keelson.dev.NodeProcesses;
 import io.keelson.model.UserText;
 import io.keelson.settings.NodeSettings;
 import io.keelson.settings.TlsSettings;
+import io.keelson.tools.CommandFailedException;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -104,6 +105,9 @@ final class DevCommand implements Callable<Integer> {
             printAddresses(layout);
             awaitReady(layout, processes, isSecure ? security.adminSettings() : Map.of());
             terminal.print("Cluster ready at " + layout.bootstrap() + ". Ctrl-C stops it.");
+            terminal.print("Console at %s://%s"
+                    .formatted(
+                            isSecure ? "https" : "http", layout.nodes().get(0).httpAddress()));
             if (portOffset != 0) {
                 terminal.say("For the other commands: export KEELSON_BOOTSTRAP=" + layout.bootstrap());
             }
@@ -122,13 +126,14 @@ final class DevCommand implements Callable<Integer> {
     }
 
     private void printAddresses(DevLayout layout) {
-        Table table = new Table("NODE", "CLIENTS", "KAFKA", "PEERS", "QUORUM", "LOG");
+        Table table = new Table("NODE", "CLIENTS", "KAFKA", "PEERS", "HTTP", "QUORUM", "LOG");
         for (DevNode node : layout.nodes()) {
             table.add(
                     node.id(),
                     node.clientAddress(),
                     servesKafka() ? node.kafkaAddress() : "off",
                     node.peerAddress(),
+                    node.httpAddress(),
                     node.id() <= layout.voterCount() ? "voter" : "observer",
                     node.logFile());
         }

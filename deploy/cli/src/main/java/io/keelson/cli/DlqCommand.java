@@ -7,6 +7,8 @@ import io.keelson.client.Admin;
 import io.keelson.client.ConsumerRecord;
 import io.keelson.client.DeadLetter;
 import io.keelson.model.UserText;
+import io.keelson.tools.Redrive;
+import io.keelson.tools.WaitingLetters;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.Instant;
@@ -48,7 +50,7 @@ final class DlqCommand {
         long limit = Objects.requireNonNullElse(max, asJson ? Long.MAX_VALUE : TABLE_ROWS);
         Table table = new Table("PARTITION", "OFFSET", "TIME", "FROM", "GROUP", "ATTEMPTS", "KEY", "ERROR");
         JsonFormat format = new JsonFormat();
-        try (WaitingLetters waiting = new WaitingLetters(topic, limit, connection, terminal)) {
+        try (WaitingLetters waiting = new WaitingLetters(topic, limit, connection.clients(terminal), terminal)) {
             while (waiting.hasMore()) {
                 waiting.take().forEach(record -> {
                     if (asJson) {
@@ -88,7 +90,7 @@ final class DlqCommand {
             @Mixin Connection connection) {
         try (Admin admin = connection.admin(terminal)) {
             new Redrive(topic, Optional.ofNullable(target), admin, terminal)
-                    .run(Objects.requireNonNullElse(max, Long.MAX_VALUE), connection);
+                    .run(Objects.requireNonNullElse(max, Long.MAX_VALUE), connection.clients(terminal));
         }
     }
 

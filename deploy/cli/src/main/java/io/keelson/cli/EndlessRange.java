@@ -5,6 +5,7 @@ import io.keelson.client.ConsumerRecord;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.PartitionDescription;
 import io.keelson.client.TopicPartition;
+import io.keelson.tools.Range;
 import java.util.List;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -12,7 +13,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** Every record from the consumer's positions on, for as long as the command runs. */
-final class EndlessRange implements Printer.Range {
+final class EndlessRange implements Range {
     private static final long PARTITION_CHECK_NANOS = TimeUnit.SECONDS.toNanos(1);
 
     private final Consumer<?, ?> consumer;

@@ -9,6 +9,7 @@ import io.keelson.client.GroupSeek;
 import io.keelson.client.OffsetChange;
 import io.keelson.client.PartitionDescription;
 import io.keelson.model.UserText;
+import io.keelson.tools.Amounts;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

@@ -6,6 +6,8 @@ import io.keelson.client.EndOffset;
 import io.keelson.client.RebalanceListener;
 import io.keelson.client.TopicPartition;
 import io.keelson.model.UserText;
+import io.keelson.tools.Listing;
+import io.keelson.tools.Range;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -15,7 +17,7 @@ import java.util.concurrent.TimeUnit;
 import org.jspecify.annotations.Nullable;
 
 /** The records of whichever partitions a group gives the consumer, for ever or up to ends that were noted earlier. */
-final class GroupRange implements Printer.Range, RebalanceListener {
+final class GroupRange implements Range, RebalanceListener {
     private static final long PATIENCE_NANOS = TimeUnit.SECONDS.toNanos(5);
 
     private final Consumer<?, ?> consumer;

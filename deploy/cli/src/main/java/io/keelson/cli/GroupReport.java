@@ -10,6 +10,9 @@ import io.keelson.client.MemberDescription;
 import io.keelson.client.OffsetChange;
 import io.keelson.client.TopicPartition;
 import io.keelson.model.UserText;
+import io.keelson.tools.Amounts;
+import io.keelson.tools.Listing;
+import io.keelson.tools.doctor.GroupChecks;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,8 +24,6 @@ import org.jspecify.annotations.Nullable;
 
 /** What the group commands print, for people and for scripts. */
 final class GroupReport {
-    /** From this share of its retention on, an unread record is in danger. */
-    private static final double WARNING_SHARE = 0.8;
 
     private GroupReport() {}
 
@@ -129,7 +130,7 @@ final class GroupReport {
         List<TopicPartition> endangered = where(
                 group,
                 progress -> progress.log()
-                        .filter(log -> log.retentionUsed() >= WARNING_SHARE)
+                        .filter(log -> log.retentionUsed() >= GroupChecks.ENDANGERED_SHARE)
                         .isPresent());
         if (!endangered.isEmpty()) {
             warnings.add(

@@ -7,6 +7,7 @@ import io.keelson.client.ClusterDescription;
 import io.keelson.client.NodeDescription;
 import io.keelson.client.PartitionDescription;
 import io.keelson.client.TopicPartition;
+import io.keelson.tools.Listing;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Predicate;

@@ -10,6 +10,7 @@ import io.keelson.model.RefusedException;
 import io.keelson.model.UserText;
 import io.keelson.settings.ClientSettings;
 import io.keelson.settings.Setting;
+import io.keelson.tools.CommandFailedException;
 import java.io.FileDescriptor;
 import java.io.FileInputStream;
 import java.io.IOException;
@@ -73,6 +74,7 @@ public final class Keelson {
                 new GroupCommand(terminal),
                 new DlqCommand(terminal),
                 new TransactionCommand(terminal),
+                new DoctorCommand(terminal),
                 new ClusterCommand(terminal),
                 new NodeCommand(terminal),
                 new MoveCommand(terminal),

@@ -6,6 +6,7 @@ import io.keelson.log.disk.FileDisk;
 import io.keelson.model.CannotRunException;
 import io.keelson.model.UserText;
 import io.keelson.server.NodeFile;
+import io.keelson.tools.CommandFailedException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

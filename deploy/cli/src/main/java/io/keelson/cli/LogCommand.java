@@ -12,6 +12,8 @@ import io.keelson.log.disk.FileDisk;
 import io.keelson.log.redo.RedoneDisk;
 import io.keelson.model.UserText;
 import io.keelson.server.NodeFile;
+import io.keelson.tools.Amounts;
+import io.keelson.tools.CommandFailedException;
 import java.io.BufferedWriter;
 import java.io.IOException;
 import java.io.OutputStreamWriter;

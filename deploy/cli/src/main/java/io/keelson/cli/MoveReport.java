@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.keelson.client.BalanceReport;
 import io.keelson.client.MoveProgress;
 import io.keelson.client.ReplicaMove;
+import io.keelson.tools.Amounts;
 import java.util.List;
 import java.util.Locale;
 

@@ -1,6 +1,7 @@
 package io.keelson.cli;
 
 import io.keelson.client.Admin;
+import io.keelson.tools.Amounts;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Collectors;
 

@@ -4,6 +4,8 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import io.keelson.client.Admin;
 import io.keelson.client.NodeDescription;
+import io.keelson.tools.CommandFailedException;
+import io.keelson.tools.Listing;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Collectors;

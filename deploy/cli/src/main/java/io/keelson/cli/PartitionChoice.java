@@ -1,6 +1,7 @@
 package io.keelson.cli;
 
 import io.keelson.client.PartitionDescription;
+import io.keelson.tools.CommandFailedException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Option;

@@ -5,6 +5,7 @@ import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerRecord;
 import io.keelson.client.ConsumerRecords;
 import io.keelson.client.TopicPartition;
+import io.keelson.tools.Range;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -21,17 +22,6 @@ import java.util.Map;
 final class Printer {
     private static final int BUFFER_BYTES = 256 << 10;
     private static final Duration IDLE_POLL = Duration.ofMillis(200);
-
-    /** The records to print. */
-    interface Range {
-        /** Is told of each record that is read, in order. */
-        boolean admit(ConsumerRecord<?, ?> record);
-
-        /** Follows the records of each poll. The flag says that it waited a while and found no record. */
-        void afterPoll(boolean isIdle);
-
-        boolean isExhausted();
-    }
 
     private final Consumer<byte[], byte[]> consumer;
     private final LineFormat format;

@@ -9,6 +9,8 @@ import io.keelson.client.Admin;
 import io.keelson.client.Quota;
 import io.keelson.client.QuotaHolder;
 import io.keelson.security.Principals;
+import io.keelson.tools.Amounts;
+import io.keelson.tools.CommandFailedException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;

@@ -3,6 +3,7 @@ package io.keelson.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.keelson.client.ChangeResult;
+import io.keelson.tools.Notices;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -10,7 +11,7 @@ import java.io.PrintStream;
 import java.io.UncheckedIOException;
 
 /** A command's three streams. Data goes to {@link #out}, and all else through {@link #say}. Thread-safe. */
-final class Terminal {
+final class Terminal implements Notices {
     private static final String ERASE_LINE = "\r\033[K";
 
     private final InputStream in;
@@ -48,7 +49,8 @@ final class Terminal {
         }
     }
 
-    synchronized void say(String message) {
+    @Override
+    public synchronized void say(String message) {
         clearStatus();
         err.println(message);
     }

@@ -3,6 +3,8 @@ package io.keelson.cli;
 import io.keelson.dev.Authority;
 import io.keelson.model.UserText;
 import io.keelson.settings.SettingType;
+import io.keelson.tools.Amounts;
+import io.keelson.tools.CommandFailedException;
 import io.keelson.wire.tls.KeyFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -83,7 +85,7 @@ final class TlsCommand {
         }
         terminal.say("""
                 Copy ca.pem and its own node-N.pem to each node, beside its properties file, and add there:
-                  listener.security.protocol.map=CLIENT:SASL_SSL,PEER:SSL,KAFKA:SASL_SSL
+                  listener.security.protocol.map=CLIENT:SASL_SSL,PEER:SSL,KAFKA:SASL_SSL,HTTP:SASL_SSL
                   ssl.keystore.location=node-N.pem
                   ssl.truststore.location=ca.pem
                   first.admin.password.file=admin.password

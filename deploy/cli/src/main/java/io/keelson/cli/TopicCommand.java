@@ -14,6 +14,8 @@ import io.keelson.client.TopicChange;
 import io.keelson.client.TopicDescription;
 import io.keelson.client.TopicPartition;
 import io.keelson.model.UserText;
+import io.keelson.tools.Amounts;
+import io.keelson.tools.CommandFailedException;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalInt;

@@ -8,6 +8,7 @@ import io.keelson.client.PartitionDescription;
 import io.keelson.client.StorageDescription;
 import io.keelson.client.TopicDescription;
 import io.keelson.client.TopicSetting;
+import io.keelson.tools.Listing;
 import java.util.List;
 import java.util.stream.Collectors;
 

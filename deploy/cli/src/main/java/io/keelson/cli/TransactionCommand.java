@@ -10,6 +10,8 @@ import io.keelson.client.HangingTransaction;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.TransactionDescription;
 import io.keelson.model.UserText;
+import io.keelson.tools.Amounts;
+import io.keelson.tools.CommandFailedException;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;

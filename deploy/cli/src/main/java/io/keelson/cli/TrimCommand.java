@@ -8,6 +8,7 @@ import io.keelson.client.StorageDescription;
 import io.keelson.client.TopicPartition;
 import io.keelson.model.UserText;
 import io.keelson.settings.SettingType;
+import io.keelson.tools.CommandFailedException;
 import java.util.List;
 import java.util.Map;
 import java.util.OptionalLong;

@@ -9,6 +9,7 @@ import io.keelson.client.ProducerRecord;
 import io.keelson.client.Receipt;
 import io.keelson.client.SendCallback;
 import io.keelson.client.WriteException;
+import io.keelson.tools.CommandFailedException;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.concurrent.CountDownLatch;

@@ -6,6 +6,7 @@ import io.keelson.client.Admin;
 import io.keelson.client.UserDescription;
 import io.keelson.model.UserText;
 import io.keelson.security.Passwords;
+import io.keelson.tools.CommandFailedException;
 import java.io.Console;
 import java.io.IOException;
 import java.util.Arrays;

@@ -84,8 +84,11 @@ class CompactionTest {
                 OptionalDouble.empty(),
                 reclaimedBytes,
                 List.of(
-                        new FollowerDescription(2, true, OptionalLong.of(0), OptionalLong.of(followerOffset)),
-                        new FollowerDescription(3, false, OptionalLong.empty(), OptionalLong.empty())),
+                        new FollowerDescription(
+                                2, true, OptionalLong.of(0), OptionalLong.of(followerOffset), OptionalLong.empty()),
+                        new FollowerDescription(
+                                3, false, OptionalLong.empty(), OptionalLong.empty(), OptionalLong.empty())),
+                List.of(),
                 List.of()));
     }
 }

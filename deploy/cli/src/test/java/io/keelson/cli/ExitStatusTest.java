@@ -18,6 +18,7 @@ import io.keelson.client.SendCallback;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.TransactionOutcome;
 import io.keelson.client.Trouble;
+import io.keelson.tools.CommandFailedException;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;

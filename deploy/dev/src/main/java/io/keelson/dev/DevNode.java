@@ -75,6 +75,10 @@ public record DevNode(
         }
     }
 
+    public Address httpAddress() {
+        return new Address(HOST, clientAddress.port() + 2);
+    }
+
     public Path dataFolder() {
         return folder.resolve(DATA_FOLDER);
     }
@@ -103,7 +107,8 @@ public record DevNode(
         settings.put(NodeSettings.NODE_ID.name(), Integer.toString(id));
         settings.put(
                 NodeSettings.LISTENERS.name(),
-                "CLIENT://%s,PEER://%s,KAFKA://%s".formatted(clientAddress, peerListener, kafkaAddress));
+                "CLIENT://%s,PEER://%s,KAFKA://%s,HTTP://%s"
+                        .formatted(clientAddress, peerListener, kafkaAddress, httpAddress()));
         if (!peerListener.equals(peerAddress)) {
             settings.put(NodeSettings.ADVERTISED_LISTENERS.name(), "PEER://" + peerAddress);
         }
@@ -134,7 +139,7 @@ public record DevNode(
     }
 
     void requireFreePorts(boolean servesKafka) {
-        List<Address> addresses = new ArrayList<>(List.of(clientAddress, peerAddress, peerListener));
+        List<Address> addresses = new ArrayList<>(List.of(clientAddress, peerAddress, peerListener, httpAddress()));
         if (servesKafka) {
             addresses.add(kafkaAddress);
         }

@@ -78,7 +78,7 @@ public record DevSecurity(Path folder) {
 
     public Map<String, String> nodeSettings() {
         return Map.of(
-                TlsSettings.PROTOCOL_MAP.name(), "CLIENT:SASL_SSL,PEER:SSL,KAFKA:SASL_SSL",
+                TlsSettings.PROTOCOL_MAP.name(), "CLIENT:SASL_SSL,PEER:SSL,KAFKA:SASL_SSL,HTTP:SASL_SSL",
                 TlsSettings.KEYSTORE_LOCATION.name(), nodeKeys().toString(),
                 TlsSettings.TRUSTSTORE_LOCATION.name(), authority().toString(),
                 AccessSettings.FIRST_ADMIN_PASSWORD_FILE.name(), passwordFile().toString());

@@ -45,15 +45,17 @@ class ArchitectureTest {
         REPLICATION("replication", PROTO),
         CLIENT("client", PROTO),
         STATE("state", PROTO, CLIENT),
+        TOOLS("tools", PROTO, CLIENT),
         LOG("log", PROTO, REPLICATION),
         COORDINATOR("coordinator", PROTO, REPLICATION),
         BROKER("broker", PROTO, QUORUM, REPLICATION, LOG, COORDINATOR),
         KAFKA("kafka", PROTO, QUORUM, REPLICATION, BROKER),
-        SERVER("server", PROTO, QUORUM, REPLICATION, LOG, BROKER, KAFKA),
+        CONSOLE("console", PROTO, QUORUM, CLIENT, TOOLS, BROKER),
+        SERVER("server", PROTO, QUORUM, REPLICATION, LOG, BROKER, KAFKA, CONSOLE),
         DEV("dev", PROTO),
         CHAOS("chaos", PROTO, CLIENT, LOG, DEV),
         BENCH("bench", PROTO, CLIENT),
-        CLI("cli", PROTO, CLIENT, LOG, BROKER, SERVER, DEV, CHAOS, BENCH),
+        CLI("cli", PROTO, CLIENT, TOOLS, LOG, BROKER, SERVER, DEV, CHAOS, BENCH),
         TESTKIT("testkit", CLIENT, CHAOS);
 
         private final List<String> packages;

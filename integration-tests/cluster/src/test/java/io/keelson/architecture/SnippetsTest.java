@@ -33,6 +33,10 @@ class SnippetsTest {
                     "java.nio.file",
                     "java.time",
                     "java.util",
+                    "com.github.dockerjava.api.command",
+                    "org.testcontainers.containers",
+                    "org.testcontainers.containers.wait.strategy",
+                    "org.testcontainers.images.builder",
                     "org.junit.jupiter.api",
                     "org.junit.jupiter.api.extension",
                     "static org.junit.jupiter.api.Assertions")

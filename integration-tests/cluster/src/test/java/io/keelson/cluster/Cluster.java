@@ -98,11 +98,11 @@ public final class Cluster implements AutoCloseable {
         forgotten.add(id);
     }
 
-    void terminate(int id) {
+    public void terminate(int id) {
         processes.remove(id).terminate();
     }
 
-    void set(int id, String name, String value) throws IOException {
+    public void set(int id, String name, String value) throws IOException {
         Path file = node(id).propertiesFile();
         Stream<String> others = Files.readAllLines(file).stream().filter(line -> !line.startsWith(name + "="));
         Files.write(file, Stream.concat(others, Stream.of(name + "=" + value)).toList());
@@ -163,7 +163,7 @@ public final class Cluster implements AutoCloseable {
         return sandbox.start(environment(), (Object[]) command.split(" "));
     }
 
-    Map<String, String> environment() {
+    public Map<String, String> environment() {
         return Map.of("KEELSON_BOOTSTRAP", layout.bootstrap(), "LC_ALL", "C");
     }
 
@@ -181,7 +181,7 @@ public final class Cluster implements AutoCloseable {
         return new TopicPartition(topic.name(), 0);
     }
 
-    PartitionDescription describe(TopicPartition partition) {
+    public PartitionDescription describe(TopicPartition partition) {
         return admin().describeTopic(partition.topic()).partitions().get(partition.partition());
     }
 
@@ -190,7 +190,7 @@ public final class Cluster implements AutoCloseable {
     }
 
     /** Returns when all are acknowledged. */
-    void write(TopicPartition partition, String... values) {
+    public void write(TopicPartition partition, String... values) {
         try (Producer<String, String> producer = producer().build()) {
             Stream.of(values)
                     .map(value -> producer.send(ProducerRecord.<String, String>of(partition.topic(), value)

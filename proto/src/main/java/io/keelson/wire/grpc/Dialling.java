@@ -1,5 +1,6 @@
 package io.keelson.wire.grpc;
 
+import io.keelson.model.Address;
 import io.keelson.model.Refusal;
 import io.keelson.model.RefusedException;
 import io.keelson.proto.v1.ErrorCode;
@@ -7,17 +8,30 @@ import io.keelson.security.sasl.Credentials;
 import io.keelson.settings.ClientSettings;
 import io.keelson.settings.Settings;
 import io.keelson.settings.TlsSettings;
+import io.keelson.wire.Mandate;
 import io.keelson.wire.tls.Tls;
 import java.nio.file.Path;
 import java.util.Optional;
+import java.util.function.UnaryOperator;
 
 /**
  * How one end presents itself to those that it dials.
  *
  * @param clientId may be empty
  */
-public record Dialling(Optional<Tls> tls, Optional<Credentials> credentials, String clientId) {
+public record Dialling(Optional<Tls> tls, Optional<Credentials> credentials, String clientId, Optional<Detour> detour) {
     public static final Dialling ANONYMOUS = new Dialling(Optional.empty(), Optional.empty(), "");
+
+    /**
+     * Takes a client's calls to the nodes' peer ports.
+     *
+     * @param peerAddresses gives a node's for its client address, on any thread
+     */
+    public record Detour(Mandate mandate, UnaryOperator<Address> peerAddresses) {}
+
+    public Dialling(Optional<Tls> tls, Optional<Credentials> credentials, String clientId) {
+        this(tls, credentials, clientId, Optional.empty());
+    }
 
     /**
      * Reads a client's settings and its files. Close its TLS when done.

@@ -46,7 +46,9 @@ final class GrpcDialer implements Dialer {
     }
 
     @Override
-    public <Q, R> Link<Q> dial(Address address, Route<Q, R> route, Link.Listener<R> listener) {
+    public <Q, R> Link<Q> dial(Address named, Route<Q, R> route, Link.Listener<R> listener) {
+        Address address =
+                self.detour().map(detour -> detour.peerAddresses().apply(named)).orElse(named);
         Connection connection = route.isUnary() ? shared.computeIfAbsent(address, this::connect) : connect(address);
         ManagedChannel channel = connection.channel;
         DialledLink.Release release = answered -> {
@@ -96,7 +98,9 @@ final class GrpcDialer implements Dialer {
             return link -> link.postClosed(denial);
         }
         if (self.credentials().isEmpty()) {
-            return link -> link.begin(Headers.of("", self.clientId()));
+            String mandate =
+                    self.detour().map(detour -> detour.mandate().header()).orElse("");
+            return link -> link.begin(Headers.of(mandate, self.clientId()));
         }
         Consumer<Closure> onDenied = closure -> {
             denials.put(address, closure);

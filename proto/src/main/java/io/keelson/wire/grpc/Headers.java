@@ -17,10 +17,10 @@ final class Headers {
     private Headers() {}
 
     /** Either may be empty. */
-    static Metadata of(String ticket, String clientId) {
+    static Metadata of(String authorization, String clientId) {
         Metadata headers = new Metadata();
-        if (!ticket.isEmpty()) {
-            headers.put(AUTHORIZATION, CallOrigin.BEARER + ticket);
+        if (!authorization.isEmpty()) {
+            headers.put(AUTHORIZATION, authorization);
         }
         if (!clientId.isEmpty()) {
             headers.put(CLIENT_ID, clientId.getBytes(UTF_8));

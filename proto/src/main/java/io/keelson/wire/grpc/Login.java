@@ -10,6 +10,7 @@ import io.keelson.proto.v1.LoginRequest;
 import io.keelson.proto.v1.LoginResponse;
 import io.keelson.security.sasl.Conversation;
 import io.keelson.security.sasl.Credentials;
+import io.keelson.wire.CallOrigin;
 import io.keelson.wire.Closure;
 import io.keelson.wire.Link;
 import io.keelson.wire.Route;
@@ -121,7 +122,7 @@ final class Login implements Link.Listener<LoginResponse> {
                     .setToken(ByteString.copyFrom(token))
                     .build());
         } else {
-            end(other -> other.begin(Headers.of(ticket, clientId)));
+            end(other -> other.begin(Headers.of(CallOrigin.BEARER + ticket, clientId)));
         }
     }
 

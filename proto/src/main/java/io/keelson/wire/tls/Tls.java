@@ -57,6 +57,8 @@ public final class Tls implements AutoCloseable {
         GRPC_PORT,
         /** A node's port for Kafka's clients. */
         KAFKA_PORT,
+        /** A node's port for browsers. */
+        HTTP_PORT,
         /** Both ends of the links between nodes. */
         PEERS
     }
@@ -159,14 +161,17 @@ public final class Tls implements AutoCloseable {
 
     private SslContext build(SslContextBuilder builder, X509ExtendedTrustManager judge) throws SSLException {
         builder.sslProvider(SslProvider.JDK).protocols("TLSv1.3", "TLSv1.2").trustManager(judge);
-        return (use == Use.KAFKA_PORT ? builder : GrpcSslContexts.configure(builder, SslProvider.JDK)).build();
+        return (use == Use.KAFKA_PORT || use == Use.HTTP_PORT
+                        ? builder
+                        : GrpcSslContexts.configure(builder, SslProvider.JDK))
+                .build();
     }
 
     private ClientAuth clientAuth() {
         return switch (use) {
             case CLIENT -> ClientAuth.NONE;
             case PEERS -> ClientAuth.REQUIRE;
-            case GRPC_PORT, KAFKA_PORT ->
+            case GRPC_PORT, KAFKA_PORT, HTTP_PORT ->
                 switch (settings.get(TlsSettings.CLIENT_AUTH)) {
                     case "required" -> ClientAuth.REQUIRE;
                     case "requested" -> ClientAuth.OPTIONAL;

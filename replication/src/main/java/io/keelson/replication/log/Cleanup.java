@@ -2,6 +2,8 @@ package io.keelson.replication.log;
 
 import io.keelson.proto.peer.v1.CleanupOrders;
 import io.keelson.proto.v1.PartitionStorage;
+import io.keelson.proto.v1.SegmentRun;
+import java.util.List;
 
 /**
  * The side of a {@link ReplicaLog} that sheds records. The leader asks its own log what the topic's settings call for,
@@ -44,4 +46,7 @@ public interface Cleanup {
 
     /** The sizes and offsets of this copy, and what holds it back. */
     PartitionStorage.Builder describe();
+
+    /** The segments of this copy, with neighbours merged so that there are at most this many. */
+    List<SegmentRun> describeSegments(int maxRuns);
 }

@@ -50,6 +50,7 @@ public final class CoordinatorCalls {
     private final ClusterCalls cluster;
     private final ControlCalls control;
     private final Access access;
+    private final RequestTimer commits;
 
     CoordinatorCalls(Station station, Access access, ClusterCalls cluster) {
         this.loop = station.loop();
@@ -59,6 +60,7 @@ public final class CoordinatorCalls {
         this.cluster = cluster;
         this.control = station.control;
         this.access = access;
+        this.commits = station.traffic.commits;
     }
 
     /** Asks the coordinator of a group or a transactional id. It fills in the call's partition. */
@@ -229,12 +231,14 @@ public final class CoordinatorCalls {
             case ABORT_TRANSACTION -> "abort-transaction";
             default -> call.getKafkaGroup().hasDeleteOffsets() ? "delete-offsets" : movesGroup ? "set-offsets" : "";
         };
+        Consumer<LeaderReply> timed =
+                call.hasCommitOffsets() || call.getKafkaGroup().hasCommit() ? commits.timing(loop, done) : done;
         Resource resource = call.hasAbortTransaction() ? Resource.TRANSACTIONAL_ID : Resource.GROUP;
         return reply -> {
             if (!action.isEmpty() && (!movesGroup || (!reply.hasFailure() && access.isNews(action, id)))) {
                 access.reportChange(action, resource, id, "", Replies.refusalIn(reply));
             }
-            done.accept(rights().screened(reply));
+            timed.accept(rights().screened(reply));
         };
     }
 

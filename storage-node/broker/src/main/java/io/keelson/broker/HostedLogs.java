@@ -17,9 +17,11 @@ import io.keelson.replication.log.LogFault;
 import io.keelson.settings.Settings;
 import io.keelson.settings.TopicSettings;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
@@ -37,8 +39,10 @@ final class HostedLogs implements ReplicaHost {
     private final Settings nodeSettings;
     private final LogStore store;
     private final ControlCalls control;
+    private final Recovery recovery;
     private final Supplier<Replicas> replicas;
     private final Map<PartitionId, Hosted> hosted = new HashMap<>();
+    private final Set<PartitionId> recovering = new HashSet<>();
 
     private static final class Hosted {
         final LogName name;
@@ -54,7 +58,14 @@ final class HostedLogs implements ReplicaHost {
         }
     }
 
-    HostedLogs(Loop loop, Settings nodeSettings, LogStore store, ControlCalls control, Supplier<Replicas> replicas) {
+    HostedLogs(
+            Loop loop,
+            Settings nodeSettings,
+            LogStore store,
+            ControlCalls control,
+            Recovery recovery,
+            Supplier<Replicas> replicas) {
+        this.recovery = recovery;
         this.loop = loop;
         this.nodeSettings = nodeSettings;
         this.store = store;
@@ -100,8 +111,15 @@ final class HostedLogs implements ReplicaHost {
         open(entry);
     }
 
+    /** All that are hosted now are those that the node had at its start, and none is open yet. */
+    void onFirstImage() {
+        recovering.addAll(hosted.keySet());
+        recovery.onShardStarted(recovering.size());
+    }
+
     /** The partition's topic has been deleted, or its replica has moved away. */
     void delete(PartitionId partition) {
+        endRecoveryOf(partition);
         replicas.get().remove(partition);
         store.delete(requireNonNull(hosted.remove(partition)).name, loop, () -> {});
     }
@@ -197,7 +215,14 @@ final class HostedLogs implements ReplicaHost {
 
     private void whileHosted(Hosted entry, Runnable task) {
         if (entry.equals(hosted.get(entry.name.partition()))) {
+            endRecoveryOf(entry.name.partition());
             task.run();
+        }
+    }
+
+    private void endRecoveryOf(PartitionId partition) {
+        if (recovering.remove(partition)) {
+            recovery.onRecovered();
         }
     }
 

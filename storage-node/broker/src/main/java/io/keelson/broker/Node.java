@@ -87,6 +87,10 @@ public final class Node {
         return view;
     }
 
+    public Recovery recovery() {
+        return shards.recovery();
+    }
+
     public void start() {
         shards.start();
         controlLoop.execute(controlPlane::start);

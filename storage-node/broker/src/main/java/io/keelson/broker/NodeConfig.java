@@ -102,12 +102,15 @@ public final class NodeConfig {
         return pidFile;
     }
 
-    /** Whether the node opens this listener. Only Kafka's may be left out, or switched off. */
+    /** Whether the node opens this listener. KAFKA and HTTP may be left out. */
     public boolean listens(ListenerAddress.Name name) {
-        return name != ListenerAddress.Name.KAFKA
-                || (settings.get(NodeSettings.KAFKA_LISTENER_ENABLE)
-                        && ListenerAddress.find(settings.get(NodeSettings.LISTENERS), name)
-                                .isPresent());
+        boolean isListed =
+                ListenerAddress.find(settings.get(NodeSettings.LISTENERS), name).isPresent();
+        return switch (name) {
+            case CLIENT, PEER -> true;
+            case KAFKA -> isListed && settings.get(NodeSettings.KAFKA_LISTENER_ENABLE);
+            case HTTP -> isListed;
+        };
     }
 
     /** Where the listener binds. */
@@ -130,6 +133,12 @@ public final class NodeConfig {
                     + " listener.security.protocol.map, write PEER:SSL.");
         }
         List<Mechanism> mechanisms = settings.get(AccessSettings.MECHANISMS);
+        SecurityProtocol http = TlsSettings.protocolOf(ListenerAddress.Name.HTTP, settings);
+        if (http.hasLogins() && !(http.hasTls() && mechanisms.contains(Mechanism.PLAIN))) {
+            throw invalid("A browser sends its password as it is, so nobody could log in over HTTP. Write"
+                    + " HTTP:SASL_SSL in listener.security.protocol.map, and keep PLAIN in"
+                    + " sasl.enabled.mechanisms.");
+        }
         if (mechanisms.contains(Mechanism.GSSAPI) != settings.isSet(SaslSettings.KEYTAB)) {
             throw invalid("Kerberos takes both GSSAPI in sasl.enabled.mechanisms and"
                     + " sasl.kerberos.keytab. Give both, or neither.");
@@ -149,7 +158,8 @@ public final class NodeConfig {
     }
 
     private void requireDialable(ListenerAddress.Name name) {
-        if (WILDCARD_HOST.matcher(advertised(name).host()).matches()) {
+        if (name != ListenerAddress.Name.HTTP
+                && WILDCARD_HOST.matcher(advertised(name).host()).matches()) {
             throw invalid(("Nobody can connect to %s, the address of the %s listener. Give this machine's name in"
                             + " advertised.listeners.")
                     .formatted(advertised(name), name));

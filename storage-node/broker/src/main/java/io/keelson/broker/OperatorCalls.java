@@ -17,6 +17,7 @@ import io.keelson.proto.v1.ChangeQuorumRequest;
 import io.keelson.proto.v1.ChangeResponse;
 import io.keelson.proto.v1.ClusterSettingInfo;
 import io.keelson.proto.v1.ConfigureClusterRequest;
+import io.keelson.proto.v1.DescribeActivityResponse;
 import io.keelson.proto.v1.Failure;
 import io.keelson.proto.v1.FinalizeFormatRequest;
 import io.keelson.proto.v1.MoveReplicasRequest;
@@ -24,6 +25,7 @@ import io.keelson.quorum.controller.StopRisks;
 import io.keelson.quorum.image.MetadataImage;
 import io.keelson.security.Permissions;
 import io.keelson.settings.ClusterSettings;
+import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
 import java.util.List;
 import java.util.Optional;
@@ -131,6 +133,19 @@ public final class OperatorCalls {
                 answer -> answer.handle(
                         image -> done.accept(Answer.of(settingsIn(image))),
                         refusal -> done.accept(Answer.refused(refusal))));
+    }
+
+    /** Tells of this node alone. */
+    public Answer<DescribeActivityResponse> describeActivity() {
+        long reserveBytes = station.settings.get(NodeSettings.DISK_RESERVE_BYTES);
+        return access.objectionOnCluster(Operation.DESCRIBE)
+                .map(Answer::<DescribeActivityResponse>refused)
+                .orElseGet(() -> Answer.of(station.traffic
+                        .describe()
+                        .setNodeId(station.nodeId)
+                        .setFreeBytes(station.shards.spareBytes() + reserveBytes)
+                        .setReserveBytes(reserveBytes)
+                        .build()));
     }
 
     /** Answers with an image that is up to date, for a client that may see where all the replicas are. */

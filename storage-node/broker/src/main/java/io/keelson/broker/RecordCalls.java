@@ -1,9 +1,5 @@
 package io.keelson.broker;
 
-import com.codahale.metrics.Counter;
-import com.codahale.metrics.Meter;
-import com.codahale.metrics.MetricRegistry;
-import io.keelson.batch.RecordBatch;
 import io.keelson.broker.access.Access;
 import io.keelson.loop.Alarm;
 import io.keelson.loop.Loop;
@@ -42,27 +38,15 @@ public final class RecordCalls {
     private final Shards shards;
     private final ControlCalls control;
     private final MemoryBudget produceMemory;
-    private final Meters meters;
+    private final Traffic traffic;
     private final Access access;
-
-    /** What all of a node's clients have moved. */
-    record Meters(Meter bytesIn, Meter recordsIn, Meter bytesOut, Counter reads, Counter refusedWrites) {
-        Meters(MetricRegistry metrics) {
-            this(
-                    metrics.meter("broker.produce.bytes"),
-                    metrics.meter("broker.produce.records"),
-                    metrics.meter("broker.fetch.bytes"),
-                    metrics.counter("broker.fetch.reads"),
-                    metrics.counter("broker.produce.failures"));
-        }
-    }
 
     RecordCalls(Station station, Access access) {
         this.loop = station.loop();
         this.shards = station.shards;
         this.control = station.control;
         this.produceMemory = station.produceMemory();
-        this.meters = station.meters;
+        this.traffic = station.traffic;
         this.access = access;
     }
 
@@ -78,16 +62,19 @@ public final class RecordCalls {
         access.throttle().charge(Measure.PRODUCER_BYTE_RATE, bytes.remaining());
         long heldBytes = objection.isPresent() ? 0 : bytes.remaining() + BATCH_OVERHEAD_BYTES;
         produceMemory.charge(heldBytes);
-        Consumer<Answer<Written>> reply = onThisLoop(answer -> {
+        Consumer<Answer<Written>> reply = onThisLoop(traffic.writes.timing(loop, answer -> {
             produceMemory.release(heldBytes);
-            answer.handle(written -> {}, refusal -> meters.refusedWrites.inc());
+            answer.handle(written -> {}, refusal -> traffic.onRefusedWrite());
             done.accept(answer);
-        });
+        }));
         if (objection.isPresent()) {
             reply.accept(Answer.refused(objection.get()));
             return;
         }
-        shards.onOwner(partition, shard -> shard.produce(partition, bytes, acks, author, this::count, reply));
+        shards.onOwner(
+                partition,
+                shard -> shard.produce(
+                        partition, bytes, acks, author, batch -> traffic.onValid(partition.topic(), batch), reply));
     }
 
     /**
@@ -104,12 +91,11 @@ public final class RecordCalls {
             OptionalInt lastEpoch,
             int maxBytes,
             Consumer<Fetched> done) {
-        Consumer<Fetched> reply = onThisLoop(fetched -> {
-            meters.reads.inc();
-            meters.bytesOut.mark(fetched.slice().sizeBytes());
+        Consumer<Fetched> reply = onThisLoop(traffic.reads.timing(loop, fetched -> {
+            traffic.onRead(partition.topic(), fetched.slice().sizeBytes());
             access.throttle().charge(Measure.CONSUMER_BYTE_RATE, fetched.slice().sizeBytes());
             done.accept(fetched);
-        });
+        }));
         Consumer<Refusal> refuse = refusal -> reply.accept(Fetched.refused(refusal));
         int portionBytes = access.throttle().portionOf(maxBytes);
         access.objectionTo(Operation.READ, partition.topic())
@@ -175,11 +161,6 @@ public final class RecordCalls {
         return objection
                 .or(() -> access.objectionTo(Operation.WRITE, partition.topic()))
                 .or(() -> produceMemory.isOverrun() ? Optional.of(OVERRUN) : Optional.empty());
-    }
-
-    private void count(RecordBatch batch) {
-        meters.bytesIn.mark(batch.sizeBytes());
-        meters.recordsIn.mark(batch.recordCount());
     }
 
     private void onCommitted(

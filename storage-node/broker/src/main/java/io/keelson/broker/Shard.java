@@ -25,6 +25,7 @@ import io.keelson.replication.Leader;
 import io.keelson.replication.Membership;
 import io.keelson.replication.MoveThrottle;
 import io.keelson.replication.Replicas;
+import io.keelson.settings.Settings;
 import java.nio.ByteBuffer;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -61,23 +62,25 @@ final class Shard {
     private Set<TopicId> trashed = Set.of();
     private boolean closed;
 
-    Shard(
+    /** What the shards of one node have in common. */
+    record Shared(
             NodeConfig config,
-            NodeEnvironment.Lane lane,
-            Predicate<PartitionId> owns,
             LogStore store,
             ControlCalls control,
-            LeaderRouter router,
             MoveThrottle throttle,
-            MetricRegistry metrics) {
-        this.nodeId = config.nodeId();
+            Recovery recovery,
+            MetricRegistry metrics) {}
+
+    Shard(Shared node, NodeEnvironment.Lane lane, Predicate<PartitionId> owns, LeaderRouter router) {
+        Settings settings = node.config.settings();
+        this.nodeId = node.config.nodeId();
         this.loop = lane.loop();
         this.owns = owns;
-        this.logs = new HostedLogs(loop, config.settings(), store, control, this::replicas);
+        this.logs = new HostedLogs(loop, settings, node.store, node.control, node.recovery, this::replicas);
         this.intake = new IntakeQueue(loop, MAX_GROWN_BYTES);
-        this.replicas = new Replicas(loop, lane.dialer(), logs, config.settings(), throttle, metrics);
+        this.replicas = new Replicas(loop, lane.dialer(), logs, settings, node.throttle, node.metrics);
         this.router = router;
-        this.coordinators = new Coordinators(loop, config.settings(), router, replicas::leaderOf, metrics);
+        this.coordinators = new Coordinators(loop, settings, router, replicas::leaderOf, node.metrics);
     }
 
     LeaderRouter router() {
@@ -180,6 +183,9 @@ final class Shard {
             }
         }
         replicas.update(membershipOf(view), changed);
+        if (applied.offset() == 0) {
+            logs.onFirstImage();
+        }
         router.onImage(image);
         applied = image;
     }

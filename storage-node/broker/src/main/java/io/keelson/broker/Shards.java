@@ -26,22 +26,25 @@ final class Shards {
     private final Path dataDir;
     private final Settings settings;
     private final MoveThrottle throttle = new MoveThrottle();
+    private final LogStore logs;
+    private final Traffic traffic;
+    private final Recovery recovery;
 
     Shards(NodeConfig config, NodeEnvironment environment, LogStore logs, ControlCalls control) {
         this.dataDir = config.dataDir().toAbsolutePath().normalize();
         this.settings = config.settings();
         int count = environment.data().size();
+        this.logs = logs;
+        this.traffic = new Traffic(environment.metrics());
+        this.recovery = new Recovery(count, environment.metrics());
+        Shard.Shared shared = new Shard.Shared(config, logs, control, throttle, recovery, environment.metrics());
         for (NodeEnvironment.Lane lane : environment.data()) {
             int index = shards.size();
             shards.add(new Shard(
-                    config,
+                    shared,
                     lane,
                     id -> indexOf(id, count) == index,
-                    logs,
-                    control,
-                    new LeaderRouter(config.nodeId(), lane, this, control),
-                    throttle,
-                    environment.metrics()));
+                    new LeaderRouter(config.nodeId(), lane, this, control)));
         }
         environment
                 .metrics()
@@ -71,6 +74,19 @@ final class Shards {
                 }
             });
         });
+    }
+
+    Traffic traffic() {
+        return traffic;
+    }
+
+    Recovery recovery() {
+        return recovery;
+    }
+
+    /** See {@link LogStore#spareBytes}. */
+    long spareBytes() {
+        return logs.spareBytes();
     }
 
     /** The folder that holds the logs of them all. */
@@ -103,6 +119,7 @@ final class Shards {
     void onView(ClusterView view) {
         throttle.setRate(ClusterSettings.effective(view.image().cluster().settings(), settings)
                 .get(ClusterSettings.MOVE_MAX_BYTES_PER_SECOND));
+        traffic.onImage(view.image());
         onEach(shard -> shard.onView(view));
     }
 

@@ -34,7 +34,7 @@ public final class Station {
     final LeaderRouter router;
     final ControlCalls control;
     final CallRules rules;
-    final RecordCalls.Meters meters;
+    final Traffic traffic;
     final MemoryBudget publishMemory;
     final LeaderAnswers answers;
 
@@ -56,7 +56,7 @@ public final class Station {
         this.router = shards.routerOn(loop);
         this.control = control;
         this.rules = new CallRules(settings);
-        this.meters = new RecordCalls.Meters(metrics);
+        this.traffic = shards.traffic();
         this.gate = new Gate(loop, shared, done -> control.sync(loop, synced -> done.run()));
         this.produceMemory = new MemoryBudget(
                 loop,
@@ -95,7 +95,7 @@ public final class Station {
         watchers.remove(watcher);
     }
 
-    /** For tickets. Any thread may use it. */
+    /** For what must not be guessed. Any thread may use it. */
     public RandomGenerator secrets() {
         return secrets;
     }

@@ -74,6 +74,16 @@ public final class StorageCalls {
         ask(Operation.DESCRIBE, partition, (leader, reply) -> reply.accept(Answer.of(storageOf(leader))), done);
     }
 
+    public void describeWithSegments(PartitionId partition, Consumer<Answer<PartitionStorage>> done) {
+        ask(
+                Operation.DESCRIBE,
+                partition,
+                (leader, reply) -> reply.accept(Answer.of(storageOf(leader).toBuilder()
+                        .addAllSegmentRuns(leader.steward().describeSegments())
+                        .build())),
+                done);
+    }
+
     public Path dataDir() {
         return shards.dataDir();
     }

@@ -55,6 +55,11 @@ public final class KafkaNode extends MemoryNode {
         return metrics.counter(metric).getCount();
     }
 
+    /** How many reads of a partition it has answered. */
+    public long reads() {
+        return metrics.histogram("broker.request.fetch.nanos").getCount();
+    }
+
     public long meter(String metric) {
         return metrics.meter(metric).getCount();
     }

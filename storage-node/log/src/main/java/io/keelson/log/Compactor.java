@@ -97,8 +97,9 @@ final class Compactor {
             storage.addHolds(
                     "The cleaner is busy with other logs. log.cleaner.io.max.bytes.per.second sets its speed.");
         }
-        lastFailure.ifPresent(
-                cause -> storage.addHolds("The last compaction failed, and is tried again: " + cause + "."));
+        lastFailure
+                .map(cause -> "The last compaction failed, and is tried again: " + cause + ".")
+                .ifPresent(hold -> storage.addHolds(hold).addObstacles(hold));
     }
 
     /** Requires a log that is free. */

@@ -2,6 +2,7 @@ package io.keelson.log;
 
 import io.keelson.proto.peer.v1.CleanupOrders;
 import io.keelson.proto.v1.PartitionStorage;
+import io.keelson.proto.v1.SegmentRun;
 import io.keelson.replication.log.Cleanup;
 import io.keelson.replication.log.Positions;
 import java.util.List;
@@ -118,7 +119,8 @@ final class LogCleanup implements Cleanup {
             storage.addHolds("The segments before the log start are deleted when this compaction ends.");
         }
         if (keeper.lacksRoom()) {
-            storage.addHolds("The disk is too full even to record a deletion. Delete a topic or other files.");
+            String hold = "The disk is too full even to record a deletion. Delete a topic or other files.";
+            storage.addHolds(hold).addObstacles(hold);
         }
         if (awaitedOffset != Long.MAX_VALUE
                 || rules.retainedStartOffset(log.contents().segments(), Long.MAX_VALUE, nowMillis())
@@ -142,6 +144,11 @@ final class LogCleanup implements Cleanup {
                             "Tombstones stay for another " + (millis / 1000 + 1) + " s, by delete.retention.ms."));
         }
         return storage;
+    }
+
+    @Override
+    public List<SegmentRun> describeSegments(int maxRuns) {
+        return Segment.describe(log.contents().between(0, Long.MAX_VALUE), maxRuns);
     }
 
     Manifest manifest() {

@@ -287,7 +287,7 @@ final class LogFolder {
         try {
             return Optional.of(EPOCHS_FORMAT.read(disk, path.resolve(EPOCHS), EpochCodec::decode));
         } catch (DamageException e) {
-            LOG.warn("{}: {}. It is rebuilt from the snapshots and the batches.", name, e.getMessage());
+            LOG.warn("{}: {}. Only the snapshots can stand in for it.", name, e.getMessage());
             return Optional.empty();
         }
     }

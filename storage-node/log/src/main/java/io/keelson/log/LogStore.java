@@ -85,6 +85,7 @@ public final class LogStore {
         space = new FreeSpace(folder, loop, chores, nodeSettings);
         redo = folder.openRedoLog(nodeSettings.get(NodeSettings.LOG_REDO_BYTES), space::takeToRedo);
         registry.registerGauge("disk.free.bytes", space::freeBytes);
+        registry.registerGauge("disk.reserve.bytes", () -> nodeSettings.get(NodeSettings.DISK_RESERVE_BYTES));
         scrubber = new Scrubber(folder, loop, chores, slots, nodeSettings, metrics);
         cleaner = new Cleaner(loop, nodeSettings, metrics.cleaner().waitingLogs());
         Inventory inventory = Inventory.of(folder);

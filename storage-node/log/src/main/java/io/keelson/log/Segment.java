@@ -3,8 +3,10 @@ package io.keelson.log;
 import io.keelson.batch.Marker;
 import io.keelson.batch.RecordBatch;
 import io.keelson.log.disk.DamageException;
+import io.keelson.proto.v1.SegmentRun;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 
@@ -44,6 +46,25 @@ record Segment(
 
     static long sizeOf(Collection<Segment> segments) {
         return segments.stream().mapToLong(Segment::sizeBytes).sum();
+    }
+
+    /** Merges neighbours evenly, as far as it takes to stay within the limit. */
+    static List<SegmentRun> describe(List<Segment> segments, int maxRuns) {
+        List<SegmentRun> runs = new ArrayList<>();
+        int length = (segments.size() + maxRuns - 1) / maxRuns;
+        for (int from = 0; from < segments.size(); from += length) {
+            List<Segment> run = segments.subList(from, Math.min(segments.size(), from + length));
+            Segment last = run.get(run.size() - 1);
+            runs.add(SegmentRun.newBuilder()
+                    .setBaseOffset(run.get(0).baseOffset)
+                    .setEndOffset(last.endOffset)
+                    .setSegments(run.size())
+                    .setSizeBytes(sizeOf(run))
+                    .setRecords(run.stream().mapToLong(Segment::recordCount).sum())
+                    .setLastAppendMillis(last.lastAppendMillis)
+                    .build());
+        }
+        return runs;
     }
 
     static Segment decode(ByteBuffer bytes) {

@@ -199,6 +199,11 @@ final class Survey {
         } catch (DamageException e) {
             flaw = e;
         }
+        if (epochFile.isEmpty() && segment.endOffset() > from.endOffset()) {
+            // No checksum covers a batch's epoch, and a wrong one could win an election or hide a divergence.
+            throw new DamageException(
+                    folder.path(), "has lost the epochs of its batches from offset " + from.endOffset());
+        }
         return new Snapshot(segment, epochs, producers.encode());
     }
 

@@ -335,6 +335,12 @@ class LogModelTest {
             node.disk.flipBit(
                     file, random.nextLong(random.nextBoolean() ? size : Math.min(size, 24)), random.nextInt(8));
 
+            boolean isNeeded = file.toString().endsWith(".log")
+                    || (file.endsWith("epochs")
+                            && !model.isEmpty()
+                            && !node.offsetsOf(".snapshot")
+                                    .contains(model.get(model.size() - 1).endOffset()));
+
             Object outcome = node.start().tryOpen(TestNode.ORDERS);
             List<RecordBatch> served = new ArrayList<>();
             if (outcome instanceof LogFault fault) {
@@ -355,7 +361,7 @@ class LogModelTest {
             assertThat(node.heard.faults)
                     .as("faults after a flip in %s", file)
                     .extracting(LogFault::kind)
-                    .isEqualTo(file.toString().endsWith(".log") ? List.of(LogFault.Kind.DAMAGED) : List.of());
+                    .isEqualTo(isNeeded ? List.of(LogFault.Kind.DAMAGED) : List.of());
         }
 
         private long boundaryAtOrBelow(long offset) {

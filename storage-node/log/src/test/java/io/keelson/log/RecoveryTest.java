@@ -109,10 +109,9 @@ class RecoveryTest {
     }
 
     @Test
-    void lostSnapshotsAndALostEpochFileAreRebuiltFromTheBatches() {
+    void lostSnapshotsAreRebuiltFromTheBatches() {
         EpochHistory epochs = writeThreeSegments().epochs();
         node.files(".snapshot").forEach(node.disk::lose);
-        node.files("epochs").forEach(node.disk::lose);
         node.killAndRestart();
         PartitionLog log = node.open();
 
@@ -120,7 +119,29 @@ class RecoveryTest {
         assertThat(log.producers().admit(Batches.fromProducer(9, 1, HALF), Sequencing.CONTINUOUS, 10, 0))
                 .isEqualTo(new Admission.Repeat(1));
         assertThat(node.offsetsOf(".snapshot")).containsExactly(2L, 4L, 6L);
+    }
+
+    @Test
+    void aLostEpochFileIsRebuiltFromASnapshotThatCoversEveryBatch() {
+        EpochHistory epochs = writeThreeSegments().epochs();
+        node.stop();
+        node.files("epochs").forEach(node.disk::lose);
+
+        assertThat(node.start().open().epochs()).isEqualTo(epochs);
         assertThat(node.files("epochs")).hasSize(1);
+    }
+
+    @Test
+    void anEpochThatNoChecksumVouchesForIsNotBelieved() {
+        writeThreeSegments();
+        node.files(".snapshot").forEach(node.disk::lose);
+        node.files("epochs").forEach(node.disk::lose);
+        Path last = node.files(".log").get(2);
+        int epochPosition = 12;
+        node.disk.flipBit(last, Batches.fromProducer(9, 4, HALF).sizeBytes() + epochPosition, 2);
+        node.killAndRestart();
+
+        assertThat(node.failToOpen().description()).contains("has lost the epochs");
     }
 
     @Test

@@ -54,7 +54,7 @@ final class Safeguards {
             throw invalid(("Anyone who can reach this machine could read and change everything through %s, which"
                             + " would listen beyond loopback with no authentication. Either\n"
                             + " secure it: run `keelson tls init`, and set"
-                            + " listener.security.protocol.map=CLIENT:SASL_SSL,PEER:SSL,KAFKA:SASL_SSL"
+                            + " listener.security.protocol.map=CLIENT:SASL_SSL,PEER:SSL,KAFKA:SASL_SSL,HTTP:SASL_SSL"
                             + " as docs/security.md shows; or\n"
                             + "  on a network that you trust, set allow.unauthenticated.listeners=true.")
                     .formatted(open.stream()

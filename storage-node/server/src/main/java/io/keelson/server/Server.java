@@ -3,13 +3,17 @@ package io.keelson.server;
 import static java.util.Objects.requireNonNull;
 
 import com.codahale.metrics.MetricRegistry;
+import io.keelson.broker.Distribution;
 import io.keelson.broker.Node;
 import io.keelson.broker.NodeConfig;
 import io.keelson.broker.NodeEnvironment;
 import io.keelson.broker.Station;
 import io.keelson.broker.access.AccessEnvironment;
+import io.keelson.console.Console;
+import io.keelson.console.Observatory;
 import io.keelson.kafka.KafkaListener;
 import io.keelson.log.disk.FileDisk;
+import io.keelson.loop.Loop;
 import io.keelson.model.Address;
 import io.keelson.model.CannotRunException;
 import io.keelson.model.Limits;
@@ -29,11 +33,13 @@ import java.security.SecureRandom;
 import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicReference;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -101,16 +107,8 @@ public final class Server {
         toClose.push(threads::close);
 
         // The ports come first, so that a second node on the same ones writes nothing.
-        int maxConnections = config.settings().get(NodeSettings.MAX_CONNECTIONS);
-        var clientBounds = new GrpcListener.Bounds(
-                maxConnections,
-                Limits.MAX_REQUEST_BYTES,
-                CLIENT_WINDOW_BYTES,
-                CLIENT_LINKS_PER_CONNECTION,
-                CLIENT_FIELDS,
-                STRANGER_BYTES);
         GrpcListener clients =
-                bind(ListenerAddress.Name.CLIENT, at -> GrpcListener.bind(at, threads.data, clientBounds, clientTls));
+                bind(ListenerAddress.Name.CLIENT, at -> GrpcListener.bind(at, threads.data, clientBounds(), clientTls));
         toClose.push(clients::close);
         GrpcListener peers =
                 bind(ListenerAddress.Name.PEER, at -> GrpcListener.bind(at, threads.peerSockets, PEER_BOUNDS, peerTls));
@@ -120,13 +118,16 @@ public final class Server {
                 : Optional.empty();
         kafka.ifPresent(listener -> toClose.push(listener::close));
 
-        MetricRegistry metrics = new MetricRegistry();
+        Optional<Console> console = openConsole();
+
+        MetricRegistry metrics = Distribution.newRegistry();
         metrics.registerGauge("server.client.streams", clients::openLinks);
         Node node = new Node(config, environmentOf(threads, raftStore, accessOf(safeguards, threads), metrics));
         node.start();
         toClose.push(() -> stop(node));
 
-        peers.serve(node.peerEndpoints());
+        peers.serve(Stream.concat(node.peerEndpoints().stream(), ClientApi.forConsoles(node.stations()).stream())
+                .toList());
         serve(clients, node.stations());
         LOG.info(
                 "Node {} {} listens for clients on {} and for peers on {}",
@@ -138,8 +139,41 @@ public final class Server {
             listener.serve(node.stations(), config.settings(), metrics);
             LOG.info("Listening for Kafka's clients on {}", config.listener(ListenerAddress.Name.KAFKA));
         });
+        observe(node, threads, peerTls, metrics, console);
         config.pidFile().map(PidFile::write).ifPresent(file -> toClose.addLast(file::close));
         toClose.push(Jmx.publish(metrics, config.nodeId())::close);
+    }
+
+    private Optional<Console> openConsole() {
+        if (!config.listens(ListenerAddress.Name.HTTP)) {
+            return Optional.empty();
+        }
+        Optional<Tls> tls = tlsOf(ListenerAddress.Name.HTTP, Tls.Use.HTTP_PORT);
+        Console console = bind(ListenerAddress.Name.HTTP, at -> Console.bind(at, tls, Threads::halt));
+        toClose.push(console::close);
+        return Optional.of(console);
+    }
+
+    private void observe(
+            Node node, Threads threads, Optional<Tls> peerTls, MetricRegistry metrics, Optional<Console> console) {
+        Map<String, List<Loop>> loops = Map.of(
+                "control", threads.control.loops(), "peer", threads.peerSockets.loops(), "data", threads.data.loops());
+        Observatory observatory = new Observatory(config, node, loops, peerTls, metrics);
+        toClose.push(observatory::close);
+        console.ifPresent(open -> {
+            open.serve(config, node, observatory);
+            LOG.info("Serving the console and metrics on {}", config.listener(ListenerAddress.Name.HTTP));
+        });
+    }
+
+    private GrpcListener.Bounds clientBounds() {
+        return new GrpcListener.Bounds(
+                config.settings().get(NodeSettings.MAX_CONNECTIONS),
+                Limits.MAX_REQUEST_BYTES,
+                CLIENT_WINDOW_BYTES,
+                CLIENT_LINKS_PER_CONNECTION,
+                CLIENT_FIELDS,
+                STRANGER_BYTES);
     }
 
     private void serve(GrpcListener clients, List<Station> stations) {

@@ -84,7 +84,7 @@ final class Threads implements AutoCloseable {
         });
     }
 
-    private static void halt(Throwable fault) {
+    static void halt(Throwable fault) {
         try {
             if (fault instanceof CannotRunException) {
                 LOG.error("{}", fault.getMessage());

@@ -1,13 +1,17 @@
 package io.keelson.client.admin;
 
+import static java.util.Objects.requireNonNull;
+
 import io.keelson.client.Admin;
 import io.keelson.client.ChangeResult;
 import io.keelson.client.ClusterDescription;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.NewTopic;
+import io.keelson.client.NodeActivity;
 import io.keelson.client.NotWrittenException;
 import io.keelson.client.OutcomeUnknownException;
 import io.keelson.client.Reason;
+import io.keelson.client.SegmentDescription;
 import io.keelson.client.StorageDescription;
 import io.keelson.client.TopicChange;
 import io.keelson.client.TopicDescription;
@@ -134,6 +138,16 @@ public final class AdminCore {
                 storage -> reply.succeed(Descriptions.storageOf(storage)),
                 failure -> reply.fail(new KeelsonException(failure.reason(), failure.getMessage())));
         new LeaderCalls<>(session, StorageQuestion.DESCRIBE, translated).start(partitions);
+    }
+
+    public void describeSegments(TopicPartition partition, Reply<List<SegmentDescription>> reply) {
+        Reply<SortedMap<TopicPartition, PartitionStorage>> translated = Reply.of(
+                storage -> reply.succeed(Descriptions.segmentsOf(requireNonNull(storage.get(partition)))), reply::fail);
+        new LeaderCalls<>(session, StorageQuestion.SEGMENTS, translated).start(List.of(partition));
+    }
+
+    public void describeActivity(Reply<List<NodeActivity>> reply) {
+        describeCluster(Reply.of(cluster -> new RollCall(session, reply).start(cluster), reply::fail));
     }
 
     public void describeTopics(List<String> names, Reply<List<TopicDescription>> reply) {

@@ -2,18 +2,23 @@ package io.keelson.client.admin;
 
 import io.keelson.client.ClusterDescription;
 import io.keelson.client.FollowerDescription;
+import io.keelson.client.NodeActivity;
 import io.keelson.client.NodeDescription;
+import io.keelson.client.SegmentDescription;
 import io.keelson.client.StorageDescription;
 import io.keelson.client.TopicDescription;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.TopicSetting;
 import io.keelson.client.session.TopicView;
 import io.keelson.model.UserText;
+import io.keelson.proto.v1.DescribeActivityResponse;
 import io.keelson.proto.v1.FollowerStorage;
 import io.keelson.proto.v1.Metadata;
 import io.keelson.proto.v1.NodeInfo;
 import io.keelson.proto.v1.PartitionStorage;
 import io.keelson.proto.v1.TopicInfo;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.NavigableMap;
@@ -83,7 +88,35 @@ final class Descriptions {
                 storage.getFollowersList().stream()
                         .map(Descriptions::followerOf)
                         .toList(),
-                storage.getHoldsList().stream().map(UserText::escape).toList());
+                storage.getHoldsList().stream().map(UserText::escape).toList(),
+                storage.getObstaclesList().stream().map(UserText::escape).toList());
+    }
+
+    static List<SegmentDescription> segmentsOf(PartitionStorage storage) {
+        return storage.getSegmentRunsList().stream()
+                .map(run -> new SegmentDescription(
+                        run.getBaseOffset(),
+                        run.getEndOffset(),
+                        run.getSegments(),
+                        run.getSizeBytes(),
+                        run.getRecords(),
+                        Instant.ofEpochMilli(run.getLastAppendMillis()),
+                        run.getSizeBytes() > 0 && run.getEndOffset() <= storage.getCompactedEndOffset()))
+                .toList();
+    }
+
+    static NodeActivity activityOf(DescribeActivityResponse node) {
+        return new NodeActivity(
+                node.getNodeId(),
+                node.getFreeBytes(),
+                node.getReserveBytes(),
+                node.getBytesIn(),
+                node.getRecordsIn(),
+                node.getBytesOut(),
+                node.getWriteLatenciesList().stream()
+                        .map(bucket ->
+                                new NodeActivity.Bucket(Duration.ofNanos(bucket.getMaxNanos()), bucket.getCount()))
+                        .toList());
     }
 
     private static FollowerDescription followerOf(FollowerStorage follower) {
@@ -93,7 +126,8 @@ final class Descriptions {
                 follower.hasLogStartOffset() ? OptionalLong.of(follower.getLogStartOffset()) : OptionalLong.empty(),
                 follower.hasCompactedEndOffset()
                         ? OptionalLong.of(follower.getCompactedEndOffset())
-                        : OptionalLong.empty());
+                        : OptionalLong.empty(),
+                follower.hasSyncedEndOffset() ? OptionalLong.of(follower.getSyncedEndOffset()) : OptionalLong.empty());
     }
 
     private static NodeDescription nodeOf(NodeInfo node) {

@@ -45,6 +45,13 @@ record StorageQuestion<Q, R, T>(
                     .addAllPartitions(refs.values())
                     .build());
 
+    static final StorageQuestion<DescribeStorageRequest, StorageResponse, PartitionStorage> SEGMENTS = aboutStorage(
+            Route.DESCRIBE_STORAGE,
+            refs -> DescribeStorageRequest.newBuilder()
+                    .addAllPartitions(refs.values())
+                    .setWithSegments(true)
+                    .build());
+
     static StorageQuestion<TrimRequest, TrimResponse, Long> trim(Map<TopicPartition, Long> offsets) {
         return new StorageQuestion<>(
                 Route.TRIM,

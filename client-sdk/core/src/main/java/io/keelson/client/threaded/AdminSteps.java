@@ -2,8 +2,10 @@ package io.keelson.client.threaded;
 
 import io.keelson.client.ChangeResult;
 import io.keelson.client.KeelsonException;
+import io.keelson.client.NodeActivity;
 import io.keelson.client.NotWrittenException;
 import io.keelson.client.OutcomeUnknownException;
+import io.keelson.client.SegmentDescription;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.WriteException;
 import io.keelson.client.admin.AdminCore;
@@ -17,6 +19,7 @@ import io.keelson.proto.v1.OffsetQuery;
 import io.keelson.proto.v1.PartitionStorage;
 import io.keelson.wire.Route;
 import java.util.Collection;
+import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
 import java.util.function.Consumer;
@@ -81,6 +84,14 @@ final class AdminSteps {
 
     SortedMap<TopicPartition, PartitionStorage> logs(Collection<TopicPartition> partitions) {
         return look(reply -> queries.describeLogs(partitions, reply));
+    }
+
+    List<SegmentDescription> segments(TopicPartition partition) {
+        return look(reply -> core.describeSegments(partition, reply));
+    }
+
+    List<NodeActivity> activity() {
+        return look(core::describeActivity);
     }
 
     private <T> T look(Consumer<Reply<T>> operation) {

@@ -52,10 +52,11 @@ final class ClientThreads {
     private final ClusterSession session;
     private volatile Consumer<Trouble> onBroken = why -> {};
 
-    ClientThreads(String kind, Settings settings, @Nullable TroubleListener listener) {
+    /** A dialling that is lent takes the place of what the settings say, and stays open. */
+    ClientThreads(String kind, Settings settings, @Nullable TroubleListener listener, Optional<Dialling> lent) {
         SessionOptions options = SessionOptions.from(settings);
-        Dialling dialling = ClientSetup.dialling(settings);
-        this.tls = dialling.tls();
+        Dialling dialling = lent.orElseGet(() -> ClientSetup.dialling(settings));
+        this.tls = dialling.tls().filter(own -> lent.isEmpty());
         this.name = "keelson-" + kind
                 + settings.find(ClientSettings.CLIENT_ID).map(id -> "-" + id).orElse("");
         this.callbacks = new CallbackThread(name + "-callbacks");

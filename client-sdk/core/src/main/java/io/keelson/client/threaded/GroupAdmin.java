@@ -5,7 +5,9 @@ import static java.util.Objects.requireNonNull;
 import io.keelson.client.GroupDescription;
 import io.keelson.client.GroupListing;
 import io.keelson.client.GroupProgress;
+import io.keelson.client.KeelsonException;
 import io.keelson.client.MemberDescription;
+import io.keelson.client.Reason;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.admin.TopicNames;
 import io.keelson.proto.v1.CommittedOffset;
@@ -24,6 +26,7 @@ import io.keelson.proto.v1.OffsetQuery;
 import io.keelson.wire.Route;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -59,8 +62,32 @@ final class GroupAdmin {
     }
 
     GroupDescription describe(String groupId) {
-        DescribeGroupResponse group = fetch(groupId);
+        return describe(fetch(groupId), steps.topics());
+    }
+
+    List<GroupDescription> describe(Collection<String> groupIds) {
+        if (groupIds.isEmpty()) {
+            return List.of();
+        }
         TopicNames topics = steps.topics();
+        return groupIds.stream()
+                .flatMap(id -> find(id).stream())
+                .map(group -> describe(group, topics))
+                .toList();
+    }
+
+    Optional<DescribeGroupResponse> find(String groupId) {
+        try {
+            return Optional.of(fetch(groupId));
+        } catch (KeelsonException failure) {
+            if (failure.reason() != Reason.UNKNOWN_GROUP) {
+                throw failure;
+            }
+            return Optional.empty();
+        }
+    }
+
+    private GroupDescription describe(DescribeGroupResponse group, TopicNames topics) {
         List<MemberDescription> members =
                 group.getMembersList().stream().map(GroupAdmin::memberOf).toList();
         Map<TopicPartition, MemberDescription> owners = new HashMap<>();

@@ -17,6 +17,7 @@ import io.keelson.client.OffsetChange;
 import io.keelson.client.Quota;
 import io.keelson.client.QuotaHolder;
 import io.keelson.client.Reason;
+import io.keelson.client.SegmentDescription;
 import io.keelson.client.StorageDescription;
 import io.keelson.client.TopicChange;
 import io.keelson.client.TopicDescription;
@@ -34,10 +35,12 @@ import io.keelson.proto.v1.ListDeletedTopicsResponse;
 import io.keelson.proto.v1.UndeleteTopicRequest;
 import io.keelson.settings.Settings;
 import io.keelson.wire.Route;
+import io.keelson.wire.grpc.Dialling;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /** The {@link Admin} that applications get. */
@@ -50,7 +53,11 @@ public final class ThreadedAdmin extends ThreadedClusterAdmin {
     private final SecurityAdmin security;
 
     public ThreadedAdmin(Settings settings, @Nullable TroubleListener listener) {
-        this.threads = new ClientThreads("admin", settings, listener);
+        this(settings, listener, Optional.empty());
+    }
+
+    ThreadedAdmin(Settings settings, @Nullable TroubleListener listener, Optional<Dialling> lent) {
+        this.threads = new ClientThreads("admin", settings, listener, lent);
         this.core = new AdminCore(threads.session());
         this.steps = new AdminSteps(threads, core);
         this.groups = new GroupAdmin(steps);
@@ -148,6 +155,11 @@ public final class ThreadedAdmin extends ThreadedClusterAdmin {
     }
 
     @Override
+    public List<SegmentDescription> describeSegments(TopicPartition partition) {
+        return steps.segments(requireNonNull(partition, "partition"));
+    }
+
+    @Override
     public List<String> listTopics() {
         return describeAllTopics().stream()
                 .filter(topic -> !topic.isInternal())
@@ -179,6 +191,11 @@ public final class ThreadedAdmin extends ThreadedClusterAdmin {
     @Override
     public GroupDescription describeGroup(String groupId) {
         return groups.describe(requireNonNull(groupId, "groupId"));
+    }
+
+    @Override
+    public List<GroupDescription> describeGroups(Collection<String> groupIds) {
+        return groups.describe(List.copyOf(groupIds));
     }
 
     @Override

@@ -5,6 +5,7 @@ import io.keelson.client.BalanceReport;
 import io.keelson.client.ChangeResult;
 import io.keelson.client.ClusterSetting;
 import io.keelson.client.MoveProgress;
+import io.keelson.client.NodeActivity;
 import io.keelson.client.NotWrittenException;
 import io.keelson.client.PartitionDescription;
 import io.keelson.client.QuorumDescription;
@@ -155,6 +156,11 @@ abstract class ThreadedClusterAdmin implements Admin {
                                         ? OptionalLong.of(member.getSilentMillis())
                                         : OptionalLong.empty()))
                         .toList());
+    }
+
+    @Override
+    public List<NodeActivity> describeActivity() {
+        return steps().activity();
     }
 
     @Override

@@ -33,6 +33,7 @@ import io.keelson.client.session.Reply;
 import io.keelson.client.session.TopicView;
 import io.keelson.proto.v1.KeptState;
 import io.keelson.settings.Settings;
+import io.keelson.wire.grpc.Dialling;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -77,8 +78,18 @@ public final class ThreadedConsumer<K, V> implements Consumer<K, V> {
             Deserializer<K> keys,
             Deserializer<V> values,
             @Nullable TroubleListener listener) {
+        this(settings, groupOptions, keys, values, listener, Optional.empty());
+    }
+
+    ThreadedConsumer(
+            Settings settings,
+            Optional<GroupOptions> groupOptions,
+            Deserializer<K> keys,
+            Deserializer<V> values,
+            @Nullable TroubleListener listener,
+            Optional<Dialling> lent) {
         ConsumerOptions options = ConsumerOptions.from(settings);
-        ClientThreads started = new ClientThreads("consumer", settings, listener);
+        ClientThreads started = new ClientThreads("consumer", settings, listener, lent);
         this.threads = started;
         this.apiTimeoutMillis = started.session().options().apiTimeoutMillis();
         this.fetcher = started.compute(() -> new Fetcher(started.session(), options, metrics));

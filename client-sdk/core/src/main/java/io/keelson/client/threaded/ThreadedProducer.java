@@ -28,9 +28,11 @@ import io.keelson.client.produce.Transaction;
 import io.keelson.client.session.TopicView;
 import io.keelson.settings.ProducerSettings;
 import io.keelson.settings.Settings;
+import io.keelson.wire.grpc.Dialling;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.locks.ReentrantLock;
@@ -58,11 +60,20 @@ public final class ThreadedProducer<K, V> implements Producer<K, V> {
 
     public ThreadedProducer(
             Settings settings, Serializer<K> keys, Serializer<V> values, @Nullable TroubleListener listener) {
+        this(settings, keys, values, listener, Optional.empty());
+    }
+
+    ThreadedProducer(
+            Settings settings,
+            Serializer<K> keys,
+            Serializer<V> values,
+            @Nullable TroubleListener listener,
+            Optional<Dialling> lent) {
         this.keys = keys;
         this.values = values;
         this.maxBlockMillis = settings.get(ProducerSettings.MAX_BLOCK_MS);
         ProducerOptions options = ProducerOptions.from(settings);
-        ClientThreads started = new ClientThreads("producer", settings, listener);
+        ClientThreads started = new ClientThreads("producer", settings, listener, lent);
         this.threads = started;
         this.core = started.compute(
                 () -> new ProducerCore(started.session(), options, metrics, started.callbacks(), memoryFreed::ring));

@@ -2,13 +2,12 @@ package io.keelson.client.threaded;
 
 import io.keelson.client.GroupListing;
 import io.keelson.client.HangingTransaction;
-import io.keelson.client.KeelsonException;
-import io.keelson.client.Reason;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.TransactionDescription;
 import io.keelson.client.admin.TopicNames;
 import io.keelson.proto.v1.AbortTransactionRequest;
 import io.keelson.proto.v1.AbortTransactionResponse;
+import io.keelson.proto.v1.DescribeGroupResponse;
 import io.keelson.proto.v1.DescribeTransactionRequest;
 import io.keelson.proto.v1.DescribeTransactionResponse;
 import io.keelson.proto.v1.ListTransactionsRequest;
@@ -118,14 +117,7 @@ final class TransactionAdmin {
     }
 
     private List<PendingOffset> pendingOf(String groupId) {
-        try {
-            return groups.fetch(groupId).getPendingList();
-        } catch (KeelsonException failure) {
-            if (failure.reason() != Reason.UNKNOWN_GROUP) {
-                throw failure;
-            }
-            return List.of();
-        }
+        return groups.find(groupId).map(DescribeGroupResponse::getPendingList).orElse(List.of());
     }
 
     private boolean abort(AbortTransactionRequest.Builder request) {

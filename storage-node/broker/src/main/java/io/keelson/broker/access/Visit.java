@@ -17,6 +17,7 @@ import io.keelson.settings.SecurityProtocol;
 import io.keelson.settings.Settings;
 import io.keelson.settings.TlsSettings;
 import io.keelson.wire.Line;
+import io.keelson.wire.Mandate;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -39,11 +40,13 @@ public final class Visit {
     private final SecurityProtocol protocol;
     private final String clientAuth;
     private final boolean isCounted;
+    private final boolean isOfPeer;
     private final Map<String, Access> admitted = new LinkedHashMap<>();
 
     /** The ids of those that came in by a password. */
     private final Map<String, Long> userIds = new LinkedHashMap<>();
 
+    private final Map<Mandate, Access> mandated = new LinkedHashMap<>();
     private @Nullable Access standing;
     private boolean hasEnded;
 
@@ -53,10 +56,13 @@ public final class Visit {
         this.line = line;
         this.protocol = TlsSettings.protocolOf(listener, settings);
         this.clientAuth = settings.get(TlsSettings.CLIENT_AUTH);
-        this.isCounted = gate.ledger()
-                .connect(
-                        line.host(),
-                        settings.find(AccessSettings.MAX_CONNECTIONS_PER_IP).orElse(Integer.MAX_VALUE));
+        this.isOfPeer = listener == ListenerAddress.Name.PEER;
+        this.isCounted = !isOfPeer
+                && gate.ledger()
+                        .connect(
+                                line.host(),
+                                settings.find(AccessSettings.MAX_CONNECTIONS_PER_IP)
+                                        .orElse(Integer.MAX_VALUE));
     }
 
     /** Those that it can log in with. */
@@ -73,7 +79,7 @@ public final class Visit {
                     Conversation.failure("This listener speaks only TLS. Set security.protocol=%s.".formatted(protocol))
                             .refusal());
         }
-        return isCounted
+        return isCounted || isOfPeer
                 ? Optional.empty()
                 : Optional.of(Refusal.of(
                         ErrorCode.UNAVAILABLE,
@@ -133,6 +139,15 @@ public final class Visit {
 
     String host() {
         return line.host();
+    }
+
+    /** For the calls of a console, whose own node has let the principal in. */
+    Access under(Mandate mandate) {
+        requireServable();
+        return mandate.equals(Mandate.OF_NODE)
+                ? gate.own()
+                : mandated.computeIfAbsent(
+                        mandate, first -> new Access(gate, Access.Holder.CLIENT, mandate.principal(), mandate.host()));
     }
 
     /** Ends a login by password. The connection lasts no longer than that very user. */
@@ -198,6 +213,7 @@ public final class Visit {
         });
         if (haveAclsChanged) {
             List.copyOf(admitted.values()).forEach(Access::onAclsChanged);
+            List.copyOf(mandated.values()).forEach(Access::onAclsChanged);
         }
     }
 

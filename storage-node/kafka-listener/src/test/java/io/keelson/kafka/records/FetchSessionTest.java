@@ -39,16 +39,16 @@ class FetchSessionTest {
 
     @Test
     void idlePartitionsAreNeitherReadNorMentioned() {
-        long readsBefore = node.count("broker.fetch.reads");
+        long readsBefore = node.reads();
         assertThat(next(new FetchRequestData().setMinBytes(1).setMaxWaitMs(500)).responses())
                 .isEmpty();
-        assertThat(node.count("broker.fetch.reads")).isEqualTo(readsBefore);
+        assertThat(node.reads()).isEqualTo(readsBefore);
 
         write(writer, "orders", 2, "a");
         assertThat(partitionsOf(next(new FetchRequestData())))
                 .extracting(PartitionData::partitionIndex)
                 .containsExactly(2);
-        assertThat(node.count("broker.fetch.reads")).isEqualTo(readsBefore + 1);
+        assertThat(node.reads()).isEqualTo(readsBefore + 1);
     }
 
     @Test

@@ -10,6 +10,7 @@ import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.NewProducerIdResponse;
 import io.keelson.quorum.image.Topic;
 import io.keelson.server.api.simple.SimpleApi;
+import io.keelson.settings.ListenerAddress;
 import io.keelson.wire.Endpoint;
 import io.keelson.wire.Link;
 import io.keelson.wire.Route;
@@ -27,48 +28,60 @@ public final class ClientApi {
 
     private final List<Reception> receptions;
 
-    private ClientApi(List<Station> stations) {
-        this.receptions = stations.stream().map(Reception::new).toList();
+    private ClientApi(List<Station> stations, ListenerAddress.Name listener) {
+        this.receptions = stations.stream()
+                .map(station -> new Reception(station, listener))
+                .toList();
     }
 
     public static List<Endpoint<?, ?>> endpoints(List<Station> stations) {
-        ClientApi api = new ClientApi(stations);
-        List<Endpoint<?, ?>> own = List.of(
-                Reception.endpoint(api.receptions, Route.LOGIN, LoginSession::new),
-                api.unary(
-                        Route.ALTER_USERS,
-                        (broker, request, reply) -> broker.security().alterUsers(request, reply)),
-                api.unary(
-                        Route.ALTER_ACLS,
-                        (broker, request, reply) -> broker.security().alterAcls(request, reply)),
-                api.unary(
-                        Route.ALTER_QUOTAS,
-                        (broker, request, reply) -> broker.security().alterQuotas(request, reply)),
-                api.unary(Route.LIST_USERS, SecurityRequests::listUsers),
-                api.unary(Route.LIST_ACLS, SecurityRequests::listAcls),
-                api.unary(Route.LIST_QUOTAS, SecurityRequests::listQuotas),
-                api.stream(Route.PRODUCE, ProduceSession::new),
-                api.stream(Route.FETCH, FetchSession::new),
-                api.stream(Route.WATCH_METADATA, MetadataSession::new),
-                api.stream(Route.LIST_OFFSETS, OffsetListing::new),
-                api.unary(Route.NEW_PRODUCER_ID, (broker, request, reply) -> newProducerId(broker, reply)),
-                api.unary(Route.TRIM, StorageRequests::trim),
-                api.unary(Route.COMPACT, StorageRequests::compact),
-                api.unary(Route.DESCRIBE_STORAGE, StorageRequests::describe),
-                api.unary(Route.HEARTBEAT, CoordinatorRequests::heartbeat),
-                api.unary(Route.COMMIT_OFFSETS, CoordinatorRequests::commitOffsets),
-                api.unary(Route.FETCH_OFFSETS, CoordinatorRequests::fetchOffsets),
-                api.unary(Route.LIST_GROUPS, CoordinatorRequests::listGroups),
-                api.unary(Route.DESCRIBE_GROUP, CoordinatorRequests::describeGroup),
-                api.unary(Route.DELETE_GROUP, CoordinatorRequests::deleteGroup),
-                api.unary(Route.INIT_TRANSACTIONS, CoordinatorRequests::initTransactions),
-                api.unary(Route.END_TRANSACTION, CoordinatorRequests::endTransaction),
-                api.unary(Route.LIST_TRANSACTIONS, CoordinatorRequests::listTransactions),
-                api.unary(Route.DESCRIBE_TRANSACTION, CoordinatorRequests::describeTransaction),
-                api.unary(Route.ABORT_TRANSACTION, CoordinatorRequests::abortTransaction));
-        return Stream.of(own, api.ofTheCluster(), SimpleApi.endpoints(api.receptions))
+        ClientApi api = new ClientApi(stations, ListenerAddress.Name.CLIENT);
+        List<Endpoint<?, ?>> login = List.of(Reception.endpoint(api.receptions, Route.LOGIN, LoginSession::new));
+        return Stream.of(login, api.ofTheData(), api.ofTheCluster(), SimpleApi.endpoints(api.receptions))
                 .flatMap(List::stream)
                 .toList();
+    }
+
+    /** What the peer port serves to the consoles of other nodes. */
+    public static List<Endpoint<?, ?>> forConsoles(List<Station> stations) {
+        ClientApi api = new ClientApi(stations, ListenerAddress.Name.PEER);
+        return Stream.concat(api.ofTheData().stream(), api.ofTheCluster().stream())
+                .toList();
+    }
+
+    private List<Endpoint<?, ?>> ofTheData() {
+        return List.of(
+                unary(
+                        Route.ALTER_USERS,
+                        (broker, request, reply) -> broker.security().alterUsers(request, reply)),
+                unary(
+                        Route.ALTER_ACLS,
+                        (broker, request, reply) -> broker.security().alterAcls(request, reply)),
+                unary(
+                        Route.ALTER_QUOTAS,
+                        (broker, request, reply) -> broker.security().alterQuotas(request, reply)),
+                unary(Route.LIST_USERS, SecurityRequests::listUsers),
+                unary(Route.LIST_ACLS, SecurityRequests::listAcls),
+                unary(Route.LIST_QUOTAS, SecurityRequests::listQuotas),
+                stream(Route.PRODUCE, ProduceSession::new),
+                stream(Route.FETCH, FetchSession::new),
+                stream(Route.WATCH_METADATA, MetadataSession::new),
+                stream(Route.LIST_OFFSETS, OffsetListing::new),
+                unary(Route.NEW_PRODUCER_ID, (broker, request, reply) -> newProducerId(broker, reply)),
+                unary(Route.TRIM, StorageRequests::trim),
+                unary(Route.COMPACT, StorageRequests::compact),
+                unary(Route.DESCRIBE_STORAGE, StorageRequests::describe),
+                unary(Route.HEARTBEAT, CoordinatorRequests::heartbeat),
+                unary(Route.COMMIT_OFFSETS, CoordinatorRequests::commitOffsets),
+                unary(Route.FETCH_OFFSETS, CoordinatorRequests::fetchOffsets),
+                unary(Route.LIST_GROUPS, CoordinatorRequests::listGroups),
+                unary(Route.DESCRIBE_GROUP, CoordinatorRequests::describeGroup),
+                unary(Route.DELETE_GROUP, CoordinatorRequests::deleteGroup),
+                unary(Route.INIT_TRANSACTIONS, CoordinatorRequests::initTransactions),
+                unary(Route.END_TRANSACTION, CoordinatorRequests::endTransaction),
+                unary(Route.LIST_TRANSACTIONS, CoordinatorRequests::listTransactions),
+                unary(Route.DESCRIBE_TRANSACTION, CoordinatorRequests::describeTransaction),
+                unary(Route.ABORT_TRANSACTION, CoordinatorRequests::abortTransaction));
     }
 
     private List<Endpoint<?, ?>> ofTheCluster() {
@@ -101,6 +114,7 @@ public final class ClientApi {
                                         List.of(),
                                         false,
                                         lookup -> reply.accept(Descriptions.trash(broker.cluster(), lookup)))),
+                unary(Route.DESCRIBE_ACTIVITY, OperatorRequests::describeActivity),
                 unary(Route.CHECK_STOP, OperatorRequests::checkStop),
                 unary(Route.DESCRIBE_QUORUM, OperatorRequests::describeQuorum),
                 unary(Route.LIST_CLUSTER_SETTINGS, OperatorRequests::listSettings),

@@ -31,7 +31,7 @@ final class LoginSession implements Link.Listener<LoginRequest> {
         try {
             login = login != null
                     ? login
-                    : reception.visitOf(link.origin().line()).beginLogin(request.getMechanism());
+                    : reception.passes().visitOf(link.origin().line()).beginLogin(request.getMechanism());
             login.answer(request.getToken(), answer -> answer.handle(this::send, this::refuse));
         } catch (RefusedException refused) {
             refuse(refused.refusal());
@@ -47,7 +47,8 @@ final class LoginSession implements Link.Listener<LoginRequest> {
         link.send(LoginResponse.newBuilder()
                 .setToken(step.token())
                 .setTicket(step.access()
-                        .map(access -> reception.issueTicket(link.origin().line(), access))
+                        .map(access ->
+                                reception.passes().issueTicket(link.origin().line(), access))
                         .orElse(""))
                 .build());
         if (step.access().isPresent()) {

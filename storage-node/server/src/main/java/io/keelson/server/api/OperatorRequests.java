@@ -5,6 +5,8 @@ import io.keelson.proto.peer.v1.MemberStatus;
 import io.keelson.proto.peer.v1.QuorumStatus;
 import io.keelson.proto.v1.CheckStopRequest;
 import io.keelson.proto.v1.CheckStopResponse;
+import io.keelson.proto.v1.DescribeActivityRequest;
+import io.keelson.proto.v1.DescribeActivityResponse;
 import io.keelson.proto.v1.DescribeQuorumRequest;
 import io.keelson.proto.v1.DescribeQuorumResponse;
 import io.keelson.proto.v1.ListClusterSettingsRequest;
@@ -31,6 +33,17 @@ final class OperatorRequests {
             answer.handle(response::addAllSettings, refusal -> response.setFailure(refusal.toProto()));
             reply.accept(response.build());
         });
+    }
+
+    static void describeActivity(
+            Broker broker, DescribeActivityRequest request, Consumer<DescribeActivityResponse> reply) {
+        broker.operator()
+                .describeActivity()
+                .handle(
+                        reply,
+                        refusal -> reply.accept(DescribeActivityResponse.newBuilder()
+                                .setFailure(refusal.toProto())
+                                .build()));
     }
 
     static void describeQuorum(Broker broker, DescribeQuorumRequest request, Consumer<DescribeQuorumResponse> reply) {

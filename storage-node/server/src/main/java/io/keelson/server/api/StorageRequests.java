@@ -32,6 +32,10 @@ final class StorageRequests {
                     Limits.MAX_PARTITIONS_PER_TOPIC)
             .toProto();
 
+    private static final Failure ONLY_ONE = new Refusal(
+                    ErrorCode.INVALID_REQUEST, "A request for segments names one partition. Split it up.")
+            .toProto();
+
     private StorageRequests() {}
 
     static void trim(Broker broker, TrimRequest request, Consumer<TrimResponse> reply) {
@@ -56,7 +60,13 @@ final class StorageRequests {
     }
 
     static void describe(Broker broker, DescribeStorageRequest request, Consumer<StorageResponse> reply) {
-        askEach(request.getPartitionsList(), broker.storage()::describe, reply);
+        if (!request.getWithSegments()) {
+            askEach(request.getPartitionsList(), broker.storage()::describe, reply);
+        } else if (request.getPartitionsCount() == 1) {
+            askEach(request.getPartitionsList(), broker.storage()::describeWithSegments, reply);
+        } else {
+            reply.accept(StorageResponse.newBuilder().setFailure(ONLY_ONE).build());
+        }
     }
 
     private static void askEach(

@@ -67,6 +67,8 @@ class RightsTest {
             rule(Route.FINALIZE_FORMAT, "version: 1", "ALTER CLUSTER"),
             rule(Route.UNDELETE_TOPIC, "name: 'orders' id {$ID}", "DELETE TOPIC orders", "CREATE TOPIC orders"),
             listing(Route.LIST_DELETED_TOPICS, "", "retired", "DESCRIBE TOPIC retired"),
+            rule(Route.DESCRIBE_ACTIVITY, "", "DESCRIBE CLUSTER"),
+            rule(Route.DESCRIBE_STORAGE, "partitions {topic_id {$ID}} with_segments: true", "DESCRIBE TOPIC orders"),
             rule(Route.CHECK_STOP, "node_ids: 1", "DESCRIBE CLUSTER"),
             rule(Route.CHANGE_QUORUM, "node_id: 1 voter: true", "ALTER CLUSTER"),
             rule(Route.DESCRIBE_QUORUM, "", "DESCRIBE CLUSTER"),

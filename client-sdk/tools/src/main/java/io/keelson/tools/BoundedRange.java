@@ -1,4 +1,4 @@
-package io.keelson.cli;
+package io.keelson.tools;
 
 import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerRecord;
@@ -20,7 +20,7 @@ import java.util.stream.Collectors;
  * The records from the consumer's positions to where the logs ended when this was made. A partition whose leader does
  * not answer keeps none of the others from being read.
  */
-final class BoundedRange implements Printer.Range {
+public final class BoundedRange implements Range {
     private final Consumer<?, ?> consumer;
     private final Map<TopicPartition, Long> unreachedEndOffsets = new HashMap<>();
     private final SortedSet<TopicPartition> inexact = new TreeSet<>();
@@ -31,8 +31,8 @@ final class BoundedRange implements Printer.Range {
         this.consumer = consumer;
     }
 
-    static BoundedRange toPresentEnd(
-            Consumer<?, ?> consumer, List<PartitionDescription> partitions, Terminal terminal) {
+    public static BoundedRange toPresentEnd(
+            Consumer<?, ?> consumer, List<PartitionDescription> partitions, Notices notices) {
         BoundedRange range = new BoundedRange(consumer);
         Collection<List<TopicPartition>> byLeader = partitions.stream()
                 .collect(Collectors.groupingBy(
@@ -45,14 +45,14 @@ final class BoundedRange implements Printer.Range {
                 .map(group -> CompletableFuture.runAsync(() -> range.findEnds(group), ownThread))
                 .toList()
                 .forEach(CompletableFuture::join);
-        warnOfInexact(range.inexact, terminal);
+        warnOfInexact(range.inexact, notices);
         consumer.pause(range.unreadable);
         return range;
     }
 
-    static void warnOfInexact(Collection<TopicPartition> inexact, Terminal terminal) {
+    public static void warnOfInexact(Collection<TopicPartition> inexact, Notices notices) {
         if (!inexact.isEmpty()) {
-            terminal.say(("Warning: there may be more records in %s, whose leader is new or cut off from the"
+            notices.say(("Warning: there may be more records in %s, whose leader is new or cut off from the"
                             + " quorum. Reading those that it knows to be committed.")
                     .formatted(Listing.of(inexact)));
         }
@@ -89,7 +89,7 @@ final class BoundedRange implements Printer.Range {
     }
 
     /** Fails if the range was read to its end and a partition was left out of it. */
-    void requireWhole() {
+    public void requireWhole() {
         if (isExhausted() && !unreadable.isEmpty()) {
             throw new CommandFailedException("Could not read %s. %s".formatted(Listing.of(unreadable), whyUnreadable));
         }
@@ -116,7 +116,7 @@ final class BoundedRange implements Printer.Range {
     }
 
     /** For a range of one partition: an offset past its end is a mistake, and not an empty result. */
-    void requireToReach(long offset) {
+    public void requireToReach(long offset) {
         unreachedEndOffsets.forEach((partition, endOffset) -> {
             if (offset > endOffset && !inexact.contains(partition)) {
                 throw new CommandFailedException(

@@ -1,17 +1,17 @@
-package io.keelson.cli;
+package io.keelson.tools;
 
 import java.util.List;
 import java.util.Locale;
 import java.util.concurrent.TimeUnit;
 
 /** Numbers as a person reads them. */
-final class Amounts {
+public final class Amounts {
     private static final List<String> UNITS = List.of("kB", "MB", "GB", "TB", "PB", "EB");
 
     private Amounts() {}
 
     /** In powers of 1000. */
-    static String size(long bytes) {
+    public static String size(long bytes) {
         if (Math.abs(bytes) < 1000) {
             return bytes + " B";
         }
@@ -24,7 +24,7 @@ final class Amounts {
     }
 
     /** In the largest unit that gives a whole number. */
-    static String period(long millis) {
+    public static String period(long millis) {
         for (TimeUnit unit : List.of(TimeUnit.DAYS, TimeUnit.HOURS, TimeUnit.MINUTES, TimeUnit.SECONDS)) {
             if (millis > 0 && millis % unit.toMillis(1) == 0) {
                 String plural = unit.name().toLowerCase(Locale.ROOT);
@@ -34,15 +34,15 @@ final class Amounts {
         return count(millis, "millisecond");
     }
 
-    static String seconds(long nanos) {
+    public static String seconds(long nanos) {
         return String.format(Locale.ROOT, "%.1f s", nanos / 1e9);
     }
 
-    static String percent(double share) {
+    public static String percent(double share) {
         return Math.round(100 * share) + "%";
     }
 
-    static String count(long number, String noun) {
+    public static String count(long number, String noun) {
         return String.format(Locale.ROOT, "%,d %s%s", number, noun, number == 1 ? "" : "s");
     }
 }

@@ -1,7 +1,6 @@
-package io.keelson.cli;
+package io.keelson.tools;
 
 import io.keelson.client.Admin;
-import io.keelson.client.CompressionType;
 import io.keelson.client.Consumer;
 import io.keelson.client.ConsumerRecord;
 import io.keelson.client.DeadLetter;
@@ -12,7 +11,6 @@ import io.keelson.client.OutcomeUnknownException;
 import io.keelson.client.Producer;
 import io.keelson.client.ProducerRecord;
 import io.keelson.client.Reason;
-import io.keelson.client.Serializers;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.TransactionAbortedException;
 import io.keelson.model.UserText;
@@ -28,45 +26,42 @@ import java.util.Set;
  * Sends dead letters back, in transactions that also move the redrive's group past them. Those that are sent are then
  * trimmed away, since a group with no members forgets its offsets in time.
  */
-final class Redrive {
+public final class Redrive {
     private static final Set<Reason> LETTERS_FAULT =
             EnumSet.of(Reason.RECORD_TOO_LARGE, Reason.INVALID_REQUEST, Reason.CORRUPT_DATA);
 
     private final String topic;
     private final Optional<String> target;
     private final Admin admin;
-    private final Terminal terminal;
+    private final Notices notices;
     private final Map<String, Integer> partitionCounts = new HashMap<>();
     private long sent;
 
-    Redrive(String topic, Optional<String> target, Admin admin, Terminal terminal) {
+    public Redrive(String topic, Optional<String> target, Admin admin, Notices notices) {
         this.topic = topic;
         this.target = target;
         this.admin = admin;
-        this.terminal = terminal;
+        this.notices = notices;
     }
 
-    void run(long limit, Connection connection) {
+    public void run(long limit, Clients clients) {
         partitionsOf(topic);
         target.ifPresent(this::partitionsOf);
         if (target.equals(Optional.of(topic))) {
             throw new CommandFailedException(
                     "The letters are in %s already. Give another topic to --to.".formatted(topic));
         }
-        try (Producer<byte[], byte[]> producer = connection
-                .prepare(Producer.builder(connection.bootstrap(), Serializers.bytes(), Serializers.bytes()), terminal)
-                .transactionalId(WaitingLetters.groupOf(topic))
-                .compression(CompressionType.LZ4)
-                .build()) {
+        try (Producer<byte[], byte[]> producer = clients.producer(
+                Map.of("transactional.id", WaitingLetters.groupOf(topic), "compression.type", "lz4"))) {
             // First, so that the offsets that are read next are not those of a redrive that is still running.
             producer.initTransactions();
-            try (WaitingLetters waiting = new WaitingLetters(topic, limit, connection, terminal)) {
+            try (WaitingLetters waiting = new WaitingLetters(topic, limit, clients, notices)) {
                 try {
                     while (waiting.hasMore()) {
                         send(waiting.take(), producer, waiting.consumer().groupMetadata());
                     }
                 } finally {
-                    terminal.say("Sent back %s from %s.".formatted(Amounts.count(sent, "record"), topic));
+                    notices.say("Sent back %s from %s.".formatted(Amounts.count(sent, "record"), topic));
                     trim(waiting.consumer());
                 }
             }
@@ -170,7 +165,7 @@ final class Redrive {
                 admin.trim(ends);
             }
         } catch (KeelsonException failure) {
-            terminal.say("Warning: the letters that were sent are still in the topic, and would be sent again after"
+            notices.say("Warning: the letters that were sent are still in the topic, and would be sent again after"
                     + " offsets.retention.minutes. Run the redrive again with --max 0 to delete them. "
                     + failure.getMessage());
         }

@@ -1,0 +1,22 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 http://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>io.keelson</groupId>
+    <artifactId>keelson-parent</artifactId>
+    <version>0.1.0</version>
+    <relativePath>../../pom.xml</relativePath>
+  </parent>
+
+  <artifactId>keelson-tools</artifactId>
+  <description>What the keelson command and the console both do with the SDK. It is no API for applications.</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>io.keelson</groupId>
+      <artifactId>keelson-client</artifactId>
+    </dependency>
+  </dependencies>
+</project>
