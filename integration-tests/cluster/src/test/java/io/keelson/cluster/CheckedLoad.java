@@ -44,10 +44,10 @@ public final class CheckedLoad implements AutoCloseable {
     private final List<Reader> readers = new ArrayList<>();
 
     CheckedLoad(Cluster cluster, List<TopicPartition> partitions) {
-        this(Map.of("bootstrap.servers", cluster.bootstrap()), partitions);
+        this(Map.of("bootstrap.servers", cluster.bootstrap()), partitions, 500);
     }
 
-    public CheckedLoad(Map<String, String> settings, List<TopicPartition> partitions) {
+    public CheckedLoad(Map<String, String> settings, List<TopicPartition> partitions, int recordsPerSecond) {
         this.settings = settings;
         this.partitions = partitions;
         this.loops = EventLoops.start(
@@ -61,7 +61,7 @@ public final class CheckedLoad implements AutoCloseable {
                 "the writer",
                 context(),
                 ProducerSettings.CATALOG.parse(settings),
-                new Load(partitions, 500, Values.MIN_BYTES, 200),
+                new Load(partitions, recordsPerSecond, Values.MIN_BYTES, 200),
                 (partition, sentNanos, nowNanos) -> {}));
         addReader("the tailing reader");
     }

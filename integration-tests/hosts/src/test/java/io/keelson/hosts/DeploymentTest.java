@@ -50,7 +50,7 @@ class DeploymentTest {
             List<TopicPartition> orders = partitions().stream()
                     .map(PartitionDescription::topicPartition)
                     .toList();
-            try (CheckedLoad load = new CheckedLoad(login, orders)) {
+            try (CheckedLoad load = new CheckedLoad(login, orders, 30)) {
                 load.awaitProgress();
                 cutOffTheController(load);
                 upgrade(load);

@@ -71,7 +71,7 @@ class ConsoleTest {
                 .press("invoices", Keys.TAB, "4", Keys.TAB, Keys.TAB, "retention.mss=1")
                 .tabTo("Create")
                 .press(Keys.ENTER)
-                .sees("retention.ms?")
+                .sees("The nearest is retention.ms")
                 .shoot("create")
                 .type("settings", "retention.ms=3600000")
                 .click("Create")

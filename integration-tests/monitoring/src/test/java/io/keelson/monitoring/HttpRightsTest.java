@@ -205,7 +205,7 @@ class HttpRightsTest {
                                 .flatMap(
                                         id -> Run.read(cluster.node(id).folder().resolve("audit-" + id + ".log"))
                                                 .lines()))
-                        .filteredOn(line -> line.contains("audited"))
+                        .filteredOn(line -> line.contains("\"name\":\"audited\""))
                         .singleElement()
                         .asString()
                         .contains("User:ann", "create-topic", "console"));

@@ -29,6 +29,7 @@ public final class Gate {
     private final Set<String> superUsers;
     private final Counter throttledMillis;
     private final Counter denials;
+    private final Counter failedLogins;
     private final Map<Line, Visit> visits = new LinkedHashMap<>();
     private ClusterView view = ClusterView.NONE;
 
@@ -55,6 +56,7 @@ public final class Gate {
                 Set.copyOf(shared.settings.find(AccessSettings.SUPER_USERS).orElse(List.of()));
         this.throttledMillis = shared.metrics.counter("broker.throttled.millis");
         this.denials = shared.metrics.counter("broker.denials");
+        this.failedLogins = shared.metrics.counter("broker.logins.failed");
     }
 
     /** The one visit of this connection, which lasts until it ends. */
@@ -156,6 +158,10 @@ public final class Gate {
 
     Counter throttledMillis() {
         return throttledMillis;
+    }
+
+    Counter failedLogins() {
+        return failedLogins;
     }
 
     Counter denials() {

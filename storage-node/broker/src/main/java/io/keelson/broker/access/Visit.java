@@ -190,7 +190,7 @@ public final class Visit {
 
     /** Tells the audit log, and returns what to throw. */
     RefusedException refuseLogin(String principal, String means, Refusal why) {
-        gate.shared().metrics().counter("broker.logins.failed").inc();
+        gate.failedLogins().inc();
         gate.audit(loginOf(principal, means).with("outcome", why.code().name()).with("detail", why.message()), false);
         return new RefusedException(why);
     }

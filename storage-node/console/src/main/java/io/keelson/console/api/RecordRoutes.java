@@ -97,7 +97,7 @@ final class RecordRoutes {
         TopicDescription topic = desk.admin().describeTopic(Json.required(asked.topic, "topic"));
         ProducerRecord<byte[], byte[]> record =
                 ProducerRecord.of(topic.name(), bytesOf(asked.key), bytesOf(asked.value));
-        try (Producer<byte[], byte[]> producer = desk.producer(Map.of("max.request.size", "4194304"))) {
+        try (Producer<byte[], byte[]> producer = desk.producer(Map.of())) {
             Receipt receipt = producer.send(
                             asked.partition == null
                                     ? record
