@@ -38,6 +38,9 @@
   <properties>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
+    <test.jvm.options/>
+    <!-- For the modules whose tests mostly wait for other processes. -->
+    <process.test.jvm.options/>
     <grpc.version>1.85.1</grpc.version>
     <protobuf.version>4.36.2</protobuf.version>
   </properties>
@@ -320,7 +323,7 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.5.4</version>
           <configuration>
-            <argLine>-Xmx1g -XX:+UseSerialGC</argLine>
+            <argLine>-Xmx1g -XX:+UseSerialGC ${test.jvm.options}</argLine>
             <systemPropertyVariables>
               <keelson.checkout>${maven.multiModuleProjectDirectory}</keelson.checkout>
               <slf4j.internal.verbosity>ERROR</slf4j.internal.verbosity>

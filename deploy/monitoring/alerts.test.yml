@@ -19,9 +19,9 @@ tests:
   - interval: 1m
     input_series:
       - series: 'keelson_controller_active{job="keelson", instance="a"}'
+        values: 1x10 stale
+      - series: 'up{job="keelson", instance="a"}'
         values: 1x10 0x20
-      - series: 'keelson_controller_active{job="keelson", instance="b"}'
-        values: 0x31
     alert_rule_test:
       - {alertname: KeelsonNoController, eval_time: 10m, exp_alerts: []}
       - alertname: KeelsonNoController
@@ -153,6 +153,20 @@ tests:
             exp_annotations:
               summary: Retention is about to delete records of orders that group billing has not read.
               runbook: docs/monitoring.md#a-group-is-behind
+
+  - interval: 1m
+    input_series:
+      - series: 'keelson_survey_failures_total{job="keelson", instance="a"}'
+        values: 0x2 1x7 2+4x20
+    alert_rule_test:
+      - {alertname: KeelsonLagUnknown, eval_time: 10m, exp_alerts: []}
+      - alertname: KeelsonLagUnknown
+        eval_time: 30m
+        exp_alerts:
+          - exp_labels: {severity: warning, job: keelson, instance: a}
+            exp_annotations:
+              summary: a cannot find out how far its groups and followers are.
+              runbook: docs/monitoring.md#lag-is-unknown
 
   - interval: 1m
     input_series:

@@ -11,7 +11,7 @@ groups:
           runbook: docs/monitoring.md#a-node-is-unreachable
 
       - alert: KeelsonNoController
-        expr: sum by (job) (keelson_controller_active) == 0
+        expr: sum by (job) (keelson_controller_active or 0 * up{job=~"keelson.*"}) == 0
         for: 1m
         labels: {severity: critical}
         annotations:
@@ -81,6 +81,14 @@ groups:
         annotations:
           summary: "Retention is about to delete records of {{ $labels.topic }} that group {{ $labels.group }} has not read."
           runbook: docs/monitoring.md#a-group-is-behind
+
+      - alert: KeelsonLagUnknown
+        expr: rate(keelson_survey_failures_total[5m]) > 0
+        for: 15m
+        labels: {severity: warning}
+        annotations:
+          summary: "{{ $labels.instance }} cannot find out how far its groups and followers are."
+          runbook: docs/monitoring.md#lag-is-unknown
 
       - alert: KeelsonCleanerStuck
         expr: keelson_log_cleaner_failing_logs > 0 or (keelson_log_cleaner_waiting_logs > 0 and rate(keelson_log_cleaner_io_bytes_total[5m]) == 0)

@@ -14,6 +14,7 @@
   <description>Tests of clusters of real processes.</description>
 
   <properties>
+    <test.jvm.options>${process.test.jvm.options}</test.jvm.options>
     <excludedGroups>long</excludedGroups>
   </properties>
 

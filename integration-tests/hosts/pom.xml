@@ -13,6 +13,10 @@
   <artifactId>keelson-host-tests</artifactId>
   <description>Tests of the Debian package and the playbooks, on hosts in network namespaces. They need root.</description>
 
+  <properties>
+    <test.jvm.options>${process.test.jvm.options}</test.jvm.options>
+  </properties>
+
   <dependencies>
     <dependency>
       <groupId>io.keelson</groupId>

@@ -14,6 +14,7 @@
   <description>Tests of the HTTP port, the doctor, the console in a browser, and the metrics in Prometheus.</description>
 
   <properties>
+    <test.jvm.options>${process.test.jvm.options}</test.jvm.options>
     <long.tag>long</long.tag>
     <foreign.tag>foreign</foreign.tag>
     <excludedGroups>${long.tag},${foreign.tag}</excludedGroups>

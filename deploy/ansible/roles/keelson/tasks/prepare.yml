@@ -4,20 +4,33 @@
       - keelson_package is defined
       - keelson_nodes | selectattr('keelson_node_id', 'undefined') | list == []
       - keelson_nodes | map(attribute='keelson_node_id') | map('int') | unique | length == keelson_nodes | length
-      - keelson_voters != []
+      - keelson_voters | length in [1, 3, 5]
     fail_msg: Set keelson_package, give each host its own keelson_node_id, and give one, three or five keelson_voter.
     quiet: true
 
-- name: See what the node runs
-  ansible.builtin.command: sh -c 'test ! -e {{ keelson_stamp_file }} || cat {{ keelson_stamp_file }}'
+- name: See what the host has
+  ansible.builtin.shell: |
+    printf '{"stamp": "%s", "authority": "%s", "has_data": %s, "is_running": %s}' \
+      "$(cat {{ keelson_stamp_file }} 2>/dev/null)" \
+      "$(cat /etc/keelson/ca.pem 2>/dev/null | tr -d ' \n')" \
+      "$(test -d /var/lib/keelson/data && echo true || echo false)" \
+      "$(systemctl is-active --quiet keelson && echo true || echo false)"
   register: keelson_found
   changed_when: false
   check_mode: false
 
-- name: Refuse to give a running cluster another authority
+- name: Refuse a node that was set up by hand
   ansible.builtin.assert:
-    that: keelson_is_new or (keelson_secrets ~ '/ca-key.pem') is file
-    fail_msg: "This host has a node, but its cluster's keys are not in {{ keelson_secrets }}. Put them there, or set keelson_secrets."
+    that: keelson_host.stamp != '' or not keelson_host.has_data
+    fail_msg: This host has a data folder that these playbooks did not set up, and they would replace its settings and keys.
+    quiet: true
+
+- name: Refuse to give a node another authority
+  ansible.builtin.assert:
+    that: >-
+      keelson_host.authority == ''
+      or keelson_host.authority == lookup('file', keelson_secrets ~ '/ca.pem', errors='ignore') | string | split | join
+    fail_msg: "This host's keys are not from {{ keelson_secrets }}. Put its cluster's secrets there, or set keelson_secrets."
     quiet: true
 
 - name: Keep the secrets on this machine

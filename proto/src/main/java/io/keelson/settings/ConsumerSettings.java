@@ -49,7 +49,9 @@ public final class ConsumerSettings {
             ints(1, Integer.MAX_VALUE),
             "52428800",
             "The consumer stops reading ahead once it holds this much, though messages already on their way still"
-                    + " arrive. A poll ends at the record that takes its decompressed size to this.");
+                    + " arrive. A poll ends at the record that takes its decompressed size to this."
+                    + " A header counts 80 bytes more, and a record whose headers alone pass both this"
+                    + " and 1 MiB is refused.");
     public static final Setting<Boolean> FAIL_ON_MISSED_TOMBSTONES = CATALOG.declare(
             "fail.on.missed.tombstones",
             booleans(),

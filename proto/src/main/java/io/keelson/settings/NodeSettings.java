@@ -18,8 +18,7 @@ public final class NodeSettings {
 
     private static final long MAX_INTERVAL_MILLIS = 365L * 86_400_000;
     private static final SettingType<List<ListenerAddress>> LISTENER_LIST = listOf(
-                    "CLIENT://host:port, PEER://host:port and KAFKA://host:port, with commas between",
-                    ListenerAddress::parse)
+                    "NAME://host:port for CLIENT, PEER, KAFKA and HTTP, with commas between", ListenerAddress::parse)
             .where(ListenerAddress::areDistinct);
 
     public static final Setting<Integer> NODE_ID = CATALOG.declare(

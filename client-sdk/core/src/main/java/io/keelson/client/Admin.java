@@ -65,6 +65,9 @@ public interface Admin extends ClusterAdmin, AutoCloseable {
     /** Describes every topic, Keelson's own too, sorted by name. */
     List<TopicDescription> describeAllTopics();
 
+    /** The same with only these of their settings, which is far cheaper where there are thousands of topics. */
+    List<TopicDescription> describeAllTopics(Collection<String> settings);
+
     /** Describes the nodes and the quorum. This works with no quorum too. */
     ClusterDescription describeCluster();
 
@@ -131,7 +134,9 @@ public interface Admin extends ClusterAdmin, AutoCloseable {
     boolean abortTransaction(TransactionDescription transaction);
 
     /**
-     * Finds those that hang, among the 16 oldest open in each partition. It asks every leader and group, so is slow.
+     * Finds those that hang, among the 16 oldest open in each partition. It asks every leader and group, so is slow. It
+     * throws {@link Reason#NOT_AUTHORIZED} if a suspect could belong to a transactional id that the caller may not
+     * describe.
      */
     List<HangingTransaction> listHangingTransactions();
 

@@ -4,7 +4,7 @@ import io.keelson.model.InternalTopic;
 import java.util.List;
 
 /**
- * A topic, with its partitions in order and all its settings.
+ * A topic, with its partitions in order and its settings.
  *
  * @param id differs from that of any earlier or later topic of the same name
  * @param mayBeStale whether the node that answered had no quorum to confirm this with

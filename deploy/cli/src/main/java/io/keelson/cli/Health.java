@@ -19,7 +19,7 @@ record Health(ClusterDescription cluster, List<PartitionDescription> partitions)
 
     static Health of(Admin admin) {
         // The nodes are read last: one that died meanwhile must not pass for up.
-        List<PartitionDescription> partitions = admin.describeAllTopics().stream()
+        List<PartitionDescription> partitions = admin.describeAllTopics(List.of()).stream()
                 .flatMap(topic -> topic.partitions().stream())
                 .toList();
         return new Health(admin.describeCluster(), partitions);

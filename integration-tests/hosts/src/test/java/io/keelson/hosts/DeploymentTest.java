@@ -118,11 +118,14 @@ class DeploymentTest {
                 .until(() -> partitions().stream()
                         .noneMatch(partition -> partition.isr().contains(victim)));
 
+        // As an interrupted roll would have left it.
+        admin.drainNode(bystander, true);
         List<String> before = processIds();
         Run refused = hosts.play("roll.yml", "-e", "keelson_restart=true", "--limit", Hosts.address(bystander));
         assertThat(refused.exitsWith(2).out()).contains("orders-0");
         assertThat(processIds()).isEqualTo(before);
 
+        admin.undrainNode(bystander);
         hosts.reconnect(victim);
         await("it is back in sync")
                 .ignoreExceptionsInstanceOf(KeelsonException.class)

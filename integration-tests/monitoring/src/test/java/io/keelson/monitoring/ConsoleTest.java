@@ -113,8 +113,7 @@ class ConsoleTest {
                 .sees("at offset 120");
         assertThat(cluster.values(notes)).last().isEqualTo(MARKUP);
 
-        browser.choose("start", "The oldest")
-                .type("key", "<b>")
+        browser.type("key", "<b>")
                 .click("Show")
                 .sees("Showing 1 of the 121 records", MARKUP)
                 .click("Open offset 120 of partition 0")

@@ -89,6 +89,7 @@ class DoctorTest {
         cluster.kill(other);
         run(expect(Kind.NO_QUORUM, "nodes 1, 2, 3"));
         expect(Kind.UNCHECKED, "groups and transactions");
+        assertThat(expect(Kind.NO_LEADER, "single-0").command()).contains("keelson cluster health --wait");
 
         cluster.set(victim, "disk.reserve.bytes", String.valueOf(Long.MAX_VALUE));
         cluster.start(victim);
@@ -105,19 +106,25 @@ class DoctorTest {
         cluster.admin().seekGroup(GroupSeek.toOffset(name, 1).in(List.of(orders)));
         mend(expect(Kind.GROUP_IDLE, "orders-0"));
 
-        cluster.admin().seekGroup(GroupSeek.toEarliest("billing").in(List.of(orders)));
+        TopicPartition former = cluster.create(NewTopic.named("former"));
+        cluster.write(former, "never read");
+        cluster.admin().seekGroup(GroupSeek.toEarliest("billing").in(List.of(orders, former)));
+        cluster.admin().trim(Map.of(former, 1L));
         try (Consumer<String, String> member =
                 cluster.consumer().groupId("billing").enableAutoCommit(false).build()) {
             member.subscribe(List.of("orders"));
             await("a record").until(() -> !member.poll(Duration.ofMillis(50)).isEmpty());
             assertThat(run(expect(Kind.GROUP_STUCK, "billing", "past offset 0")).out())
                     .startsWith("first");
+            assertThat(Doctor.examine(cluster.admin(), PATIENCE))
+                    .map(Finding::kind)
+                    .containsExactly(Kind.GROUP_STUCK);
 
             cluster.admin().alterTopic(TopicChange.of("orders").withSetting("retention.bytes", "2200"));
             mend(expect(Kind.GROUP_LOSING_RECORDS, "billing", "orders-0"));
         }
         cluster.admin().trim(Map.of(orders, 2L));
-        run(expect(Kind.GROUP_LOST_RECORDS, "billing", "2 offsets of orders-0"));
+        run(expect(Kind.GROUP_LOST_RECORDS, "billing", "3 offsets of former-0, orders-0"));
     }
 
     @Test

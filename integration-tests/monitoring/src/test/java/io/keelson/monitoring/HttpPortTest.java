@@ -1,16 +1,21 @@
 package io.keelson.monitoring;
 
 import static io.keelson.cluster.Sandbox.await;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import io.keelson.client.CompressionType;
+import io.keelson.client.Header;
 import io.keelson.client.NewTopic;
 import io.keelson.client.Producer;
 import io.keelson.client.ProducerRecord;
 import io.keelson.cluster.Cluster;
 import io.keelson.cluster.Sandbox;
 import java.io.IOException;
+import java.net.Socket;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.IntStream;
@@ -106,6 +111,44 @@ class HttpPortTest {
         assertThat(http.raw(head + "Transfer-Encoding: chunked\r\n\r\n").status())
                 .isEqualTo(411);
         assertThat(http.raw("hello\r\n\r\n").status()).isEqualTo(400);
+    }
+
+    @Test
+    void strangersThatHoldEverySocketKeepNeitherProbesNorPrometheusOut() throws IOException {
+        List<Socket> idle = new ArrayList<>();
+        try {
+            for (int count = 0; count < 300; count++) {
+                idle.add(new Socket(http.address().host(), http.address().port()));
+            }
+            for (Socket socket : idle.subList(290, 298)) {
+                socket.getOutputStream().write("POST / HTTP/1.1\r\nContent-Length: 2097152\r\n\r\n".getBytes(UTF_8));
+            }
+            assertThat(http.get("/health/live").status()).isEqualTo(200);
+            assertThat(http.get("/metrics").body()).hasSizeGreaterThan(16 << 10);
+        } finally {
+            for (Socket socket : idle) {
+                socket.close();
+            }
+        }
+    }
+
+    @Test
+    void aRecordOfMillionsOfHeadersIsNamedAndNotUnpacked() throws IOException {
+        cluster.create(NewTopic.named("headers"));
+        try (Producer<String, String> producer =
+                cluster.producer().compression(CompressionType.GZIP).build()) {
+            producer.send(ProducerRecord.<String, String>of("headers", "v")
+                            .withHeaders(Collections.nCopies(4_000_000, new Header("", null))))
+                    .join();
+            producer.send(ProducerRecord.of("headers", "next")).join();
+        }
+        assertThat(http.get("/api/v1/records?topic=headers").toString())
+                .startsWith("400")
+                .contains("4000000 headers");
+        assertThat(http.get("/api/v1/records?topic=headers&from=offset-1")
+                        .json()
+                        .get("records"))
+                .hasSize(1);
     }
 
     @Test

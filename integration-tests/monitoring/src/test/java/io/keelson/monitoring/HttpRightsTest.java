@@ -9,6 +9,8 @@ import io.keelson.client.Acl.Resource;
 import io.keelson.client.Admin;
 import io.keelson.client.GroupSeek;
 import io.keelson.client.NewTopic;
+import io.keelson.client.Producer;
+import io.keelson.client.ProducerRecord;
 import io.keelson.client.TopicPartition;
 import io.keelson.cluster.Cluster;
 import io.keelson.cluster.Run;
@@ -193,6 +195,22 @@ class HttpRightsTest {
 
         admin.deleteUser("bob");
         await("the session ends").until(() -> second.get("/api/v1/topics").status() == 401);
+    }
+
+    @Test
+    void aTransactionWhoseIdIsHiddenIsNotTakenToHang() throws IOException {
+        grant(List.of("DESCRIBE CLUSTER *", "DESCRIBE TOPIC *", "DESCRIBE GROUP *"));
+        try (Producer<String, String> producer =
+                cluster.producer().transactionalId("hidden").build()) {
+            producer.initTransactions();
+            producer.beginTransaction();
+            producer.send(ProducerRecord.of("single", "open")).join();
+
+            assertThat(stranger.as("ann", PASSWORD).get("/api/v1/findings").body())
+                    .contains("describe on every transactional id")
+                    .doesNotContain("HANGING");
+            producer.abortTransaction();
+        }
     }
 
     @Test

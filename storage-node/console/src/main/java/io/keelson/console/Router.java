@@ -33,6 +33,7 @@ final class Router {
 
     record Credentials(@Nullable String user, @Nullable String password) {}
 
+    private final Api api = new Api();
     private final Station station;
     private final int nodeId;
     private final Perimeter perimeter;
@@ -111,7 +112,7 @@ final class Router {
                             workers.scraping().run(request, () -> scrapes.answer(sight), reply);
                         });
             default ->
-                workers.slow().run(request, () -> desks.use(mandate, desk -> Api.answer(route, desk, request)), reply);
+                workers.slow().run(request, () -> desks.use(mandate, desk -> api.answer(route, desk, request)), reply);
         }
     }
 

@@ -34,6 +34,7 @@ import io.keelson.proto.v1.ErrorCode;
 import io.keelson.proto.v1.Failure;
 import io.keelson.proto.v1.Metadata;
 import io.keelson.proto.v1.PartitionStorage;
+import io.keelson.proto.v1.SettingNames;
 import io.keelson.proto.v1.TopicInfo;
 import io.keelson.wire.Route;
 import java.util.Collection;
@@ -165,8 +166,19 @@ public final class AdminCore {
     }
 
     public void describeAllTopics(Reply<List<TopicDescription>> reply) {
+        describeAll(DescribeRequest.newBuilder(), reply);
+    }
+
+    public void describeAllTopicsWith(List<String> settings, Reply<List<TopicDescription>> reply) {
+        describeAll(
+                DescribeRequest.newBuilder()
+                        .setOnlySettings(SettingNames.newBuilder().addAllNames(settings)),
+                reply);
+    }
+
+    private void describeAll(DescribeRequest.Builder request, Reply<List<TopicDescription>> reply) {
         describe(
-                DescribeRequest.newBuilder().setAllTopics(true).build(),
+                request.setAllTopics(true).build(),
                 metadata -> List.copyOf(Descriptions.topicsOf(metadata).values()),
                 reply);
     }

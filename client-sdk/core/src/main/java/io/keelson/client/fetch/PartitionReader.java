@@ -31,6 +31,11 @@ import org.jspecify.annotations.Nullable;
  * that have been handed over. Owned by whoever owns its {@link Assignment}.
  */
 final class PartitionReader<K, V> {
+    /** What an empty header takes in memory. In a batch it takes two bytes, which compress to nearly none. */
+    private static final int HEADER_OVERHEAD_BYTES = 80;
+
+    private static final int MIN_HEADERS_BYTES = 1 << 20;
+
     private final TopicPartition partition;
     private final Fetcher fetcher;
     private final Deserializer<K> keys;
@@ -283,6 +288,17 @@ final class PartitionReader<K, V> {
     }
 
     private boolean addRecord(RecordCursor record, RecordBatch source, Harvest<K, V> into) {
+        long headersBytes = (long) record.headerCount() * HEADER_OVERHEAD_BYTES;
+        if (headersBytes > Math.max(MIN_HEADERS_BYTES, fetcher.options().totalBytes())) {
+            fail(
+                    Reason.RECORD_TOO_LARGE,
+                    ("The record of %s at offset %s has %s headers, which would take more memory than"
+                                    + " fetch.max.bytes. Raise that, or go on at offset %s.")
+                            .formatted(partition, record.offset(), record.headerCount(), record.offset() + 1),
+                    OptionalLong.of(record.offset()),
+                    null);
+            return false;
+        }
         int epoch = source.leaderEpoch();
         byte[] key = record.key();
         byte[] value = record.value();
@@ -292,7 +308,7 @@ final class PartitionReader<K, V> {
                 : raw.stream()
                         .map(header -> new Header(header.name(), header.value()))
                         .toList();
-        long sizeBytes = (long) sizeOf(key) + sizeOf(value);
+        long sizeBytes = headersBytes + sizeOf(key) + sizeOf(value);
         for (RecordHeader header : raw) {
             sizeBytes += header.name().length() + sizeOf(header.value());
         }

@@ -75,7 +75,7 @@ final class AdminSteps {
     }
 
     TopicNames topics() {
-        return new TopicNames(look(core::describeAllTopics));
+        return new TopicNames(look(reply -> core.describeAllTopicsWith(List.of(), reply)));
     }
 
     SortedMap<TopicPartition, OffsetAnswer> offsets(Map<TopicPartition, OffsetQuery> questions) {

@@ -161,7 +161,7 @@ public final class ThreadedAdmin extends ThreadedClusterAdmin {
 
     @Override
     public List<String> listTopics() {
-        return describeAllTopics().stream()
+        return describeAllTopics(List.of()).stream()
                 .filter(topic -> !topic.isInternal())
                 .map(TopicDescription::name)
                 .toList();
@@ -176,6 +176,12 @@ public final class ThreadedAdmin extends ThreadedClusterAdmin {
     @Override
     public List<TopicDescription> describeAllTopics() {
         return threads.await(core::describeAllTopics);
+    }
+
+    @Override
+    public List<TopicDescription> describeAllTopics(Collection<String> settings) {
+        List<String> copy = List.copyOf(settings);
+        return threads.await(reply -> core.describeAllTopicsWith(copy, reply));
     }
 
     @Override

@@ -84,7 +84,7 @@ abstract class ThreadedClusterAdmin implements Admin {
 
     @Override
     public List<MoveProgress> listMoves() {
-        List<PartitionDescription> moving = describeAllTopics().stream()
+        List<PartitionDescription> moving = describeAllTopics(List.of()).stream()
                 .flatMap(topic -> topic.partitions().stream())
                 .filter(partition -> partition.move().isPresent())
                 .toList();

@@ -2,6 +2,8 @@ package io.keelson.client.threaded;
 
 import io.keelson.client.GroupListing;
 import io.keelson.client.HangingTransaction;
+import io.keelson.client.KeelsonException;
+import io.keelson.client.Reason;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.TransactionDescription;
 import io.keelson.client.admin.TopicNames;
@@ -36,14 +38,15 @@ final class TransactionAdmin {
         this.groups = groups;
     }
 
+    private ListTransactionsResponse fetchAll() {
+        return steps.look(
+                Route.LIST_TRANSACTIONS,
+                ListTransactionsRequest.getDefaultInstance(),
+                ListTransactionsResponse::getFailure);
+    }
+
     List<TransactionDescription> list() {
-        return steps
-                .look(
-                        Route.LIST_TRANSACTIONS,
-                        ListTransactionsRequest.getDefaultInstance(),
-                        ListTransactionsResponse::getFailure)
-                .getTransactionsList()
-                .stream()
+        return fetchAll().getTransactionsList().stream()
                 .map(info -> descriptionOf(info, List.of()))
                 .toList();
     }
@@ -87,8 +90,17 @@ final class TransactionAdmin {
     List<HangingTransaction> listHanging() {
         Set<HangingTransaction> suspects = new LinkedHashSet<>(open());
         Map<Long, Integer> epochs = new HashMap<>();
-        list().forEach(known -> epochs.put(known.producerId(), known.producerEpoch()));
+        ListTransactionsResponse listed = fetchAll();
+        listed.getTransactionsList().stream()
+                .map(TransactionInfo::getTransaction)
+                .forEach(known -> epochs.put(known.getProducerId(), known.getProducerEpoch()));
         suspects.removeIf(open -> epochs.getOrDefault(open.producerId(), Integer.MAX_VALUE) <= open.producerEpoch());
+        if (listed.getPartial() && suspects.stream().anyMatch(open -> !epochs.containsKey(open.producerId()))) {
+            throw new KeelsonException(
+                    Reason.NOT_AUTHORIZED,
+                    "A transaction is open whose id this user may not be shown, so it cannot tell"
+                            + " whether that hangs. It takes describe on every transactional id.");
+        }
         return suspects.isEmpty()
                 ? List.of()
                 : open().stream().filter(suspects::contains).toList();

@@ -3,6 +3,7 @@ package io.keelson.tools.doctor;
 import io.keelson.client.Admin;
 import io.keelson.client.KeelsonException;
 import io.keelson.client.TopicDescription;
+import io.keelson.settings.TopicSettings;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -38,7 +39,8 @@ public final class Doctor {
     }
 
     private List<Finding> run() {
-        List<TopicDescription> topics = admin.describeAllTopics();
+        List<TopicDescription> topics =
+                admin.describeAllTopics(List.of(TopicSettings.UNCLEAN_LEADER_ELECTION_ENABLE.name()));
         // The nodes are read last: one that died meanwhile must not pass for up.
         Chart chart = new Chart(admin.describeCluster(), topics);
         findings.addAll(NodeChecks.ofMembers(chart));

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.TreeMap;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** Finds the groups that have stopped reading, or that retention is overtaking. */
 public final class GroupChecks {
@@ -36,6 +37,12 @@ public final class GroupChecks {
     GroupChecks(Admin admin, Duration patience) {
         this.admin = admin;
         this.patience = patience;
+    }
+
+    /** Leaves out the offsets that a group keeps in topics to which its members no longer subscribe. */
+    public static Stream<GroupProgress> followedBy(GroupDescription group) {
+        boolean isSettled = group.summary().state() == GroupListing.State.STABLE;
+        return group.partitions().stream().filter(progress -> progress.owner().isPresent() || !isSettled);
     }
 
     List<Finding> run() {
@@ -67,14 +74,13 @@ public final class GroupChecks {
     private static void addLosses(GroupDescription group, List<Finding> findings) {
         List<TopicPartition> overtaken = where(group, progress -> progress.overtaken() > 0);
         if (!overtaken.isEmpty()) {
-            long count = group.partitions().stream()
-                    .mapToLong(GroupProgress::overtaken)
-                    .sum();
+            long count = followedBy(group).mapToLong(GroupProgress::overtaken).sum();
             findings.add(Finding.of(
                             Kind.GROUP_LOST_RECORDS,
                             "Group %s will never read %s of %s."
                                     .formatted(nameOf(group), Amounts.count(count, "offset"), Listing.of(overtaken)),
-                            "Retention or a trim has deleted them first.",
+                            "Retention or a trim has deleted them first. Where transactions write,"
+                                    + " some held no record.",
                             "Its consumers go on where auto.offset.reset says. To see where it stands:")
                     .run("group describe -- %s", group.summary().groupId()));
         }
@@ -109,12 +115,9 @@ public final class GroupChecks {
     private Optional<Finding> stuck(GroupDescription earlier, GroupDescription later) {
         Map<TopicPartition, OptionalLong> offsets = new HashMap<>();
         earlier.partitions().forEach(progress -> offsets.put(progress.topicPartition(), progress.committedOffset()));
-        List<GroupProgress> still = later.partitions().stream()
+        List<GroupProgress> still = followedBy(later)
                 .filter(progress -> hasWaitedLong(progress)
                         && progress.committedOffset().equals(offsets.get(progress.topicPartition())))
-                // A group keeps its offsets in a topic that it has stopped subscribing to.
-                .filter(progress ->
-                        progress.owner().isPresent() || later.summary().state() != GroupListing.State.STABLE)
                 .toList();
         return still.stream()
                 .findFirst()
@@ -160,10 +163,7 @@ public final class GroupChecks {
     }
 
     private static List<TopicPartition> where(GroupDescription group, Predicate<GroupProgress> rule) {
-        return group.partitions().stream()
-                .filter(rule)
-                .map(GroupProgress::topicPartition)
-                .toList();
+        return followedBy(group).filter(rule).map(GroupProgress::topicPartition).toList();
     }
 
     private static String nameOf(GroupDescription group) {

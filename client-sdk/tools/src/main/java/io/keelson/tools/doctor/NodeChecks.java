@@ -3,7 +3,6 @@ package io.keelson.tools.doctor;
 import io.keelson.client.NodeActivity;
 import io.keelson.client.NodeDescription;
 import io.keelson.client.TopicPartition;
-import io.keelson.model.UserText;
 import io.keelson.tools.Amounts;
 import io.keelson.tools.Listing;
 import io.keelson.tools.doctor.Finding.Kind;
@@ -32,13 +31,7 @@ final class NodeChecks {
         }
         for (NodeDescription node : chart.cluster().nodes()) {
             if (!node.isUp()) {
-                findings.add(Finding.of(
-                                Kind.NODE_DOWN,
-                                "Node %d is down.".formatted(node.id()),
-                                "Its process at %s has stopped, or the others cannot reach it. Its log says which."
-                                        .formatted(UserText.escape(node.address())),
-                                "Start it again. If it will never return, add another node and remove this one:")
-                        .run("node decommission %s", node.id()));
+                findings.add(down(chart, node));
             } else if (node.mode() == NodeDescription.Mode.DRAINED) {
                 findings.add(Finding.of(
                                 Kind.NODE_DRAINED,
@@ -56,6 +49,19 @@ final class NodeChecks {
                 .filter(node -> node.freeBytes() <= node.reserveBytes())
                 .map(node -> fullDisk(chart, node))
                 .toList();
+    }
+
+    private static Finding down(Chart chart, NodeDescription node) {
+        String what = "Node %d is down.".formatted(node.id());
+        String why = "Its process has stopped, or the others cannot reach it. Its log says which.";
+        return chart.hasQuorum()
+                ? Finding.of(
+                                Kind.NODE_DOWN,
+                                what,
+                                why,
+                                "Start it again. If it will never return, add another node and remove this one:")
+                        .run("node decommission %s", node.id())
+                : Finding.of(Kind.NODE_DOWN, what, why, "Start it again.");
     }
 
     private static Finding fullDisk(Chart chart, NodeActivity node) {

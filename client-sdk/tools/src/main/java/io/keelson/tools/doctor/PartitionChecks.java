@@ -14,7 +14,12 @@ import java.util.StringJoiner;
 
 /** Finds the partitions that refuse writes, or are one failure nearer to that. Those with one cause share a finding. */
 final class PartitionChecks {
-    private record Cause(Kind kind, String why) {}
+    /** {@code mayPass} says that an election waits only for time or for a quorum, so that none should be forced. */
+    private record Cause(Kind kind, String why, boolean mayPass) {
+        Cause(Kind kind, String why) {
+            this(kind, why, true);
+        }
+    }
 
     private PartitionChecks() {}
 
@@ -31,8 +36,12 @@ final class PartitionChecks {
 
     private static Optional<Cause> causeOf(Chart chart, PartitionDescription partition) {
         if (!chart.isLed(partition)) {
-            return Optional.of(
-                    new Cause(Kind.NO_LEADER, partition.damage().orElseGet(() -> whyUnled(chart, partition))));
+            return Optional.of(new Cause(
+                    Kind.NO_LEADER,
+                    partition.damage().orElseGet(() -> whyUnled(chart, partition)),
+                    !chart.hasQuorum()
+                            || (partition.damage().isEmpty()
+                                    && partition.replicas().stream().allMatch(chart::isUp))));
         }
         List<Integer> inSync = chart.liveIsrOf(partition);
         List<Integer> missing = partition.move().map(ReplicaMove::from).orElse(partition.replicas()).stream()
@@ -75,14 +84,19 @@ final class PartitionChecks {
         String names = Listing.of(partitions);
         TopicPartition first = partitions.get(0);
         return switch (cause.kind) {
-            case NO_LEADER ->
-                Finding.of(
-                                cause.kind,
-                                "There is no leader for %s, so nothing can be written or read.".formatted(names),
-                                cause.why,
-                                "Bring the nodes back. Only if they are gone for good, accept the"
-                                        + " loss of their records:")
-                        .run("topic elect --partition %s --unclean -- %s", first.partition(), first.topic());
+            case NO_LEADER -> {
+                String what = "There is no leader for %s, so nothing can be written or read.".formatted(names);
+                yield cause.mayPass
+                        ? Finding.of(cause.kind, what, cause.why, "Bring back any node that is down, and wait:")
+                                .run("cluster health --wait")
+                        : Finding.of(
+                                        cause.kind,
+                                        what,
+                                        cause.why,
+                                        "Bring the nodes back. Only if their copies are gone for"
+                                                + " good, accept the loss of records:")
+                                .run("topic elect --partition %s --unclean -- %s", first.partition(), first.topic());
+            }
             case TOO_FEW_IN_SYNC ->
                 Finding.of(
                                 cause.kind,

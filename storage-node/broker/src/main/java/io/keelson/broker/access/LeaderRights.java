@@ -107,6 +107,9 @@ public record LeaderRights(Access access, MetadataImage image) {
                                     Operation.DESCRIBE,
                                     Resource.TRANSACTIONAL_ID,
                                     info.getTransaction().getTransactionalId())));
+            reply.getListTransactionsBuilder()
+                    .setPartial(reply.getListTransactions().getTransactionsCount()
+                            < whole.getListTransactions().getTransactionsCount());
         } else if (whole.hasDescribeTransaction()) {
             TransactionInfo.Builder info = reply.getDescribeTransactionBuilder().getInfoBuilder();
             List<PartitionRef> partitions = only(info.getPartitionsList(), this::sees);

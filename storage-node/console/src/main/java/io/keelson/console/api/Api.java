@@ -13,6 +13,8 @@ import io.keelson.model.UserText;
 import io.keelson.tools.CommandFailedException;
 import java.util.Map;
 import java.util.Set;
+import java.util.concurrent.Semaphore;
+import java.util.concurrent.TimeUnit;
 
 /**
  * The routes under {@code /api/v1} that act for a user. Each blocks, and none holds a rule: the nodes check every call.
@@ -44,14 +46,43 @@ public final class Api {
             Map.entry("GET /api/v1/letters", LetterRoutes::list),
             Map.entry("POST /api/v1/letters/redrive", LetterRoutes::redrive));
 
-    private Api() {}
+    /** Each may hold a batch in memory three times over, which can be 48 MiB. */
+    private static final Set<String> READS =
+            Set.of("GET /api/v1/records", "GET /api/v1/record", "GET /api/v1/letters", "POST /api/v1/letters/redrive");
+
+    private static final long TURN_SECONDS = 5;
+
+    private final Semaphore turnToRead = new Semaphore(1, true);
 
     /** Each is a method, a space and a path. */
     public static Set<String> routes() {
         return ACTIONS.keySet();
     }
 
-    public static Response answer(String route, Desk desk, Request request) {
+    public Response answer(String route, Desk desk, Request request) {
+        if (!READS.contains(route)) {
+            return perform(route, desk, request);
+        }
+        if (!awaitTurn()) {
+            return Response.text(503, "The node is reading records for someone else. Try again, or use another node.");
+        }
+        try {
+            return perform(route, desk, request);
+        } finally {
+            turnToRead.release();
+        }
+    }
+
+    private boolean awaitTurn() {
+        try {
+            return turnToRead.tryAcquire(TURN_SECONDS, TimeUnit.SECONDS);
+        } catch (InterruptedException stopping) {
+            Thread.currentThread().interrupt();
+            return false;
+        }
+    }
+
+    private static Response perform(String route, Desk desk, Request request) {
         try {
             return Json.of(200, requireNonNull(ACTIONS.get(route)).perform(desk, request));
         } catch (OutcomeUnknownException unknown) {

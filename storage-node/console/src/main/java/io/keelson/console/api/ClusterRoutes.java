@@ -27,7 +27,7 @@ final class ClusterRoutes {
     private ClusterRoutes() {}
 
     static Overview overview(Admin admin) {
-        List<PartitionDescription> partitions = admin.describeAllTopics().stream()
+        List<PartitionDescription> partitions = admin.describeAllTopics(List.of()).stream()
                 .flatMap(topic -> topic.partitions().stream())
                 .toList();
         ClusterDescription cluster = admin.describeCluster();

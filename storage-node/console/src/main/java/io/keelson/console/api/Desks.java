@@ -27,6 +27,9 @@ public final class Desks {
     private static final int MAX_DESKS = 16;
     private static final long IDLE_NANOS = TimeUnit.MINUTES.toNanos(3);
 
+    /** So that a client which a fault has ended is replaced, however often it is used. */
+    private static final long LIFE_NANOS = TimeUnit.MINUTES.toNanos(10);
+
     private final NodeConfig config;
     private final Optional<Tls> peerTls;
     private final Supplier<ClusterView> view;
@@ -38,6 +41,7 @@ public final class Desks {
         final Desk desk;
         int users;
         long usedNanos;
+        final long openedNanos = System.nanoTime();
 
         Seat(Desk desk) {
             this.desk = desk;
@@ -66,7 +70,10 @@ public final class Desks {
         synchronized (this) {
             for (Iterator<Seat> all = seats.values().iterator(); all.hasNext(); ) {
                 Seat seat = all.next();
-                if (seat.users == 0 && (seats.size() > MAX_DESKS || System.nanoTime() - seat.usedNanos > IDLE_NANOS)) {
+                if (seat.users == 0
+                        && (seats.size() > MAX_DESKS
+                                || System.nanoTime() - seat.usedNanos > IDLE_NANOS
+                                || System.nanoTime() - seat.openedNanos > LIFE_NANOS)) {
                     all.remove();
                     idle.add(seat.desk);
                 }

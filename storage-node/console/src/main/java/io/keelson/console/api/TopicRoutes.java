@@ -45,7 +45,7 @@ final class TopicRoutes {
     private TopicRoutes() {}
 
     static List<Summary> list(Admin admin) {
-        List<TopicDescription> topics = admin.describeAllTopics();
+        List<TopicDescription> topics = admin.describeAllTopics(List.of());
         ClusterDescription cluster = admin.describeCluster();
         return topics.stream()
                 .map(topic -> new Summary(

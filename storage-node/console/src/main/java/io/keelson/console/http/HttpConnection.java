@@ -24,6 +24,7 @@ import io.netty.handler.codec.http.QueryStringDecoder;
 import java.nio.ByteBuffer;
 import java.util.Locale;
 import java.util.Map;
+import java.util.OptionalLong;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
 
@@ -32,7 +33,9 @@ import org.jspecify.annotations.Nullable;
 final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     private static final int MAX_BODY_BYTES = 2 << 20;
 
-    /** To send a request, to take a response, or to stay idle. It is longer than Prometheus waits between scrapes. */
+    private static final long BODY_MILLIS = 15_000;
+
+    /** To take a response, or to stay idle. It is longer than Prometheus waits between scrapes. */
     private static final long PATIENCE_MILLIS = 90_000;
 
     private static final String BUSY = "The node is moving as many large bodies as it may. Try again shortly.";
@@ -48,21 +51,37 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     private final Loop loop;
     private final Channel socket;
     private final HttpListener.Handler handler;
-    private final Allowance allowance;
+    private final Allowance.Share arriving;
+    private final Allowance.Share leaving;
     private final Line line;
     private Alarm deadline = Alarm.NONE;
     private @Nullable HttpRequest head;
     private ByteString body = ByteString.EMPTY;
-    private long takenBytes;
+    private long activeMillis;
     private boolean isAnswering;
 
-    HttpConnection(Loop loop, Channel socket, HttpListener.Handler handler, Allowance allowance) {
+    HttpConnection(
+            Loop loop,
+            Channel socket,
+            HttpListener.Handler handler,
+            Allowance.Share arriving,
+            Allowance.Share leaving) {
         this.loop = loop;
         this.socket = socket;
         this.handler = handler;
-        this.allowance = allowance;
+        this.arriving = arriving;
+        this.leaving = leaving;
         this.line = new SocketLine(socket, Long.MAX_VALUE);
-        bePatient();
+        closeAfter(PATIENCE_MILLIS);
+    }
+
+    /** Since when it has been waiting for a request. Empty while it is answering one. */
+    OptionalLong idleSinceMillis() {
+        return isAnswering ? OptionalLong.empty() : OptionalLong.of(activeMillis);
+    }
+
+    void close() {
+        socket.close();
     }
 
     @Override
@@ -83,7 +102,7 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
     public void channelInactive(ChannelHandlerContext context) {
         deadline.cancel();
         if (!isAnswering) {
-            hold(0);
+            arriving.hold(0);
         }
     }
 
@@ -122,10 +141,11 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
             throw new HttpException(
                     413, "A request may have at most 2 MiB. Use `keelson produce` for a larger record.");
         }
-        if (!hold(length)) {
+        if (!arriving.hold(length)) {
             throw new HttpException(503, BUSY);
         }
         head = next;
+        closeAfter(BODY_MILLIS);
     }
 
     private Request requestOf(HttpRequest whole) {
@@ -147,7 +167,8 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
 
     private void answer(Response given, boolean staysOpen) {
         body = ByteString.EMPTY;
-        Response response = hold(given.body().size()) ? given : Response.text(503, BUSY);
+        arriving.hold(0);
+        Response response = leaving.hold(given.body().size()) ? given : standInFor(given);
         FullHttpResponse message = new DefaultFullHttpResponse(
                 HttpVersion.HTTP_1_1,
                 HttpResponseStatus.valueOf(response.status()),
@@ -158,10 +179,10 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
         HttpUtil.setContentLength(message, response.body().size());
         HttpUtil.setKeepAlive(message, staysOpen);
         if (socket.isActive()) {
-            bePatient();
+            closeAfter(PATIENCE_MILLIS);
         }
         socket.writeAndFlush(message).addListener(sent -> {
-            hold(0);
+            leaving.hold(0);
             isAnswering = !staysOpen;
             if (!staysOpen) {
                 socket.close();
@@ -169,15 +190,16 @@ final class HttpConnection extends SimpleChannelInboundHandler<HttpObject> {
         });
     }
 
-    /** Replaces what it holds of the allowance. */
-    private boolean hold(long bytes) {
-        allowance.giveBack(takenBytes);
-        takenBytes = allowance.take(bytes) ? bytes : 0;
-        return takenBytes == bytes;
+    /** A change that has been made must not look as if it had failed. */
+    private Response standInFor(Response tooLarge) {
+        return requireNonNull(head).method().name().equals("POST")
+                ? Response.text(tooLarge.status(), "The node has no room for the details.")
+                : Response.text(503, BUSY);
     }
 
-    private void bePatient() {
+    private void closeAfter(long millis) {
+        activeMillis = loop.nowMillis();
         deadline.cancel();
-        deadline = loop.schedule(PATIENCE_MILLIS, socket::close);
+        deadline = loop.schedule(millis, socket::close);
     }
 }

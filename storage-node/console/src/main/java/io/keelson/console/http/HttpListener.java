@@ -9,7 +9,10 @@ import io.netty.handler.codec.http.HttpDecoderConfig;
 import io.netty.handler.codec.http.HttpServerCodec;
 import io.netty.handler.ssl.OptionalSslHandler;
 import java.io.IOException;
+import java.util.Comparator;
+import java.util.LinkedHashSet;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 
 /**
@@ -27,8 +30,12 @@ public final class HttpListener implements AutoCloseable {
     private final EventLoops threads;
     private final Optional<Tls> tls;
     private final Handler handler;
-    private final Allowance allowance = new Allowance();
-    private int connections;
+
+    /** Apart, since anyone can announce a large body, and only those who are let in get one. */
+    private final Allowance arriving = new Allowance();
+
+    private final Allowance leaving = new Allowance();
+    private final Set<HttpConnection> connections = new LinkedHashSet<>();
 
     private HttpListener(Optional<Tls> tls, Handler handler, Consumer<Throwable> onFatal) {
         this.threads = EventLoops.start("keelson-http", 1, true, onFatal);
@@ -55,12 +62,13 @@ public final class HttpListener implements AutoCloseable {
 
     @SuppressWarnings("FutureReturnValueIgnored")
     private void accept(Loop loop, Channel socket) {
-        if (connections >= MAX_CONNECTIONS) {
+        if (connections.size() >= MAX_CONNECTIONS && !closeIdlest()) {
             socket.close();
             return;
         }
-        connections++;
-        socket.closeFuture().addListener(closed -> connections--);
+        HttpConnection connection = new HttpConnection(loop, socket, handler, arriving.newShare(), leaving.newShare());
+        connections.add(connection);
+        socket.closeFuture().addListener(closed -> connections.remove(connection));
         // Optional, so that whoever has typed http is told to type https.
         tls.ifPresent(own -> socket.pipeline().addLast(new OptionalSslHandler(own.accepting())));
         socket.pipeline()
@@ -68,6 +76,16 @@ public final class HttpListener implements AutoCloseable {
                         new HttpServerCodec(new HttpDecoderConfig()
                                 .setMaxInitialLineLength(MAX_HEAD_BYTES)
                                 .setMaxHeaderSize(MAX_HEAD_BYTES)),
-                        new HttpConnection(loop, socket, handler, allowance));
+                        connection);
+    }
+
+    /** Otherwise idle sockets could keep a probe out, and get the node restarted. */
+    private boolean closeIdlest() {
+        Optional<HttpConnection> idlest = connections.stream()
+                .filter(each -> each.idleSinceMillis().isPresent())
+                .min(Comparator.comparingLong(each -> each.idleSinceMillis().orElseThrow()));
+        idlest.ifPresent(connections::remove);
+        idlest.ifPresent(HttpConnection::close);
+        return idlest.isPresent();
     }
 }

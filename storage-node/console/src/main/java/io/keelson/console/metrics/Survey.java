@@ -24,6 +24,7 @@ import io.keelson.settings.NodeSettings;
 import io.keelson.settings.Settings;
 import io.keelson.settings.TopicSettings;
 import io.keelson.tools.WaitingLetters;
+import io.keelson.tools.doctor.GroupChecks;
 import io.keelson.wire.Mandate;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -34,17 +35,20 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.TimeUnit;
 import java.util.function.BiConsumer;
 import java.util.function.BinaryOperator;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
  * The gauges that have to ask the partitions which this node leads, and the groups which it coordinates. It runs only
- * when someone reads them, on a thread of its own. What it could not find out has no value. Thread-safe.
+ * when someone reads them, on a thread of its own. A value that it could not find out again stands for five minutes, so
+ * that a failover does not reset an alert. Thread-safe.
  */
 public final class Survey {
     private static final Logger LOG = LoggerFactory.getLogger(Survey.class);
@@ -68,15 +72,15 @@ public final class Survey {
     private final Desks desks;
     private final Executor thread;
     private final Counter failures;
-    private volatile Readings latest = new Readings();
+    private final List<BiConsumer<Admin, Readings>> parts = List.of(this::surveyLogs, this::surveyGroups);
+    private final Map<BiConsumer<Admin, Readings>, Readings> latest = new ConcurrentHashMap<>();
+    private volatile long dueNanos = System.nanoTime();
     private CompletableFuture<Boolean> running = CompletableFuture.completedFuture(true);
-    private boolean hasRun;
 
     /** Each gauge's values, by their labels. */
     private static final class Readings {
         final Map<String, Map<List<String>, Double>> values = new HashMap<>();
         final long startNanos = System.nanoTime();
-        long tookNanos;
 
         void add(String gauge, double value, BinaryOperator<Double> merge, String... labels) {
             values.computeIfAbsent(gauge, first -> new LinkedHashMap<>()).merge(List.of(labels), value, merge);
@@ -109,38 +113,41 @@ public final class Survey {
     @SuppressWarnings("FutureReturnValueIgnored")
     private Map<List<String>, Double> read(String gauge) {
         refresh();
-        Readings readings = latest;
-        return readings.ageNanos() > STALE_NANOS ? Map.of() : readings.values.getOrDefault(gauge, Map.of());
+        return latest.values().stream()
+                .filter(readings -> readings.ageNanos() < STALE_NANOS)
+                .flatMap(readings -> Stream.ofNullable(readings.values.get(gauge)))
+                .findAny()
+                .orElse(Map.of());
     }
 
     /** However often it is asked, it works for a fifth of the time at most. */
     private synchronized CompletableFuture<Boolean> refresh() {
-        if (running.isDone() && (!hasRun || latest.ageNanos() > FRESH_NANOS + 5 * latest.tookNanos)) {
-            hasRun = true;
+        if (running.isDone() && System.nanoTime() - dueNanos >= 0) {
             running = CompletableFuture.supplyAsync(this::run, thread);
         }
         return running;
     }
 
     private boolean run() {
-        Readings readings = new Readings();
+        long startNanos = System.nanoTime();
         if (node.view().controllerId().isPresent() && node.recovery().isDone()) {
-            for (BiConsumer<Admin, Readings> part :
-                    List.<BiConsumer<Admin, Readings>>of(this::surveyLogs, this::surveyGroups)) {
-                try {
-                    desks.use(Mandate.OF_NODE, desk -> {
-                        part.accept(desk.admin(), readings);
-                        return true;
-                    });
-                } catch (RuntimeException failure) {
-                    failures.inc();
-                    LOG.debug("A survey has failed", failure);
-                }
-            }
+            parts.forEach(this::attempt);
         }
-        readings.tookNanos = readings.ageNanos();
-        latest = readings;
+        dueNanos = startNanos + FRESH_NANOS + 5 * (System.nanoTime() - startNanos);
         return true;
+    }
+
+    private void attempt(BiConsumer<Admin, Readings> part) {
+        try {
+            latest.put(part, desks.use(Mandate.OF_NODE, desk -> {
+                Readings readings = new Readings();
+                part.accept(desk.admin(), readings);
+                return readings;
+            }));
+        } catch (RuntimeException failure) {
+            failures.inc();
+            LOG.debug("A survey has failed", failure);
+        }
     }
 
     private void surveyLogs(Admin admin, Readings readings) {
@@ -185,7 +192,7 @@ public final class Survey {
 
     private void surveyGroups(Admin admin, Readings readings) {
         for (GroupDescription group : admin.describeGroups(groupsHere())) {
-            for (GroupProgress progress : group.partitions()) {
+            for (GroupProgress progress : GroupChecks.followedBy(group).toList()) {
                 String[] labels = {
                     group.summary().groupId(), progress.topicPartition().topic()
                 };

@@ -30,7 +30,8 @@ export class Chart {
     const span = Math.max(MIN_SPAN_MILLIS, last ? last.at - this.#samples[0].at : 0);
     const highest = ceilingOf(Math.max(1, ...this.#samples.flatMap(sample => sample.values)));
     const pointsOf = line => this.#samples.filter(sample => sample.values[line] !== null).map(sample =>
-      [WIDTH * (1 - (last.at - sample.at) / span), BOTTOM - (BOTTOM - TOP) * sample.values[line] / highest]).join(' ');
+      [WIDTH * (1 - (last.at - sample.at) / span), BOTTOM - (BOTTOM - TOP) * sample.values[line] / highest])
+      .flatMap(point => [point, point]).join(' '); // Twice, so that a lone one is drawn too.
     const legend = this.names.map((name, line) => `${name} ${(last?.values[line] ?? null) === null ? '–' : this.format(last.values[line])}`);
     show(this.element,
       h('figcaption', {}, legend.map((text, line) => h('b', {class: TONES[line]}, text))),

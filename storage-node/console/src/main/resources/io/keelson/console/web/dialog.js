@@ -1,6 +1,6 @@
 // Asking before a change, and telling of its outcome.
 
-import {button, h, valuesOf} from './dom.js';
+import {h, valuesOf} from './dom.js';
 
 const NOTICE_MILLIS = 10_000;
 
@@ -37,11 +37,12 @@ export function form(attributes, action, ...content) {
   return h('form', {...attributes, onsubmit}, content, error);
 }
 
-/** The dialog closes once the action has succeeded. Cancel comes first, so that a stray Enter destroys nothing. */
+/** The dialog closes once the action has succeeded. Cancel may take the focus, so that a stray Enter destroys nothing. */
 export function ask({title, verb, isDestructive, action}, ...content) {
   const dialog = openDialog(title, form({}, async values => {
     await action(values);
     dialog.close();
   }, content, h('div', {class: 'row'},
-    button('Cancel', () => dialog.close()), h('button', {class: isDestructive ? 'danger' : 'primary'}, verb))));
+    h('button', {type: 'button', autofocus: isDestructive, onclick: () => dialog.close()}, 'Cancel'),
+    h('button', {class: isDestructive ? 'danger' : 'primary'}, verb))));
 }

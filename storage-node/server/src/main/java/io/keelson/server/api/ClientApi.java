@@ -17,6 +17,7 @@ import io.keelson.wire.Route;
 import io.keelson.wire.SingleCall;
 import java.util.Collection;
 import java.util.List;
+import java.util.TreeSet;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
 import java.util.stream.Stream;
@@ -157,7 +158,14 @@ public final class ClientApi {
                 Collection<String> topics = request.getAllTopics()
                         ? cluster.topics().all().stream().map(Topic::name).toList()
                         : request.getTopicsList();
-                response.setMetadata(Descriptions.metadata(cluster, topics, lookup));
+                response.setMetadata(
+                        request.hasOnlySettings()
+                                ? Descriptions.metadata(
+                                        cluster,
+                                        topics,
+                                        lookup,
+                                        new TreeSet<>(request.getOnlySettings().getNamesList()))
+                                : Descriptions.metadata(cluster, topics, lookup));
             }
             reply.accept(response.build());
         });

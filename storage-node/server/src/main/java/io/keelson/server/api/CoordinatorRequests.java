@@ -124,6 +124,7 @@ final class CoordinatorRequests {
     static void listTransactions(
             Broker broker, ListTransactionsRequest request, Consumer<ListTransactionsResponse> done) {
         Function<LeaderReply, ListTransactionsResponse> sorted = reply -> ListTransactionsResponse.newBuilder()
+                .setPartial(reply.getListTransactions().getPartial())
                 .addAllTransactions(reply.getListTransactions().getTransactionsList().stream()
                         .sorted(Comparator.comparing(
                                 info -> info.getTransaction().getTransactionalId()))

@@ -20,12 +20,34 @@ import io.keelson.settings.Role;
 import io.keelson.settings.Settings;
 import java.util.Collection;
 import java.util.LinkedHashSet;
+import java.util.NavigableMap;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Function;
 
 /** A node's view of the cluster, in the client API's terms. */
 final class Descriptions {
     private Descriptions() {}
 
     static Metadata metadata(ClusterCalls cluster, Collection<String> topics, Lookup lookup) {
+        return metadata(cluster, topics, lookup, cluster::settingsOf);
+    }
+
+    /** The same with only these settings. */
+    static Metadata metadata(ClusterCalls cluster, Collection<String> topics, Lookup lookup, Set<String> names) {
+        return metadata(cluster, topics, lookup, topic -> {
+            if (names.isEmpty()) {
+                return Settings.NONE;
+            }
+            NavigableMap<String, String> wanted =
+                    new TreeMap<>(cluster.settingsOf(topic).given());
+            wanted.keySet().retainAll(names);
+            return new Settings(wanted);
+        });
+    }
+
+    private static Metadata metadata(
+            ClusterCalls cluster, Collection<String> topics, Lookup lookup, Function<Topic, Settings> settings) {
         ClusterView view = cluster.view();
         // What a node restored from its own disk can be of any age, and may name topics that are long gone.
         MetadataImage image =
@@ -45,7 +67,7 @@ final class Descriptions {
             TopicInfo.Builder info = metadata.addTopicsBuilder().setName(name);
             visible.named(name)
                     .ifPresentOrElse(
-                            topic -> describe(topic, cluster.settingsOf(topic), info),
+                            topic -> describe(topic, settings.apply(topic), info),
                             () -> info.setFailure(visible.objectionTo(name)
                                     .orElseGet(() -> lookup.whyAbsent(name))
                                     .toProto()));

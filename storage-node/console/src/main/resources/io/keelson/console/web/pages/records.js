@@ -18,7 +18,14 @@ export function records(visit) {
     offset.hidden = start !== 'offset';
     moment.hidden = start !== 'time';
   };
-  const search = form({class: 'row', onchange: () => showFields(valuesOf(search))}, values => browser.begin(values),
+  const begin = values => {
+    // Whoever looks for a key does not mean only the last few records.
+    if (values.key && values.start === 'newest' && !values.follow) {
+      search.elements.start.value = values.start = 'oldest';
+    }
+    return browser.begin(values);
+  };
+  const search = form({class: 'row', onchange: () => showFields(valuesOf(search))}, begin,
     field('Partition', 'partition', {type: 'number', min: 0, placeholder: 'all', value: partition}),
     choice('Start at', 'start', Object.entries(STARTS)), offset, moment, field('Key contains', 'key', {type: 'search'}),
     h('button', {class: 'primary'}, 'Show'), follow, h('span', {class: 'grows'}),
