@@ -14,7 +14,6 @@
   <description>Tests of Kafka's clients, frameworks and tools against clusters of real processes.</description>
 
   <properties>
-    <test.jvm.options>${process.test.jvm.options}</test.jvm.options>
     <apache.kafka.version>4.4.0</apache.kafka.version>
     <old.clients.version>3.9.1</old.clients.version>
     <!-- The latest connectors do not link with the libraries of 4.4, so Connect has a class path of its own. -->
