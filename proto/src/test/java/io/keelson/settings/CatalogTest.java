@@ -44,8 +44,8 @@ class CatalogTest {
             auto.create.topics.enable| yes                           | one of true, false
             data.dir                 | ''                            | a path
             process.roles            | storage,                      | storage, controller or both
-            listeners                | PLAINTEXT://h:1               | CLIENT://host:port
-            listeners                | PEER://h:1,PEER://h:2         | CLIENT://host:port
+            listeners                | PLAINTEXT://h:1               | NAME://host:port
+            listeners                | PEER://h:1,PEER://h:2         | NAME://host:port
             controller.quorum.voters | 1@h:1,2@h:2                   | 1, 3 or 5
             controller.quorum.voters | 1@h:1,1@h:2,3@h:3             | different
             controller.quorum.voters | 1@h:1,2@h:1,3@h:3             | different
