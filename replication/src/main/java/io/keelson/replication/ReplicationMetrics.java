@@ -20,7 +20,7 @@ record ReplicationMetrics(
                 registry.counter("replication.truncations"),
                 registry.counter("replication.fresh.starts"),
                 registry.counter("replication.repairs"),
-                registry.meter("replication.bytes.out"),
-                registry.meter("replication.bytes.in"));
+                registry.meter("replication.sent.bytes"),
+                registry.meter("replication.received.bytes"));
     }
 }

@@ -1,5 +1,6 @@
 package io.keelson.state;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -19,6 +20,11 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
+import org.rocksdb.ColumnFamilyDescriptor;
+import org.rocksdb.ColumnFamilyHandle;
+import org.rocksdb.Options;
+import org.rocksdb.RocksDB;
+import org.rocksdb.RocksDBException;
 
 /** Real files. A copy of an open folder is what SIGKILL would leave. */
 class StateFilesTest {
@@ -87,6 +93,29 @@ class StateFilesTest {
                 copy.clear();
                 assertThat(copy.checkpoints()).isEmpty();
                 assertThat(copy.get(new byte[] {1})).isNull();
+            }
+        }
+    }
+
+    /** Never change these bytes: applications have them on disk. */
+    @Test
+    void aDatabaseOfTheFirstFormatOpens() throws RocksDBException {
+        try (StateFolder folder = StateFolder.lock(root)) {
+            try (Options options = new Options().setCreateIfMissing(true);
+                    RocksDB rocks = RocksDB.open(options, root.resolve("s-3").toString());
+                    ColumnFamilyHandle family =
+                            rocks.createColumnFamily(new ColumnFamilyDescriptor("checkpoints".getBytes(UTF_8)))) {
+                rocks.put(new byte[] {4}, new byte[] {5});
+                rocks.put(family, "format".getBytes(UTF_8), new byte[] {1});
+                rocks.put(
+                        family, new byte[] {0, 0, 0, 3}, new byte[] {0, 0, 0, 0, 0, 0, 1, 2, 0, 0, 0, 7, 1, 'i', 'd'});
+            }
+
+            try (Copy copy = new Copy("s-3", folder)) {
+                assertThat(copy.get(new byte[] {4})).containsExactly(5);
+                assertThat(copy.checkpoints())
+                        .isEqualTo(Map.of(
+                                3, new Checkpoint(new Position(258, OptionalInt.of(7), Optional.of("id")), true)));
             }
         }
     }

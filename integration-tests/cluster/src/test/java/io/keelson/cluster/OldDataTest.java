@@ -1,12 +1,22 @@
 package io.keelson.cluster;
 
+import static io.keelson.cluster.Sandbox.await;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
+import io.keelson.client.Acl;
 import io.keelson.client.Admin;
+import io.keelson.client.Consumer;
+import io.keelson.client.GroupDescription;
+import io.keelson.client.GroupListing;
 import io.keelson.client.IsolationLevel;
 import io.keelson.client.NewTopic;
+import io.keelson.client.OffsetAndMetadata;
+import io.keelson.client.Position;
 import io.keelson.client.Producer;
 import io.keelson.client.ProducerRecord;
+import io.keelson.client.Quota;
+import io.keelson.client.QuotaHolder;
 import io.keelson.client.TopicPartition;
 import io.keelson.client.TopicSetting;
 import io.keelson.client.UserDescription;
@@ -15,8 +25,10 @@ import java.nio.file.FileSystem;
 import java.nio.file.FileSystems;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -25,7 +37,8 @@ import org.junit.jupiter.params.provider.MethodSource;
 
 /**
  * Each folder in old-data/ was written by an earlier build, whose node was then killed, and must open whole for ever.
- * Never replace one. A new format adds its own, with {@code -Dtest=OldDataTest -DnewFolder=format-N.zip}.
+ * Never replace one. A new format adds its own, with {@code -Dtest=OldDataTest -DnewFolder=format-N.zip}, which needs
+ * kcat.
  */
 class OldDataTest {
     @RegisterExtension
@@ -35,6 +48,11 @@ class OldDataTest {
             Sandbox.CHECKOUT.resolve("integration-tests/cluster/src/test/resources/old-data");
     private static final TopicPartition ORDERS = new TopicPartition("orders", 0);
     private static final TopicPartition USERS = new TopicPartition("users", 0);
+    private static final TopicPartition LEDGER = new TopicPartition("ledger", 0);
+    private static final Acl ACL =
+            Acl.allow("User:ada", Acl.Operation.READ, Acl.Resource.TOPIC, "ord").prefixed();
+    private static final Quota QUOTA = new Quota(QuotaHolder.ofUser("ada"), Map.of(Quota.PRODUCER_BYTE_RATE, 5000L));
+    private static final Duration LONG_SESSION = Duration.ofMinutes(30);
     private static final String FOR_EVER = String.valueOf(Long.MAX_VALUE / 2);
 
     /** Small files, and nothing that expires. */
@@ -83,7 +101,10 @@ class OldDataTest {
                     .map(record -> record.key() + "=" + record.value())
                     .containsExactly("ada=2", "bob=1");
             assertThat(admin.describeTopic("orders").settings()).contains(new TopicSetting("protected", "true", false));
-            assertThat(admin.listTransactions()).hasSize(1);
+            assertThat(admin.listTransactions()).hasSize(2);
+            assertThat(admin.listAcls()).containsExactly(ACL);
+            assertThat(admin.listQuotas()).containsExactly(QUOTA);
+            assertWhatWasUnderWay(cluster);
             assertThat(admin.listUsers()).map(UserDescription::name).containsExactly("ada");
             assertThat(cluster.keelson("consume orders --group billing --max 1")
                             .succeeds()
@@ -96,6 +117,24 @@ class OldDataTest {
         }
     }
 
+    private static void assertWhatWasUnderWay(Cluster cluster) {
+        assertThat(cluster.admin().describeGroups(List.of("classic", "native")))
+                .map(GroupDescription::summary)
+                .map(GroupListing::state, GroupListing::memberCount, GroupListing::classicType)
+                .containsExactly(
+                        tuple(GroupListing.State.STABLE, 1, Optional.of("consumer")),
+                        tuple(GroupListing.State.STABLE, 1, Optional.empty()));
+        try (Producer<String, String> successor =
+                cluster.producer().transactionalId("open").build()) {
+            successor.initTransactions();
+        }
+        cluster.write(LEDGER, "later");
+        await("the abort")
+                .untilAsserted(() -> assertThat(cluster.values(LEDGER, IsolationLevel.READ_COMMITTED))
+                        .containsExactly("later"));
+        assertThat(cluster.values(LEDGER)).containsExactly("undecided", "later");
+    }
+
     private static void write(Path file) throws IOException {
         assertThat(file).doesNotExist();
         try (Cluster cluster = Cluster.start(SANDBOX, 1, SETTINGS);
@@ -103,6 +142,8 @@ class OldDataTest {
                         cluster.producer().transactionalId("tx").build()) {
             cluster.admin().configureCluster(Map.of("topic.delete.grace.ms", FOR_EVER), List.of());
             cluster.admin().setPassword("ada", "correct horse");
+            cluster.admin().addAcls(List.of(ACL));
+            cluster.admin().setQuota(QUOTA);
             cluster.create(NewTopic.named("orders").withSetting("protected", "true"));
             IntStream.range(0, 5)
                     .forEach(batch -> cluster.write(
@@ -127,11 +168,43 @@ class OldDataTest {
             cluster.write(cluster.create(NewTopic.named("drafts")), "draft");
             cluster.admin().deleteTopic("drafts");
             cluster.write(ORDERS, "last");
-            cluster.kill(1);
+            killInTheMiddleOfWork(cluster);
             try (FileSystem zip = FileSystems.newFileSystem(file, Map.of("create", "true"))) {
                 copy(cluster.node(1).dataFolder(), zip.getPath("data"));
             }
         }
+    }
+
+    /** Leaves a member in a group of each kind, and a transaction that is open and has offsets. */
+    private static void killInTheMiddleOfWork(Cluster cluster) {
+        cluster.create(NewTopic.named("ledger"));
+        Run classic = SANDBOX.startProgram(
+                        Map.of(),
+                        "kcat",
+                        "-b" + cluster.node(1).kafkaAddress(),
+                        "-Xsession.timeout.ms=" + LONG_SESSION.toMillis(),
+                        "-Xmax.poll.interval.ms=" + LONG_SESSION.toMillis(),
+                        "-Gclassic",
+                        "ledger")
+                .awaitErr("assigned");
+        Consumer<String, String> member = cluster.consumer()
+                .groupId("native")
+                .sessionTimeout(LONG_SESSION)
+                .build();
+        member.subscribe(List.of("ledger"));
+        await("its share")
+                .until(() -> member.poll(Duration.ofMillis(50)).isEmpty()
+                        && !member.assignment().isEmpty());
+        Producer<String, String> open =
+                cluster.producer().transactionalId("open").build();
+        open.initTransactions();
+        open.beginTransaction();
+        open.send(ProducerRecord.of("ledger", "undecided")).join();
+        open.sendOffsetsToTransaction(Map.of(LEDGER, OffsetAndMetadata.of(Position.at(1))), member.groupMetadata());
+        cluster.kill(1);
+        classic.kill();
+        open.close(Duration.ZERO);
+        member.close(Duration.ZERO);
     }
 
     private static String order(int number) {

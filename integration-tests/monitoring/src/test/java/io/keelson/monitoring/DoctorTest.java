@@ -98,6 +98,22 @@ class DoctorTest {
     }
 
     @Test
+    void aCompactionThatFailsIsNamedUntilItSucceeds() throws IOException {
+        start(1);
+        TopicPartition keys = cluster.create(NewTopic.named("keys").withSetting("cleanup.policy", "compact"));
+        cluster.keelson("produce keys --key-separator =").feed("a=1\na=2\n").succeeds();
+        Path output = cluster.segments(1, "keys").get(0).resolveSibling("0".repeat(20) + ".1.log");
+        Path obstacle = Files.createFile(Files.createDirectory(output).resolve("in-the-way"));
+
+        cluster.admin().compact(List.of(keys));
+        Finding finding = expect(Kind.CLEANUP_HELD, "keys-0", "The last compaction failed");
+
+        Files.delete(obstacle);
+        mend(finding);
+        assertThat(cluster.values(keys)).containsExactly("2");
+    }
+
+    @Test
     void aGroupIsIdleStuckEndangeredAndOvertaken() throws IOException {
         start(1);
         String name = "--it's $(touch made) \033[0m";

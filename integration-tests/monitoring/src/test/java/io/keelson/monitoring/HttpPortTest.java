@@ -6,14 +6,17 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import io.keelson.client.CompressionType;
+import io.keelson.client.GroupSeek;
 import io.keelson.client.Header;
 import io.keelson.client.NewTopic;
 import io.keelson.client.Producer;
 import io.keelson.client.ProducerRecord;
+import io.keelson.client.TopicPartition;
 import io.keelson.cluster.Cluster;
 import io.keelson.cluster.Sandbox;
 import java.io.IOException;
 import java.net.Socket;
+import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -149,6 +152,31 @@ class HttpPortTest {
                         .json()
                         .get("records"))
                 .hasSize(1);
+    }
+
+    @Test
+    void thePageNamesTheFieldsOfEachReply() throws IOException {
+        TopicPartition shapes = cluster.create(NewTopic.named("shapes"));
+        cluster.write(shapes, "one");
+        cluster.admin().seekGroup(GroupSeek.toEarliest("shapes").in(List.of(shapes)));
+        List<String> rows = Files.readAllLines(Sandbox.CHECKOUT.resolve("docs/console.md"));
+
+        for (String route :
+                List.of("session", "cluster", "topics", "topic", "segments", "records", "record", "group")) {
+            JsonNode reply = http.get("/api/v1/" + route + "?topic=shapes&partition=0&offset=0&group=shapes")
+                    .json();
+            String row = rows.stream()
+                    .filter(line -> line.startsWith("| `GET " + route + "` |"))
+                    .findFirst()
+                    .orElseThrow();
+            assertThat((reply.isArray() ? reply.get(0) : reply).fieldNames())
+                    .toIterable()
+                    .as(route)
+                    .isNotEmpty()
+                    .isSubsetOf(MetricsPageTest.found("`(\\w+)`", row.substring(row.lastIndexOf(" | "))));
+        }
+        assertThat(http.get("/api/v1/cluster").json().at("/cluster/nodes/0").toString())
+                .contains("\"up\":true", "\"voter\":true");
     }
 
     @Test

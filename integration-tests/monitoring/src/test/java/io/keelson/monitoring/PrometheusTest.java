@@ -113,6 +113,7 @@ class PrometheusTest {
     void theFiguresAreThoseOfTheCluster() {
         awaitValue("sum(keelson_controller_active)", 1);
         awaitValue("sum(keelson_topic_produce_records_total{topic='orders'})", 9);
+        awaitValue("sum(keelson_topic_fetch_records_total{topic='orders'})", 9);
         awaitValue("min(keelson_topic_isr_smallest)", 3);
         // Five records and their transaction's marker.
         awaitValue("keelson_group_lag_records{topic='orders', group=`%s`}".formatted(ODD_GROUP), 6);

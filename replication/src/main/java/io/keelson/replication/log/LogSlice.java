@@ -59,4 +59,13 @@ public record LogSlice(List<RecordBatch> batches, long appendTimeMillis, List<Ab
         }
         return size;
     }
+
+    /** Markers do not count. */
+    public long recordCount() {
+        long count = 0;
+        for (RecordBatch batch : batches) {
+            count += batch.isMarker() ? 0 : batch.recordCount();
+        }
+        return count;
+    }
 }

@@ -92,7 +92,7 @@ public final class RecordCalls {
             int maxBytes,
             Consumer<Fetched> done) {
         Consumer<Fetched> reply = onThisLoop(traffic.reads.timing(loop, fetched -> {
-            traffic.onRead(partition.topic(), fetched.slice().sizeBytes());
+            traffic.onRead(partition.topic(), fetched.slice());
             access.throttle().charge(Measure.CONSUMER_BYTE_RATE, fetched.slice().sizeBytes());
             done.accept(fetched);
         }));

@@ -8,6 +8,7 @@ import io.keelson.model.TopicId;
 import io.keelson.proto.v1.DescribeActivityResponse;
 import io.keelson.quorum.image.MetadataImage;
 import io.keelson.quorum.image.Topic;
+import io.keelson.replication.log.LogSlice;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +25,7 @@ final class Traffic {
     private final Meter bytesIn;
     private final Meter recordsIn;
     private final Meter bytesOut;
+    private final Meter recordsOut;
     private final Counter refusedWrites;
     private final Map<TopicId, OfTopic> topics = new ConcurrentHashMap<>();
     private volatile MetadataImage image = MetadataImage.EMPTY;
@@ -32,6 +34,7 @@ final class Traffic {
         final LongAdder bytesIn = new LongAdder();
         final LongAdder recordsIn = new LongAdder();
         final LongAdder bytesOut = new LongAdder();
+        final LongAdder recordsOut = new LongAdder();
     }
 
     Traffic(MetricRegistry metrics) {
@@ -41,10 +44,12 @@ final class Traffic {
         bytesIn = metrics.meter("broker.produce.bytes");
         recordsIn = metrics.meter("broker.produce.records");
         bytesOut = metrics.meter("broker.fetch.bytes");
+        recordsOut = metrics.meter("broker.fetch.records");
         refusedWrites = metrics.counter("broker.produce.failures");
         metrics.registerGauge("topic.produce.bytes", () -> byName(topic -> topic.bytesIn));
         metrics.registerGauge("topic.produce.records", () -> byName(topic -> topic.recordsIn));
         metrics.registerGauge("topic.fetch.bytes", () -> byName(topic -> topic.bytesOut));
+        metrics.registerGauge("topic.fetch.records", () -> byName(topic -> topic.recordsOut));
     }
 
     void onValid(TopicId topic, RecordBatch batch) {
@@ -59,11 +64,17 @@ final class Traffic {
         refusedWrites.inc();
     }
 
-    void onRead(TopicId topic, long sizeBytes) {
-        if (sizeBytes > 0) {
-            bytesOut.mark(sizeBytes);
-            countsOf(topic).bytesOut.add(sizeBytes);
+    void onRead(TopicId topic, LogSlice slice) {
+        if (slice.isEmpty()) {
+            return;
         }
+        int sizeBytes = slice.sizeBytes();
+        long records = slice.recordCount();
+        bytesOut.mark(sizeBytes);
+        recordsOut.mark(records);
+        OfTopic counts = countsOf(topic);
+        counts.bytesOut.add(sizeBytes);
+        counts.recordsOut.add(records);
     }
 
     /** Call it before any shard hears of the image. */

@@ -15,7 +15,7 @@ record CleanerMetrics(
         AtomicLong lastSuccessMillis) {
     static CleanerMetrics in(MetricRegistry registry) {
         AtomicLong lastSuccessMillis = new AtomicLong();
-        registry.registerGauge("log.cleaner.last.success.millis", lastSuccessMillis::get);
+        registry.registerGauge("log.cleaner.last.success.time.millis", lastSuccessMillis::get);
         return new CleanerMetrics(
                 registry.counter("log.cleaner.waiting.logs"),
                 registry.counter("log.cleaner.failing.logs"),

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonMappingException;
 import com.fasterxml.jackson.databind.JsonSerializer;
 import com.fasterxml.jackson.databind.MapperFeature;
+import com.fasterxml.jackson.databind.PropertyNamingStrategies;
 import com.fasterxml.jackson.databind.SerializerProvider;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
@@ -28,7 +29,10 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Reads and writes records by the names of their components. What is absent is null, and times are in milliseconds. */
+/**
+ * Reads and writes records by the names of their components, in which {@code isUp} becomes {@code up}, as in the JSON
+ * of the commands. What is absent is null, and times are in milliseconds.
+ */
 public final class Json {
     private static final JsonMapper MAPPER = JsonMapper.builder()
             .addModule(new SimpleModule()
@@ -38,11 +42,21 @@ public final class Json {
                     .addSerializer(OptionalDouble.class, as(number -> number.isPresent() ? number.getAsDouble() : null))
                     .addSerializer(Instant.class, as(Instant::toEpochMilli))
                     .addSerializer(Duration.class, as(duration -> duration.toNanos() / 1e6)))
+            .propertyNamingStrategy(new BareAdjectives())
             .disable(MapperFeature.AUTO_DETECT_IS_GETTERS)
             .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS, DeserializationFeature.FAIL_ON_NULL_FOR_PRIMITIVES)
             .disable(DeserializationFeature.ACCEPT_FLOAT_AS_INT)
             .enable(StreamReadFeature.STRICT_DUPLICATE_DETECTION)
             .build();
+
+    private static final class BareAdjectives extends PropertyNamingStrategies.NamingBase {
+        private static final long serialVersionUID = 1;
+
+        @Override
+        public String translate(String name) {
+            return name.matches("is[A-Z].*") ? Character.toLowerCase(name.charAt(2)) + name.substring(3) : name;
+        }
+    }
 
     private Json() {}
 

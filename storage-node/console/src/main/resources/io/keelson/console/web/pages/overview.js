@@ -46,7 +46,7 @@ export function overview(visit) {
 }
 
 function healthOf(cluster, partitions) {
-  const up = cluster.nodes.filter(node => node.isUp).length;
+  const up = cluster.nodes.filter(node => node.up).length;
   const [verdict, tone] = cluster.controller === null ? ['No quorum', 'bad']
     : partitions.offline + partitions.refusingWrites ? ['Failing', 'bad']
     : up < cluster.nodes.length || partitions.underReplicated ? ['Degraded', 'warn']
@@ -67,8 +67,8 @@ function nodesOf({cluster, replicas, leaders}, quorum, activity) {
     const disk = activity.get(node.id);
     return [
       node.id, node.address,
-      [badge(node.isUp ? 'good' : 'bad', node.isUp ? 'up' : 'down'), ' ', node.mode !== 'ACTIVE' && badge('warn', node.mode.toLowerCase())],
-      node.id === cluster.controller ? h('span', {class: 'leader'}, 'controller') : node.isVoter ? 'voter' : 'observer',
+      [badge(node.up ? 'good' : 'bad', node.up ? 'up' : 'down'), ' ', node.mode !== 'ACTIVE' && badge('warn', node.mode.toLowerCase())],
+      node.id === cluster.controller ? h('span', {class: 'leader'}, 'controller') : node.voter ? 'voter' : 'observer',
       count(synced === null ? null : Math.max(0, quorum.commitIndex - synced)),
       node.rack ?? '–', count(replicas[node.id] ?? 0), count(leaders[node.id] ?? 0), disk ? size(disk.freeBytes) : '–',
     ];

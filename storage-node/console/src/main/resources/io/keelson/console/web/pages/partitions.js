@@ -12,12 +12,12 @@ export function partitions(visit) {
   let latest = null;
 
   const draw = () => {
-    const nodes = latest.nodes.filter(node => node.isStorage);
+    const nodes = latest.nodes.filter(node => node.storage);
     const isSound = partition => partition.leader !== null
-      && partition.replicas.every(id => partition.isr.includes(id) && nodes.some(node => node.id === id && node.isUp));
+      && partition.replicas.every(id => partition.isr.includes(id) && nodes.some(node => node.id === id && node.up));
     show(state, stateOf(latest.partitions), ' ', latest.topic.mayBeStale && badge('bad', 'no quorum: this may be out of date'));
     map.show(
-      ['Partition', ...nodes.map(node => [`Node ${node.id} `, !node.isUp && badge('bad', 'down')]), 'In sync', 'Epoch', ''],
+      ['Partition', ...nodes.map(node => [`Node ${node.id} `, !node.up && badge('bad', 'down')]), 'In sync', 'Epoch', ''],
       latest.topic.partitions.filter(partition => !onlyTroubled.control.checked || !isSound(partition)),
       partition => [
         link(String(partition.topicPartition.partition), 'records', {topic, partition: partition.topicPartition.partition}),
@@ -39,7 +39,7 @@ function replicaOn(node, partition) {
   if (!partition.replicas.includes(node.id)) {
     return '';
   }
-  if (partition.isr.includes(node.id) && node.isUp) {
+  if (partition.isr.includes(node.id) && node.up) {
     return partition.leader === node.id ? h('span', {class: 'leader'}, 'leader') : badge('good', 'in sync');
   }
   return partition.move && !partition.move.from.includes(node.id) ? badge('warn', 'arriving')

@@ -19,7 +19,7 @@ export function segments(visit) {
     compacts ??= (await get('topic', {topic})).topic.settings
       .some(setting => setting.name === 'cleanup.policy' && setting.value.includes('compact'));
     const log = await get('segments', {topic, partition: partition.control.value || 0});
-    const stateOf = segment => segment.isCompacted ? 'compacted'
+    const stateOf = segment => segment.compacted ? 'compacted'
       : segment === log.segments.at(-1) ? 'active' : compacts ? 'dirty' : 'sealed';
     show(picture, summaryOf(log.storage, compacts), log.segments.length > 0 && pictureOf(log.segments, stateOf),
       log.storage.holds.map(hold => h('p', {class: log.storage.obstacles.includes(hold) ? 'warn' : 'faint'}, hold)));

@@ -17,7 +17,7 @@ export function settings(visit) {
     show(partitions, h('p', {class: 'grows'}, `It has ${count(total)}.`), button('Add partitions', () => grow(total)));
     show(list, described.settings.length
       ? table(['Setting', 'Value', 'Source', ''], described.settings.map(setting => [
-        h('code', {}, setting.name), h('code', {}, setting.value), setting.isDefault ? 'default' : badge('first', 'this topic'),
+        h('code', {}, setting.name), h('code', {}, setting.value), setting.default ? 'default' : badge('first', 'this topic'),
         h('button', {'aria-label': 'Change ' + setting.name, onclick: () => change(setting)}, 'Change'),
       ]))
       : faint('To see its settings takes the right to describe-configs.'));
