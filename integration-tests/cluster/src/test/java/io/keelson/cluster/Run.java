@@ -61,7 +61,7 @@ public final class Run {
     public Run exitsWith(int status) {
         awaitExit();
         assertThat(process.exitValue())
-                .as("the exit status of %s, which said: %s", this, err())
+                .as(() -> "the exit status of %s, which said: %s%s".formatted(this, err(), endOf(out())))
                 .isEqualTo(status);
         return this;
     }
@@ -118,6 +118,10 @@ public final class Run {
         } catch (IOException cause) {
             throw new UncheckedIOException(cause);
         }
+    }
+
+    private static String endOf(String text) {
+        return text.substring(Math.max(0, text.length() - 2000));
     }
 
     private void awaitExit() {
